@@ -1,0 +1,28 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace troupe {
+
+enum class ErrorCode {
+  invalid_input,      ///< The request or its data is wrong; sending it again cannot help.
+  model_unavailable,  ///< The model could not be found, fetched, read or fitted into memory.
+  overloaded,         ///< A limit was reached; a later try may succeed.
+  deadline_exceeded,
+  stopped,  ///< The runtime was stopped first.
+  internal,
+};
+
+/// The one exception type of the API, and the error in a request's ending.
+class Error : public std::runtime_error {
+ public:
+  Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+  ErrorCode code() const noexcept { return code_; }
+
+ private:
+  ErrorCode code_;
+};
+
+}  // namespace troupe

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "troupe/request.hpp"
+
+namespace troupe {
+
+/// Where a sequence goes next. It may name any stage, so a retry is a step back.
+enum class Need { prepare, dispatch, decode, finalize, preprocess, nothing };
+
+/// What one call did for one sequence.
+struct Progress {
+  Need next = Need::nothing;
+  std::vector<Payload> outputs;
+  std::optional<Error> error;  ///< Fails this sequence's request and no other.
+};
+
+/// A model's state for one segment. It gives its cache memory back when it is destroyed, and
+/// before it asks for `Need::preprocess` again.
+class Sequence {
+ public:
+  virtual ~Sequence() = default;
+
+  /// Work off the device: a sequence's first step. It runs on a worker thread, beside other calls.
+  virtual Progress preprocess() = 0;
+  /// The cache memory to reserve before the sequence goes from `preprocess` to the device.
+  virtual std::size_t cache_bytes() const = 0;
+};
+
+/// A loaded model that runs in short turns on a device.
+class StagedModel {
+ public:
+  using Batch = std::span<Sequence* const>;
+
+  struct Limits {
+    std::string device = "cpu";   ///< Models that name the same device take turns on it.
+    std::size_t cache_bytes = 0;  ///< Shared by all sequences on the device.
+    int prepare_batch = 1;        ///< Sequences in one prepare turn.
+  };
+
+  virtual ~StagedModel() = default;
+
+  virtual Limits limits() const = 0;
+  /// Starts a sequence, on a worker thread. The model outlives its sequences.
+  virtual std::unique_ptr<Sequence> open(Payload segment) = 0;
+
+  // Each of these is one turn on the device and returns a `Progress` for every member, in order.
+  // An exception fails the whole batch.
+  virtual std::vector<Progress> prepare(Batch batch) = 0;
+  virtual std::vector<Progress> prefill(Batch batch) = 0;
+  virtual std::vector<Progress> step(Batch batch) = 0;
+  virtual std::vector<Progress> finalize(Batch batch) = 0;
+};
+
+}  // namespace troupe

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+// All text here is valid UTF-8, and all times are seconds from the start of the recording.
+namespace troupe {
+
+struct Word {
+  std::string text;  ///< With its punctuation, and the space before it if the language has one.
+  double start = 0;
+  double end = 0;
+  float probability = 0;
+
+  bool operator==(const Word&) const = default;
+};
+
+/// A sentence, or a stretch of speech between pauses.
+struct TranscriptSegment {
+  std::string text;  ///< Its words, joined as they are.
+  double start = 0;
+  double end = 0;
+  std::vector<Word> words;  ///< At least one; in order, and never overlapping.
+  std::vector<int> tokens;
+  // These describe the piece of audio that the segment was decoded from.
+  double piece_start = 0;
+  float temperature = 0;
+  float avg_logprob = 0;
+  float compression_ratio = 0;
+  float no_speech_prob = 0;
+
+  bool operator==(const TranscriptSegment&) const = default;
+};
+
+/// A transcript, or the next part of one: each data chunk of a transcription holds one of these.
+struct Transcript {
+  std::string language;  ///< The code of the spoken language; empty while none is known.
+  bool translated = false;
+  double duration = 0;                      ///< How far the recording has been transcribed.
+  std::optional<double> expected_duration;  ///< What the input claims; for progress only.
+  std::vector<TranscriptSegment> segments;
+  std::vector<std::string> warnings;
+
+  /// Adds the part that follows this one.
+  void append(Transcript next);
+  /// The segments' texts joined, without the space before the first.
+  std::string text() const;
+
+  bool operator==(const Transcript&) const = default;
+};
+
+}  // namespace troupe

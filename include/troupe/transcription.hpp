@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "troupe/audio_source.hpp"
+#include "troupe/request.hpp"
+#include "troupe/transcript.hpp"
+
+namespace troupe {
+
+/// The request kind whose payload is a `Transcription` and whose data are `Transcript` parts.
+inline constexpr const char* transcription_kind = "transcription";
+
+struct TranscriptionOptions {
+  std::string language;    ///< Anything that `language_code` accepts.
+  bool translate = false;  ///< Into English.
+  std::string prompt;      ///< Plain text that sets spelling and style. Its end is kept if long.
+  float temperature = 0;   ///< 0 to 1, for the first attempt; it is raised after a poor decode.
+  std::uint64_t seed = 0;
+};
+
+struct Transcription {
+  std::shared_ptr<AudioSource> audio;
+  TranscriptionOptions options;
+};
+
+/// Reads a transcription to its end. Throws its `Error` if it failed, and returns the text so far
+/// if it was cancelled.
+Transcript read_transcript(Handle& handle);
+
+/// "en" for "en", "EN", "en-US" or "english"; empty, which means detection, for "" or "auto".
+/// Anything else throws an `Error` that lists the codes.
+std::string language_code(std::string_view language);
+
+/// "english" for "en"; empty for an empty or unknown code.
+std::string language_name(std::string_view code);
+
+}  // namespace troupe
