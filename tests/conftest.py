@@ -1,0 +1,40 @@
+"""Fixtures for the tests that run the program. Plain helpers are in the `support` package."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+
+from support import recordings
+from support.program import Troupe
+from support.recordings import Clip
+
+
+@pytest.fixture(scope="session")
+def troupe() -> Troupe:
+    default = Path(__file__).parent.parent / "build/bin/troupe"
+    binary = Path(os.environ.get("TROUPE_BINARY", default)).absolute()
+    if not binary.is_file():
+        pytest.fail(f"{binary} is missing: use ./run test, or set TROUPE_BINARY", pytrace=False)
+    return Troupe(binary)
+
+
+@pytest.fixture(scope="session")
+def librivox() -> list[Clip]:
+    return recordings.librivox()
+
+
+@pytest.fixture(scope="session")
+def cards() -> list[Clip]:
+    return recordings.cards()
+
+
+@pytest.fixture(scope="session")
+def prompt() -> Callable[..., Clip]:
+    return recordings.prompt
+
+
+@pytest.fixture(scope="session")
+def music() -> Path:
+    return recordings.music()

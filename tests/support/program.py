@@ -1,0 +1,47 @@
+"""Runs the troupe program as a user would."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+MODEL = "openai/whisper-tiny"
+HANG_SECONDS = 900
+
+
+@dataclass(frozen=True)
+class Troupe:
+    binary: Path
+
+    def run(
+        self,
+        *arguments: str | Path,
+        stdin: bytes = b"",
+        env: dict[str, str] | None = None,
+        **options: Any,
+    ) -> subprocess.CompletedProcess[str]:
+        """Gives the status and both outputs. `env` adds variables; `options` go to subprocess."""
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith("TROUPE_")}
+        done = subprocess.run(
+            [self.binary, *arguments],
+            input=stdin,
+            capture_output=True,
+            env=inherited | (env or {}),
+            timeout=HANG_SECONDS,
+            check=False,
+            **options,
+        )
+        # Results must be valid UTF-8; messages may quote a file name that is not.
+        return subprocess.CompletedProcess(
+            done.args, done.returncode, done.stdout.decode(), done.stderr.decode(errors="replace")
+        )
+
+    def transcribe(
+        self, *arguments: str | Path, model: str | Path = MODEL, status: int = 0, **options: Any
+    ) -> list[dict[str, Any]]:
+        """Gives the JSON object of each input, after checking the exit status."""
+        done = self.run("transcribe", "--model", model, "--format", "json", *arguments, **options)
+        assert done.returncode == status, f"status {done.returncode}\n{done.stderr}"
+        return [json.loads(line) for line in done.stdout.split("\n") if line]
