@@ -1,0 +1,3 @@
+troupe_library(model_files
+  SOURCES json_file.cpp model_file.cpp safetensors.cpp weight_files.cpp
+  LINKS Boost::json)
