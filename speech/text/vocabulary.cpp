@@ -1,0 +1,178 @@
+#include "speech/text/vocabulary.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+#include "speech/files/json_file.hpp"
+#include "speech/files/model_file.hpp"
+
+namespace troupe::speech {
+namespace {
+
+namespace fs = std::filesystem;
+namespace json = boost::json;
+
+/// The files spell each byte as one visible character: itself if that is visible in Latin-1, and
+/// otherwise the next unused one from U+0100. This maps those characters back; others give -1.
+constexpr auto byte_of_character = [] {
+  std::array<int, 0x144> bytes{};
+  bytes.fill(-1);
+  int next_unused = 0x100;
+  for (int byte = 0; byte < 256; ++byte) {
+    const bool visible = (byte > 0x20 && byte < 0x7F) || (byte > 0xA0 && byte != 0xAD);
+    bytes[visible ? byte : next_unused++] = byte;
+  }
+  return bytes;
+}();
+
+/// Nothing if `spelling`, which is valid UTF-8, has a character that stands for no byte.
+std::optional<std::string> spelled_bytes(std::string_view spelling) {
+  std::string bytes;
+  for (std::size_t i = 0; i < spelling.size(); ++i) {
+    std::size_t character = static_cast<unsigned char>(spelling[i]);
+    if (character >= 0xE0) return std::nullopt;
+    if (character >= 0x80) character = ((character & 0x1F) << 6) | (spelling[++i] & 0x3F);
+    if (character >= byte_of_character.size() || byte_of_character[character] < 0)
+      return std::nullopt;
+    bytes += static_cast<char>(byte_of_character[character]);
+  }
+  return bytes;
+}
+
+int token_id(const json::value* id, std::string_view spelling, const fs::path& file) {
+  if (id == nullptr || !id->is_int64() || id->get_int64() < 0 || id->get_int64() >= max_token_ids)
+    throw file_error(file, "token \"" + std::string(spelling) + "\" has no valid id");
+  return static_cast<int>(id->get_int64());
+}
+
+void add_special(Vocabulary& vocabulary, std::string_view spelling, int id) {
+  vocabulary.added_ids[std::string(spelling)] = id;
+  if (std::cmp_less(id, vocabulary.extents.size())) vocabulary.extents[id] = {};
+}
+
+void add_tokens(Vocabulary& vocabulary, const json::object& ids, const fs::path& file) {
+  if (ids.empty()) throw file_error(file, "its vocabulary is empty");
+  vocabulary.extents.reserve(ids.size());
+  for (const auto& entry : ids) {
+    const std::string_view spelling = entry.key();
+    const int id = token_id(&entry.value(), spelling, file);
+    // vocab.json holds <|endoftext|> with nothing to mark it, and added_tokens.json leaves it out.
+    if (spelling.starts_with("<|") && spelling.ends_with("|>")) {
+      add_special(vocabulary, spelling, id);
+      continue;
+    }
+    const auto spelled = spelled_bytes(spelling);
+    if (spelled && spelled->size() == 1)
+      vocabulary.byte_ids[static_cast<unsigned char>(spelled->front())] = id;
+    const std::string_view bytes = spelled ? *spelled : spelling;
+    if (std::cmp_greater_equal(id, vocabulary.extents.size())) vocabulary.extents.resize(id + 1);
+    vocabulary.extents[id] = {static_cast<std::uint32_t>(vocabulary.token_bytes.size()),
+                              static_cast<std::uint32_t>(bytes.size())};
+    vocabulary.token_bytes += bytes;
+  }
+}
+
+struct MergeSpelling {
+  std::string_view left;
+  std::string_view right;
+};
+
+MergeSpelling parse_merge_line(std::string_view line, const fs::path& file) {
+  const std::size_t space = line.find(' ');
+  if (space == std::string_view::npos) throw file_error(file, "a merge is not two tokens");
+  return {line.substr(0, space), line.substr(space + 1)};
+}
+
+MergeSpelling parse_merge_entry(const json::value& entry, const fs::path& file) {
+  if (entry.is_string()) return parse_merge_line(entry.get_string(), file);
+  const auto* pair = entry.if_array();
+  if (pair == nullptr || pair->size() != 2 || !pair->front().is_string() ||
+      !pair->back().is_string())
+    throw file_error(file, "a merge is not two tokens");
+  return {pair->front().get_string(), pair->back().get_string()};
+}
+
+/// `ids` has been through `add_tokens`, which checked its values.
+void add_merge(Vocabulary& vocabulary, MergeSpelling merge, const json::object& ids,
+               const fs::path& file) {
+  const int rank = static_cast<int>(vocabulary.merges.size());
+  const auto id_of = [&](std::string_view spelling) {
+    const auto* id = ids.if_contains(spelling);
+    if (id == nullptr)
+      throw file_error(file, "merge " + std::to_string(rank + 1) +
+                                 " needs a token that is not in the vocabulary");
+    return static_cast<int>(id->get_int64());
+  };
+  vocabulary.merges.push_back({{id_of(merge.left), id_of(merge.right)},
+                               rank,
+                               id_of(std::string(merge.left).append(merge.right))});
+}
+
+const json::value* member(const json::value* parent, std::string_view key) {
+  return parent != nullptr && parent->is_object() ? parent->get_object().if_contains(key) : nullptr;
+}
+
+Vocabulary read_single_file(const fs::path& file) {
+  const json::object root = read_json_object(file);
+  const auto* ids = member(root.if_contains("model"), "vocab");
+  const auto* merges = member(root.if_contains("model"), "merges");
+  if (ids == nullptr || !ids->is_object() || merges == nullptr || !merges->is_array())
+    throw file_error(file, "not a BPE tokenizer: it lacks model.vocab or model.merges");
+
+  Vocabulary vocabulary;
+  add_tokens(vocabulary, ids->get_object(), file);
+  for (const auto& entry : merges->get_array())
+    add_merge(vocabulary, parse_merge_entry(entry, file), ids->get_object(), file);
+
+  const auto* added = root.if_contains("added_tokens");
+  if (added == nullptr || !added->is_array()) return vocabulary;
+  for (const auto& token : added->get_array()) {
+    const auto* content = member(&token, "content");
+    if (content == nullptr || !content->is_string())
+      throw file_error(file, "an added token has no content");
+    const std::string_view spelling = content->get_string();
+    add_special(vocabulary, spelling, token_id(member(&token, "id"), spelling, file));
+  }
+  return vocabulary;
+}
+
+Vocabulary read_three_files(const fs::path& folder) {
+  Vocabulary vocabulary;
+  const json::object ids = read_json_object(folder / "vocab.json");
+  add_tokens(vocabulary, ids, folder / "vocab.json");
+
+  const fs::path merges_file = folder / "merges.txt";
+  const std::string merges = read_text_file(merges_file);
+  for (std::size_t start = 0; start < merges.size();) {
+    const std::size_t end = std::min(merges.find_first_of("\r\n", start), merges.size());
+    const std::string_view line = std::string_view(merges).substr(start, end - start);
+    if (!line.empty() && !line.starts_with("#version"))
+      add_merge(vocabulary, parse_merge_line(line, merges_file), ids, merges_file);
+    start = end + 1;
+  }
+
+  const fs::path added_file = folder / "added_tokens.json";
+  if (!file_exists(added_file)) return vocabulary;
+  for (const auto& entry : read_json_object(added_file))
+    add_special(vocabulary, entry.key(), token_id(&entry.value(), entry.key(), added_file));
+  return vocabulary;
+}
+
+}  // namespace
+
+Vocabulary read_vocabulary(const fs::path& folder) {
+  const fs::path single_file = folder / "tokenizer.json";
+  const bool has_single_file = file_exists(single_file);
+  if (!has_single_file && !file_exists(folder / "vocab.json"))
+    throw file_error(single_file,
+                     "no such file, and no vocab.json either; a fine-tuned model can use the "
+                     "tokenizer.json of the model that it was trained from");
+  Vocabulary vocabulary =
+      has_single_file ? read_single_file(single_file) : read_three_files(folder);
+  // Of two equal merges the later one counts, as in the reference, so it is put first.
+  std::ranges::sort(vocabulary.merges, {},
+                    [](const auto& merge) { return std::pair(merge.parts, -merge.rank); });
+  return vocabulary;
+}
+
+}  // namespace troupe::speech
