@@ -1,0 +1,63 @@
+#include "speech/hub/whisper_files.hpp"
+
+#include "speech/files/json_file.hpp"
+#include "speech/files/safetensors.hpp"
+#include "speech/hub/whisper_names.hpp"
+#include "troupe/models.hpp"
+
+namespace troupe::speech {
+namespace {
+
+constexpr const char* config_file_name = "config.json";
+
+/// Spares the user gigabytes of weights that could not be loaded.
+void refuse_other_architectures(const std::filesystem::path& config_file) {
+  const auto config = read_json_object(config_file);
+  const auto* type = config.if_contains("model_type");
+  if (type != nullptr && *type != "whisper")
+    throw file_error(config_file, "its model_type is not \"whisper\"");
+}
+
+bool fetch_tokenizer(Snapshot& snapshot) {
+  const bool has_parts = snapshot.is_cached("vocab.json") && snapshot.is_cached("merges.txt") &&
+                         snapshot.is_cached("added_tokens.json");
+  if (has_parts || snapshot.fetch("tokenizer.json")) return true;
+  if (!snapshot.fetch("vocab.json") || !snapshot.fetch("merges.txt")) return false;
+  snapshot.fetch_optional("added_tokens.json");
+  return true;
+}
+
+std::optional<std::string> fetch_weights(Snapshot& snapshot) {
+  if (snapshot.fetch(weights_file_name)) return std::nullopt;
+  if (!snapshot.fetch(shard_index_file_name))
+    return std::string(weights_file_name) + " (PyTorch pickles and CTranslate2 files are not read)";
+  for (const auto& [shard, tensors] : read_shard_index(snapshot.folder() / shard_index_file_name))
+    if (!snapshot.fetch(shard)) return shard;
+  return std::nullopt;
+}
+
+std::optional<std::string> fetch_all(Snapshot& snapshot) {
+  if (!snapshot.fetch(config_file_name)) return config_file_name;
+  refuse_other_architectures(snapshot.folder() / config_file_name);
+  snapshot.fetch_optional("generation_config.json");
+  if (!fetch_tokenizer(snapshot)) return "tokenizer.json (or vocab.json and merges.txt)";
+  return fetch_weights(snapshot);
+}
+
+}  // namespace
+
+FileList whisper_files() { return {config_file_name, fetch_all}; }
+
+}  // namespace troupe::speech
+
+namespace troupe {
+
+std::filesystem::path fetch_model(const std::string& model, const DownloadObserver& observer) {
+  std::error_code not_a_folder;
+  if (std::filesystem::is_directory(model, not_a_folder)) return model;
+  const std::string repository = speech::whisper_repository(model);
+  return speech::fetch_snapshot(repository, speech::whisper_files(),
+                                speech::hub_settings_from_environment(), observer);
+}
+
+}  // namespace troupe
