@@ -1,0 +1,2 @@
+troupe_library(resampler SOURCES resampler.cpp LINKS PkgConfig::Soxr)
+add_subdirectory(file)

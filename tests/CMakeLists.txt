@@ -3,4 +3,5 @@ troupe_library(test_support
   LINKS Boost::unit_test_framework)
 
 if(TROUPE_SPEECH)
+  add_subdirectory(audio/file)
 endif()

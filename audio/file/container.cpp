@@ -1,0 +1,205 @@
+#include "audio/file/container.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "audio/file/recognise_format.hpp"
+#include "audio/file/truncation.hpp"
+#include "troupe/error.hpp"
+
+namespace troupe::audio {
+namespace {
+
+constexpr int io_buffer_bytes = 32'768;
+constexpr std::size_t max_description_bytes = 65'536;
+constexpr int max_failed_reads_in_a_row = 64;
+
+bool is(const AVInputFormat& format, const char* alias) {
+  return av_match_name(alias, format.name) != 0;
+}
+
+/// These may keep what is needed to read their samples after them.
+bool needs_seeking(const AVInputFormat& format) {
+  return is(format, "mov") || is(format, "caf") || is(format, "mxf") || is(format, "wtv");
+}
+
+std::span<AVStream*> streams(const AVFormatContext& format) {
+  return {format.streams, format.nb_streams};
+}
+
+bool is_sound(const AVStream* stream) { return stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO; }
+
+bool is_moving_picture(const AVStream* stream) {
+  return stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO &&
+         (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) == 0;
+}
+
+/// Searching packets for the streams costs more than decoding a short clip, so it is done only
+/// where the header does not tell.
+bool header_tells_tracks(const AVFormatContext& format) {
+  return (format.ctx_flags & AVFMTCTX_NOHEADER) == 0 && !is(*format.iformat, "mpegts") &&
+         std::ranges::none_of(streams(format), [](const AVStream* stream) {
+           return is_sound(stream) && stream->codecpar->codec_id == AV_CODEC_ID_NONE;
+         });
+}
+
+int refuse_to_open(AVFormatContext* /*format*/, AVIOContext** /*io*/, const char* /*address*/,
+                   int /*flags*/, AVDictionary** /*options*/) {
+  return AVERROR(EPERM);
+}
+
+}  // namespace
+
+Container::Container(std::unique_ptr<ByteInput> input) : input_(std::move(input)) {
+  static std::once_flag silenced;
+  std::call_once(silenced, av_log_set_level, AV_LOG_QUIET);
+
+  const AVInputFormat& format = recognise_format(*input_);
+  // The size of the samples comes after any chunks of description and padding.
+  if (is(format, "wav") || is(format, "aiff")) input_->peek(max_description_bytes);
+  if (needs_seeking(format)) input_->make_seekable();
+  read_header(format);
+  choose_track();
+}
+
+void Container::read_header(const AVInputFormat& format) {
+  std::unique_ptr<void, void (*)(void*)> buffer(av_malloc(io_buffer_bytes), av_free);
+  if (!buffer) throw std::bad_alloc();
+  io_ = own(avio_alloc_context(static_cast<unsigned char*>(buffer.get()), io_buffer_bytes, 0, this,
+                               read_bytes, nullptr, seek_bytes));
+  if (!input_->seekable()) io_->seekable = 0;
+  io_->buffer = static_cast<unsigned char*>(buffer.release());
+
+  AVFormatContext* context = own(avformat_alloc_context()).release();
+  context->pb = io_.get();
+  context->io_open = refuse_to_open;
+  av_opt_set(context, "protocol_whitelist", "none", 0);
+  // Otherwise plain samples are searched, many times over, for a hidden compressed stream.
+  if (is(format, "wav") || is(format, "w64")) context->max_probe_packets = 1;
+  const int status = avformat_open_input(&context, "", &format, nullptr);  // Frees it on failure.
+  format_.reset(context);
+  rethrow_read_failure();
+  if (status < 0) {
+    throw Error(ErrorCode::invalid_input,
+                is(format, "mov") ? "the MP4 index is missing or damaged, as when a recording or "
+                                    "download is cut off; nothing can be decoded without it"
+                                  : "the header is damaged or cut off: " + ffmpeg_message(status));
+  }
+
+  const std::int64_t samples_offset = avio_tell(io_.get());
+  if (const auto bytes = promised_sample_bytes(input_->head(), samples_offset)) {
+    promised_size_ = samples_offset + *bytes;
+  }
+
+  if (!header_tells_tracks(*format_)) {
+    // A failure here shows as a missing track or decoder.
+    avformat_find_stream_info(format_.get(), nullptr);
+    rethrow_read_failure();
+  }
+}
+
+void Container::choose_track() {
+  const auto is_default = [](const AVStream* stream) {
+    return (stream->disposition & AV_DISPOSITION_DEFAULT) != 0;
+  };
+  for (const AVStream* stream : streams(*format_)) {
+    if (!is_sound(stream)) continue;
+    ++track_count_;
+    if (track_ == nullptr || (is_default(stream) && !is_default(track_))) track_ = stream;
+  }
+  if (track_ == nullptr) {
+    throw Error(ErrorCode::invalid_input, std::ranges::any_of(streams(*format_), is_moving_picture)
+                                              ? "is a video with no audio track"
+                                              : "has no audio track");
+  }
+  for (AVStream* stream : streams(*format_)) {
+    if (stream != track_ && !is_moving_picture(stream)) stream->discard = AVDISCARD_ALL;
+  }
+}
+
+std::optional<double> Container::promised_seconds() const {
+  if (!header_tells_tracks(*format_)) return std::nullopt;
+  // Where a header has no length, as for these on a pipe, the demuxers make one up.
+  if (is(*format_->iformat, "wav") || is(*format_->iformat, "w64")) return std::nullopt;
+  if (track_->duration > 0)
+    return static_cast<double>(track_->duration) * av_q2d(track_->time_base);
+  if (format_->duration > 0 && format_->nb_streams == 1)
+    return static_cast<double>(format_->duration) / AV_TIME_BASE;
+  return std::nullopt;
+}
+
+std::optional<double> Container::estimated_seconds(std::int64_t bit_rate) const {
+  if (format_->duration > 0) return static_cast<double>(format_->duration) / AV_TIME_BASE;
+  const auto size = input_->size();
+  if (!size || bit_rate <= 0 || format_->nb_streams != 1) return std::nullopt;
+  return 8 * static_cast<double>(*size) / static_cast<double>(bit_rate);
+}
+
+bool Container::read(AVPacket& packet) {
+  for (int failures = 0; failures < max_failed_reads_in_a_row;) {
+    av_packet_unref(&packet);
+    const int status = av_read_frame(format_.get(), &packet);
+    rethrow_read_failure();
+    if (status == AVERROR_EOF) break;
+    if (status < 0) {
+      damaged_ = damaged_ || status != AVERROR(EAGAIN);
+      ++failures;
+    } else if (packet.stream_index != track_->index) {
+      pass_over(packet);
+    } else if (packet.size > 0) {  // An empty packet would tell the decoder to finish.
+      return true;
+    }
+  }
+  damaged_ = damaged_ || is_cut_off();
+  return false;
+}
+
+void Container::pass_over(const AVPacket& packet) {
+  AVStream* stream = streams(*format_)[packet.stream_index];
+  if ((packet.flags & AV_PKT_FLAG_DISCARD) != 0) return;  // It is edited out, and never shown.
+  if (!picture_start_ && is_moving_picture(stream) && packet.pts != AV_NOPTS_VALUE)
+    picture_start_ = static_cast<double>(packet.pts) * av_q2d(stream->time_base);
+  stream->discard = AVDISCARD_ALL;
+}
+
+bool Container::is_cut_off() const {
+  const auto size = input_->size();
+  if (!size) return false;
+  if (is(*format_->iformat, "ogg")) return ends_inside_ogg_page(input_->tail());
+  if (is(*format_->iformat, "matroska")) return ends_inside_matroska_cluster(input_->tail());
+  return promised_size_ && *size < *promised_size_;
+}
+
+void Container::rethrow_read_failure() const {
+  if (read_failure_) std::rethrow_exception(read_failure_);
+}
+
+int Container::read_bytes(void* self, std::uint8_t* bytes, int count) noexcept {
+  auto& container = *static_cast<Container*>(self);
+  try {
+    const std::size_t got =
+        container.input_->read({reinterpret_cast<char*>(bytes), static_cast<std::size_t>(count)});
+    return got == 0 ? AVERROR_EOF : static_cast<int>(got);
+  } catch (...) {
+    container.read_failure_ = std::current_exception();
+    return AVERROR(EIO);
+  }
+}
+
+std::int64_t Container::seek_bytes(void* self, std::int64_t offset, int whence) noexcept {
+  // No file is this long, and the system would refuse to read there.
+  constexpr std::int64_t max_offset = std::int64_t{1} << 60;
+  ByteInput& input = *static_cast<Container*>(self)->input_;
+  // Zero means unknown. An error would make the MP3 demuxer distrust its header's length.
+  if (whence == AVSEEK_SIZE) return input.seekable() ? input.size().value_or(0) : 0;
+  if (!input.seekable()) return AVERROR(ESPIPE);
+  if ((whence & ~AVSEEK_FORCE) != SEEK_SET || offset < 0 || offset > max_offset)
+    return AVERROR(EINVAL);
+  input.seek(offset);
+  return offset;
+}
+
+}  // namespace troupe::audio

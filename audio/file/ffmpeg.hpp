@@ -1,0 +1,44 @@
+#pragma once
+
+extern "C" {
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+#include <libavutil/avstring.h>
+#include <libavutil/opt.h>
+}
+
+#include <array>
+#include <memory>
+#include <new>
+#include <string>
+
+namespace troupe::audio {
+
+struct FreeFfmpeg {
+  void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
+  void operator()(AVFormatContext* format) const { avformat_close_input(&format); }
+  void operator()(AVFrame* frame) const { av_frame_free(&frame); }
+  void operator()(AVPacket* packet) const { av_packet_free(&packet); }
+  void operator()(AVIOContext* io) const {
+    av_free(io->buffer);
+    avio_context_free(&io);
+  }
+};
+
+template <class T>
+using Owned = std::unique_ptr<T, FreeFfmpeg>;
+
+/// Takes over the result of one of FFmpeg's allocating functions.
+template <class T>
+Owned<T> own(T* allocated) {
+  if (allocated == nullptr) throw std::bad_alloc();
+  return Owned<T>(allocated);
+}
+
+inline std::string ffmpeg_message(int status) {
+  std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
+  av_strerror(status, text.data(), text.size());
+  return text.data();
+}
+
+}  // namespace troupe::audio

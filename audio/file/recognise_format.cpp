@@ -1,0 +1,98 @@
+#include "audio/file/recognise_format.hpp"
+
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "troupe/error.hpp"
+
+namespace troupe::audio {
+namespace {
+
+constexpr std::size_t first_probe_bytes = 2048;
+constexpr std::size_t max_probe_bytes = std::size_t{1} << 20;
+constexpr int max_id3_tags = 8;
+
+// A list of what is allowed, so that no demuxer that opens other files, today's or a later
+// FFmpeg's, ever runs.
+constexpr const char* self_contained_formats =
+    "aac,ac3,aiff,amr,ape,asf,au,avi,caf,codec2,dsf,dss,dts,dtshd,dv,eac3,flac,flv,gsm,iff,ircam,"
+    "live_flv,loas,matroska,mlp,mov,mp3,mpc,mpc8,mpeg,mpegts,mxf,nistsphere,nut,ogg,oma,qcp,rm,"
+    "shn,sox,tak,truehd,tta,voc,w64,wav,wtv,wv,xwma";
+constexpr const char* referring_formats = "concat,dash,hls,imf,sdp,vobsub";
+
+constexpr const char* is_playlist = "is a playlist; files that it refers to are not opened";
+
+struct Signature {
+  std::string_view bytes;
+  const char* complaint;
+};
+
+// Asked first, because a probe may find something like sound in the middle of a document.
+constexpr std::array signatures{
+    Signature{"#EXTM3U", is_playlist},
+    Signature{"[playlist]", is_playlist},
+    Signature{"%PDF-", "is a PDF document, not audio"},
+    Signature{"PK\x03\x04", "is a ZIP archive, not audio"},
+    Signature{"<!DOCTYPE html", "is a web page, not audio"},
+    Signature{"<!doctype html", "is a web page, not audio"},
+    Signature{"version https://git-lfs", "is a Git LFS pointer, not the audio that it stands for"},
+};
+
+[[noreturn]] void refuse(const std::string& cause) { throw Error(ErrorCode::invalid_input, cause); }
+
+// Cover art makes these tags longer than any probe, and nothing in them is needed.
+void drop_id3_tags(ByteInput& input) {
+  constexpr std::size_t header_bytes = 10;
+  for (int tag = 0; tag < max_id3_tags; ++tag) {
+    const std::string_view header = input.peek(header_bytes);
+    if (header.size() < header_bytes || !header.starts_with("ID3")) return;
+    std::size_t length = 0;
+    for (const char digit : header.substr(6)) length = length << 7 | (digit & 0x7F);
+    const bool has_footer = (header[5] & 0x10) != 0;
+    input.drop_front(header_bytes + length + (has_footer ? header_bytes : 0));
+  }
+}
+
+const AVInputFormat* probe(ByteInput& input) {
+  for (std::size_t wanted = first_probe_bytes;; wanted *= 2) {
+    std::string padded(input.peek(wanted));
+    const std::size_t size = padded.size();
+    padded.append(AVPROBE_PADDING_SIZE, '\0');
+    const AVProbeData data{.filename = "",
+                           .buf = reinterpret_cast<unsigned char*>(padded.data()),
+                           .buf_size = static_cast<int>(size)};
+    int score = 0;
+    const AVInputFormat* format = av_probe_input_format3(&data, 1, &score);
+    if (format != nullptr && score > AVPROBE_SCORE_RETRY) return format;
+    // A score of 1 is one plausible frame header, which most binary files have by chance.
+    if (size < wanted || wanted >= max_probe_bytes) return score > 1 ? format : nullptr;
+  }
+}
+
+bool is_among(const AVInputFormat& format, const char* names) {
+  const std::string_view aliases = format.name;
+  return av_match_name(std::string(aliases.substr(0, aliases.find(','))).c_str(), names) != 0;
+}
+
+}  // namespace
+
+const AVInputFormat& recognise_format(ByteInput& input) {
+  const std::string_view head = input.peek(first_probe_bytes);
+  if (head.empty()) refuse("is empty (0 bytes)");
+  for (const Signature& signature : signatures) {
+    if (head.starts_with(signature.bytes)) refuse(signature.complaint);
+  }
+
+  drop_id3_tags(input);
+  const AVInputFormat* format = probe(input);
+  if (format == nullptr) refuse("is not in any known audio or video format");
+  if (is_among(*format, referring_formats)) refuse(is_playlist);
+  if (!is_among(*format, self_contained_formats)) {
+    refuse(std::string("is not in a supported audio format; it looks like: ") +
+           (format->long_name != nullptr ? format->long_name : format->name));
+  }
+  return *format;
+}
+
+}  // namespace troupe::audio
