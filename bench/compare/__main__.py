@@ -1,0 +1,71 @@
+"""Measures Troupe beside its peers. Speed is seconds of audio for each second of work."""
+
+import argparse
+import json
+import os
+import shlex
+import sys
+import tempfile
+from pathlib import Path
+
+from bench.compare import BenchError, report
+from bench.compare.engines import Troupe
+from bench.compare.manifest import read_manifest, select
+from bench.compare.workloads import WORKLOADS, Setup
+
+BINARY = Path(os.environ.get("TROUPE_BINARY") or Path(__file__).parents[2] / "build/bin/troupe")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
+    add = parser.add_argument
+    add("manifest", type=Path, help="tab-separated, with the columns file, language and text")
+    add("workloads", nargs="+", choices=WORKLOADS, metavar="workload", help="any of %(choices)s")
+    add("--model", default="openai/whisper-base", help="hub name or folder (%(default)s)")
+    add("--prefix", type=comma_list, default=[], help="only files that start so, as in a/,b/")
+    add("--language", type=comma_list, default=[], help="only these languages, as in de,fr")
+    add("--detect-language", action="store_true", help="tell neither side the language")
+    add("--rounds", type=int, default=3, help="runs of each side; the median counts (%(default)s)")
+    add("--hours", type=float, default=3, help="length of memory's long file (%(default)s)")
+    add("--troupe-only", action="store_true", help="leave faster-whisper out")
+    add(
+        "--troupe-flags", type=shlex.split, default=[], help="as in --troupe-flags='--padding full'"
+    )
+    add("--json", type=Path, metavar="FILE", help="also write the results to this file")
+    arguments = parser.parse_intermixed_args()
+    if arguments.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    return arguments
+
+
+def comma_list(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",") if item.strip()]
+
+
+def compare(arguments: argparse.Namespace, scratch: Path) -> None:
+    recordings = select(read_manifest(arguments.manifest), arguments.prefix, arguments.language)
+    troupe = Troupe(BINARY, arguments.model, arguments.detect_language, arguments.troupe_flags)
+    setup = Setup(
+        troupe, recordings, arguments.rounds, not arguments.troupe_only, arguments.hours, scratch
+    )
+    conditions = report.conditions(troupe) | {
+        "Recordings": str(len(recordings)),
+        "Rounds": str(setup.rounds),
+    }
+    print("\n".join(f"- {name}: {value}" for name, value in conditions.items()), flush=True)
+    tables = {}
+    for name in arguments.workloads:
+        tables[name] = WORKLOADS[name](setup)
+        print(f"\n### {name}\n\n{report.markdown_table(tables[name])}", flush=True)
+    if arguments.json:
+        arguments.json.write_text(json.dumps({"conditions": conditions, **tables}, indent=2) + "\n")
+
+
+if __name__ == "__main__":
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            compare(parse_arguments(), Path(folder))
+    except (BenchError, OSError) as error:
+        sys.exit(f"bench: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

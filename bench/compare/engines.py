@@ -1,0 +1,79 @@
+"""The programs under comparison. Every run is a new process."""
+
+import json
+import os
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from bench.compare.manifest import Recording
+from bench.compare.process import run_measured, run_worker
+from bench.compare.word_times import Word
+
+CORES = len(os.sched_getaffinity(0))
+
+
+@dataclass
+class Run:
+    """Results in the order of the recordings. Time covers decoding audio, not loading a model."""
+
+    texts: list[str] = field(default_factory=list)
+    words: list[list[Word]] = field(default_factory=list)
+    audio_seconds: float = 0
+    work_seconds: float = 0
+    peak_megabytes: float = 0
+
+    @property
+    def speed(self) -> float:
+        return self.audio_seconds / self.work_seconds
+
+
+@dataclass(frozen=True)
+class Troupe:
+    binary: Path
+    model: str
+    detect_language: bool
+    flags: list[str]
+
+    def transcribe(self, recordings: list[Recording], words: bool = False) -> Run:
+        """The command takes one language, so each stretch of one language is its own process."""
+        run = Run()
+        for language, group in groupby(
+            recordings, lambda recording: "auto" if self.detect_language else recording.language
+        ):
+            command = [str(self.binary), "transcribe", "--model", self.model, "--format", "json"]
+            command += ["--stats", "--language", language, *(["--words"] if words else [])]
+            done = run_measured([*command, *self.flags, *(str(r.path) for r in group)])
+            for result in map(json.loads, done.stdout.splitlines()):
+                run.texts.append(result["text"])
+                run.words.append([Word.from_json(word) for word in result.get("words", [])])
+            stats = json.loads(done.stderr.splitlines()[-1])
+            run.audio_seconds += stats["audio_seconds"]
+            run.work_seconds += stats["transcribe_seconds"]
+            run.peak_megabytes = max(run.peak_megabytes, done.peak_megabytes)
+        return run
+
+
+def faster_whisper(
+    converted_model: str, recordings: list[Recording], detect_language: bool, batched: bool
+) -> Run:
+    job = {"model": converted_model, "cores": CORES, "batched": batched}
+    answer, peak = run_worker("peer", job | _inputs(recordings, detect_language))
+    return Run(**answer, peak_megabytes=peak)
+
+
+def convert_for_faster_whisper(model: str) -> str:
+    folder, _ = run_worker("peer_model", {"model": model})
+    return str(folder)
+
+
+def transformers_words(
+    model: str, recordings: list[Recording], detect_language: bool
+) -> list[list[Word]]:
+    answer, _ = run_worker("reference", {"model": model} | _inputs(recordings, detect_language))
+    return [[Word(*word) for word in words] for words in answer]
+
+
+def _inputs(recordings: list[Recording], detect_language: bool) -> dict[str, Any]:
+    return {"inputs": [(str(r.path), None if detect_language else r.language) for r in recordings]}

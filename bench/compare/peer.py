@@ -1,0 +1,41 @@
+"""A worker that runs faster-whisper in the fastest set-ups known for it: int8 and greedy."""
+
+import json
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from faster_whisper import BatchedInferencePipeline, WhisperModel
+from faster_whisper.vad import get_vad_model
+
+BATCH_SIZE = 8
+
+
+def transcribe(
+    model: str, inputs: list[tuple[str, str | None]], cores: int, batched: bool
+) -> dict[str, Any]:
+    workers, threads = (1, cores) if batched else (cores, 1)
+    engine = WhisperModel(
+        model, device="cpu", compute_type="int8", cpu_threads=threads, num_workers=workers
+    )
+    # Retries and timestamp tokens would only slow it down.
+    options = {"beam_size": 1, "temperature": 0, "without_timestamps": True}
+    if batched:
+        get_vad_model()  # Loading a model is not timed, and this one would load on first use.
+        engine = BatchedInferencePipeline(engine)
+        options["batch_size"] = BATCH_SIZE
+
+    def hear(path: str, language: str | None) -> tuple[str, float]:
+        segments, info = engine.transcribe(path, language=language, **options)
+        return "".join(segment.text for segment in segments), info.duration
+
+    start = time.perf_counter()
+    with ThreadPoolExecutor(workers) as pool:
+        texts, durations = zip(*pool.map(lambda each: hear(*each), inputs), strict=True)
+    elapsed = time.perf_counter() - start
+    return {"texts": texts, "audio_seconds": sum(durations), "work_seconds": elapsed}
+
+
+if __name__ == "__main__":
+    json.dump(transcribe(**json.load(sys.stdin)), sys.stdout)
