@@ -32,8 +32,9 @@ void widen_float16(const std::uint16_t* stored, std::span<float> values) {
     const std::uint32_t sign = (stored[i] & 0x8000U) << 16;
     const std::uint32_t normal = (magnitude << 13) + ((127 - 15) << 23);
     const auto subnormal = std::bit_cast<std::uint32_t>(static_cast<float>(magnitude) * 0x1p-24F);
-    const std::uint32_t is_subnormal = magnitude < 0x0400 ? ~0U : 0U;
-    const std::uint32_t not_finite = magnitude >= 0x7C00 ? float_exponent : 0U;
+    // Masks come from sign bits, because GCC turns a comparison here back into a branch.
+    const std::uint32_t is_subnormal = (magnitude - 0x0400) >> 31;
+    const std::uint32_t not_finite = ((0x7BFF - magnitude) >> 31) & float_exponent;
     values[i] = std::bit_cast<float>(sign | not_finite | (subnormal & is_subnormal) |
                                      (normal & ~is_subnormal));
   }
