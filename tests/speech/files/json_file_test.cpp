@@ -1,0 +1,60 @@
+#include "speech/files/json_file.hpp"
+
+#include <sys/stat.h>
+
+#include <boost/test/unit_test.hpp>
+
+#include "speech/files/model_file.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/scratch_folder.hpp"
+#include "tests/support/whole_files.hpp"
+
+namespace troupe::speech {
+namespace {
+
+struct JsonFixture {
+  test::ScratchFolder folder;
+  std::filesystem::path file = folder / "config.json";
+
+  auto is_refused(std::string_view cause) const {
+    return test::is_unavailable({file.native(), cause}, [&] { read_json_object(file); });
+  }
+  auto is_refused(const std::string& content, std::string_view cause) const {
+    test::write_whole_file(file, content);
+    return is_refused(cause);
+  }
+};
+
+}  // namespace
+
+BOOST_FIXTURE_TEST_SUITE(json_file, JsonFixture)
+
+BOOST_AUTO_TEST_CASE(reads_a_file_saved_on_windows) {
+  test::write_whole_file(file, "\xEF\xBB\xBF{\r\n  \"d_model\": 384\r\n}\r\n");
+  BOOST_TEST(read_json_object(file).at("d_model").as_int64() == 384);
+}
+
+BOOST_AUTO_TEST_CASE(names_the_fault_in_the_text) {
+  BOOST_TEST(is_refused("", "cut off"));
+  BOOST_TEST(is_refused(R"({"d_model": 3)", "cut off"));
+  BOOST_TEST(is_refused("{\n\"a\": 1,\n}", "line 3"));
+  BOOST_TEST(is_refused("{} {}", "invalid JSON"));
+  BOOST_TEST(is_refused("[1]", "not an object"));
+  BOOST_TEST(is_refused(std::string(100'000, '['), "too deep"));
+}
+
+BOOST_AUTO_TEST_CASE(refuses_a_missing_file_and_does_not_wait_on_a_pipe) {
+  BOOST_TEST(is_refused("No such file"));
+  BOOST_REQUIRE(mkfifo(file.c_str(), 0600) == 0);
+  BOOST_TEST(is_refused("not a regular file"));
+}
+
+BOOST_AUTO_TEST_CASE(refuses_a_huge_file) {
+  test::write_whole_file(file, "{}");
+  std::filesystem::resize_file(file, max_text_file_bytes + 1);
+  BOOST_TEST(is_refused("limit"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace troupe::speech

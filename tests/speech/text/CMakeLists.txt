@@ -1,0 +1,3 @@
+troupe_test(text
+  SOURCES languages_test.cpp tokenizer_test.cpp utf8_test.cpp
+  LINKS Troupe::hub Troupe::text)
