@@ -1,3 +1,4 @@
 add_subdirectory(files)
 add_subdirectory(hub)
 add_subdirectory(text)
+add_subdirectory(transcript)

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "troupe/transcript.hpp"
+
+// These need the library Troupe::transcript. Times are rounded to milliseconds.
+namespace troupe {
+
+/// One line with its newline, or nothing if no word was spoken. Control characters become spaces.
+std::string format_text(const Transcript& transcript);
+
+/// One object, on one line with no newline, in the shape of OpenAI's `verbose_json`.
+std::string format_verbose_json(const Transcript& transcript, bool with_words = false);
+
+// Subtitles. A cue has at most two lines of 42 code points, lasts at most 7 seconds, and holds no
+// pause of more than a second. Cues are in order and never overlap.
+
+/// SRT has no escapes, so look-alikes replace the characters that a player would take for markup.
+std::string format_srt(const Transcript& transcript);
+std::string format_vtt(const Transcript& transcript);
+
+}  // namespace troupe

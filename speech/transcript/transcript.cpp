@@ -1,0 +1,28 @@
+#include "troupe/transcript.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+namespace troupe {
+
+void Transcript::append(Transcript next) {
+  if (language.empty()) language = std::move(next.language);
+  translated = translated || next.translated;
+  duration = std::max(duration, next.duration);
+  if (next.expected_duration) expected_duration = next.expected_duration;
+  std::ranges::move(next.segments, std::back_inserter(segments));
+  for (std::string& warning : next.warnings) {
+    if (std::ranges::find(warnings, warning) == warnings.end()) {
+      warnings.push_back(std::move(warning));
+    }
+  }
+}
+
+std::string Transcript::text() const {
+  std::string joined;
+  for (const TranscriptSegment& segment : segments) joined += segment.text;
+  joined.erase(0, joined.find_first_not_of(' '));
+  return joined;
+}
+
+}  // namespace troupe
