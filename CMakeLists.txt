@@ -11,6 +11,7 @@ include(cmake/Dependencies.cmake)
 if(TROUPE_SPEECH)
   add_subdirectory(audio)
   add_subdirectory(speech)
+  add_subdirectory(cli)
 endif()
 
 if(TROUPE_TESTS)

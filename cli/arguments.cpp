@@ -1,0 +1,145 @@
+#include "cli/arguments.hpp"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+namespace troupe::cli {
+namespace {
+
+constexpr int max_threads = 1024;
+constexpr int max_batch = 256;
+
+const std::map<std::string, Format> format_names{
+    {"text", Format::text}, {"json", Format::json}, {"srt", Format::srt}, {"vtt", Format::vtt}};
+const std::map<std::string, Precision> precision_names{
+    {"auto", Precision::automatic}, {"int8", Precision::int8}, {"float32", Precision::float32}};
+const std::map<std::string, Padding> padding_names{
+    {"auto", Padding::automatic}, {"thin", Padding::thin}, {"full", Padding::full}};
+
+template <class Value>
+CLI::Option* add_choice(CLI::App& app, const std::string& flag, Value& value,
+                        const std::map<std::string, Value>& names, const std::string& help) {
+  const auto store = [&value, &names](const std::string& name) { value = names.at(name); };
+  return app.add_option_function<std::string>(flag, store, help)->check(CLI::IsMember(names));
+}
+
+void add_speech_options(CLI::App& app, TranscriptionOptions& options) {
+  app.add_option("-l,--language", options.language, "Such as de or german; detected by default")
+      ->envname("TROUPE_LANGUAGE");
+  app.add_flag("--translate", options.translate, "Write English, whatever is spoken");
+  app.add_option("--prompt", options.prompt, "Text that sets spelling and style")
+      ->envname("TROUPE_PROMPT");
+  app.add_option("--temperature", options.temperature, "0 to 1, for the first attempt; default 0")
+      ->envname("TROUPE_TEMPERATURE");
+  app.add_option("--seed", options.seed, "For sampling; default 0")
+      ->envname("TROUPE_SEED")
+      ->check(CLI::NonNegativeNumber);
+}
+
+void add_output_options(CLI::App& app, TranscribeCommand& command) {
+  const auto store_formats = [&command](const std::vector<std::string>& names) {
+    for (const std::string& name : names) command.formats.insert(format_names.at(name));
+  };
+  app.add_option_function<std::vector<std::string>>(
+         "-f,--format", store_formats, "Default text; with --output-dir, also several: text,srt")
+      ->envname("TROUPE_FORMAT")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(format_names));
+  app.add_flag("--words", command.words, "Add word times to JSON, and make JSON the default");
+  const auto store_folder = [&command](const std::string& folder) { command.output_dir = folder; };
+  auto* output_dir = app.add_option_function<std::string>(
+      "-o,--output-dir", store_folder, "Write a file for each input; finished ones are skipped");
+  app.add_flag("--overwrite", command.overwrite, "Do finished inputs again")->needs(output_dir);
+  app.add_flag("--stats", command.stats, "End with a line of timings, as JSON on standard error");
+}
+
+void add_model_options(CLI::App& app, TranscribeCommand& command) {
+  DeviceOptions& device = command.whisper.device;
+  app.add_option("-m,--model", command.model, "A hub name, a folder, or a short name such as base")
+      ->envname("TROUPE_MODEL")
+      ->capture_default_str();
+  app.add_option("--device", device.device, "auto, cpu, or a name from `troupe devices`")
+      ->envname("TROUPE_DEVICE");
+  add_choice(app, "--precision", device.precision, precision_names, "Default auto, the fastest")
+      ->envname("TROUPE_PRECISION");
+  add_choice(app, "--padding", command.whisper.padding, padding_names,
+             "How much of the silence after a short piece the encoder sees")
+      ->envname("TROUPE_PADDING");
+  app.add_option("--threads", device.threads, "Default 0, for every core that may be used")
+      ->envname("TROUPE_THREADS")
+      ->check(CLI::Range(0, max_threads));
+  app.add_option("--max-batch", command.runtime.max_batch, "Pieces that are decoded together")
+      ->envname("TROUPE_MAX_BATCH")
+      ->check(CLI::Range(1, max_batch))
+      ->capture_default_str();
+}
+
+void check_and_complete(TranscribeCommand& command) {
+  try {
+    command.options.language = language_code(command.options.language);
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+  const bool temperature_fits =
+      command.options.temperature >= 0 && command.options.temperature <= 1;
+  if (!temperature_fits) throw UsageError("--temperature must be between 0 and 1");
+  if (command.output_dir && command.output_dir->empty()) throw UsageError("--output-dir is empty");
+  if (command.formats.empty()) command.formats = {command.words ? Format::json : Format::text};
+  if (command.formats.size() > 1 && !command.output_dir) {
+    throw UsageError("several formats need --output-dir");
+  }
+}
+
+/// CLI11 would take a file named "[a,b]" for a list of two.
+std::string keep_whole(const std::string& argument) {
+  std::error_code ignored;
+  const bool looks_like_list = argument.starts_with('[') && argument.ends_with(']');
+  return looks_like_list && std::filesystem::exists(argument, ignored) ? "./" + argument : argument;
+}
+
+}  // namespace
+
+std::optional<Command> parse_arguments(std::span<char*> arguments, Console& console) {
+  CLI::App app("Troupe turns speech into text.", "troupe");
+  app.set_version_flag("--version", "troupe " TROUPE_VERSION);
+  app.require_subcommand(0, 1);
+
+  TranscribeCommand transcribe;
+  CLI::App& transcribe_app = *app.add_subcommand("transcribe", "Turn recordings into text");
+  transcribe_app.add_option("FILE", transcribe.inputs, "Files, folders, or - for standard input")
+      ->required();
+  add_speech_options(transcribe_app, transcribe.options);
+  add_output_options(transcribe_app, transcribe);
+  add_model_options(transcribe_app, transcribe);
+
+  PullCommand pull;
+  CLI::App& pull_app = *app.add_subcommand("pull", "Download models ahead of use");
+  pull_app.add_option("NAME", pull.models, "Hub names, or short names such as base")->required();
+
+  CLI::App& devices_app =
+      *app.add_subcommand("devices", "List devices, and check each against the reference");
+
+  try {
+    std::vector<std::string> last_first(arguments.size());
+    std::ranges::transform(arguments, last_first.rbegin(), keep_whole);
+    app.parse(last_first);
+  } catch (const CLI::Success& request) {
+    std::ostringstream answer;
+    app.exit(request, answer, answer);
+    console.print(answer.str());
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(std::string(error.what()) + " (see --help)");
+  }
+
+  if (pull_app.parsed()) return pull;
+  if (devices_app.parsed()) return DevicesCommand{};
+  if (!transcribe_app.parsed()) throw UsageError("name a command: transcribe, pull or devices");
+  check_and_complete(transcribe);
+  return transcribe;
+}
+
+}  // namespace troupe::cli

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <variant>
+
+#include "cli/commands.hpp"
+
+namespace troupe::cli {
+
+using Command = std::variant<TranscribeCommand, PullCommand, DevicesCommand>;
+
+/// Reads the arguments after the program's name, and the `TROUPE_*` variables. Returns nothing
+/// if they only asked for help or the version, which is then printed. Throws `UsageError`.
+std::optional<Command> parse_arguments(std::span<char*> arguments, Console& console);
+
+}  // namespace troupe::cli

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "cli/console.hpp"
+#include "troupe/config.hpp"
+#include "troupe/transcription.hpp"
+#include "troupe/whisper.hpp"
+
+namespace troupe::cli {
+
+enum class ExitStatus { success = 0, failure = 1, usage = 2, interrupted = 130 };
+
+/// Ends the program with `ExitStatus::usage`. It is thrown before any work is done.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+enum class Format { text, json, srt, vtt };
+
+struct TranscribeCommand {
+  std::vector<std::string> inputs;
+  std::string model = default_model;
+  WhisperOptions whisper;
+  RuntimeConfig runtime;
+  TranscriptionOptions options;
+  std::set<Format> formats;  ///< At least one.
+  bool words = false;
+  std::optional<std::filesystem::path> output_dir;
+  bool overwrite = false;
+  bool stats = false;
+};
+
+struct PullCommand {
+  std::vector<std::string> models;
+};
+
+struct DevicesCommand {};
+
+ExitStatus run(const TranscribeCommand& command, Console& console);
+ExitStatus run(const PullCommand& command, Console& console);
+ExitStatus run(const DevicesCommand& command, Console& console);
+
+}  // namespace troupe::cli

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cli/console.hpp"
+#include "troupe/models.hpp"
+
+namespace troupe::cli {
+
+/// Shows a bar on a terminal. A log gets a line for each file, and for each tenth of a large one.
+DownloadObserver show_downloads(Console& console);
+
+}  // namespace troupe::cli

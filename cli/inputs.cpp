@@ -1,0 +1,110 @@
+#include "cli/inputs.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "cli/commands.hpp"
+
+namespace troupe::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t max_inputs = 1'000'000;
+
+// What is left out is listed, and not what is taken, because a recording may have any name.
+constexpr std::string_view other_extensions =
+    " .txt .json .jsonl .srt .vtt .ass .ssa .sub .lrc .md .rst .log .csv .tsv .xml .rss .html .htm"
+    " .yaml .yml .toml .ini .nfo .cue .m3u .m3u8 .pls .pdf .doc .docx .odt .rtf .epub .xls .xlsx"
+    " .ppt .pptx .jpg .jpeg .png .gif .webp .bmp .tif .tiff .heic .svg .ico .zip .gz .tar .7z .rar"
+    " .db .md5 .sha256 .py .sh .url .part .crdownload .tmp .textgrid .lab ";
+constexpr std::string_view other_names = " readme license licence copying ";
+
+bool is_listed(std::string word, std::string_view list) {
+  std::ranges::transform(word, word.begin(), [](unsigned char c) { return std::tolower(c); });
+  return word.find(' ') == std::string::npos && list.find(' ' + word + ' ') != std::string::npos;
+}
+
+bool may_be_recording(const fs::directory_entry& entry) {
+  std::error_code ignored;
+  // A named pipe would be waited on for ever. A broken link is kept, to be reported.
+  return !entry.is_other(ignored) && !entry.is_directory(ignored) &&
+         !is_listed(entry.path().extension(), other_extensions) &&
+         !is_listed(entry.path().filename(), other_names);
+}
+
+Input describe_file(const fs::path& path, const fs::path& relative) {
+  Input input{.name = path, .relative = relative};
+  std::error_code error;
+  if (fs::is_regular_file(path, error)) input.size = fs::file_size(path, error);
+  if (error) {
+    input.problem = "cannot be opened: " + error.message();
+    input.size = 0;
+  }
+  return input;
+}
+
+/// Entries that are not hidden, last name first.
+std::vector<fs::directory_entry> list_backwards(const fs::path& folder, std::error_code& error) {
+  std::vector<fs::directory_entry> entries;
+  for (fs::directory_iterator it(folder, error), end; !error && it != end; it.increment(error)) {
+    if (!it->path().filename().native().starts_with('.')) entries.push_back(*it);
+  }
+  std::ranges::sort(entries, std::greater{});
+  return entries;
+}
+
+void add_folder(const fs::path& root, std::vector<Input>& inputs) {
+  const std::size_t count_before = inputs.size();
+  std::vector<fs::directory_entry> waiting;
+  const auto enter = [&](const fs::path& folder) {
+    std::error_code error;
+    std::ranges::move(list_backwards(folder, error), std::back_inserter(waiting));
+    if (error) {
+      inputs.push_back(
+          {.name = folder, .size = 0, .problem = "cannot be listed: " + error.message()});
+    }
+  };
+  for (enter(root); !waiting.empty() && inputs.size() <= max_inputs;) {
+    const fs::directory_entry entry = std::move(waiting.back());
+    waiting.pop_back();
+    std::error_code ignored;
+    // Links to folders are not followed, because they can form a loop.
+    if (entry.is_directory(ignored) && !entry.is_symlink(ignored)) {
+      enter(entry);
+    } else if (may_be_recording(entry)) {
+      inputs.push_back(describe_file(entry, entry.path().lexically_relative(root)));
+    }
+  }
+  if (inputs.size() == count_before) {
+    inputs.push_back({.name = root, .size = 0, .problem = "is a folder with no recordings"});
+  }
+}
+
+}  // namespace
+
+std::vector<Input> find_inputs(const std::vector<std::string>& arguments) {
+  if (std::ranges::count(arguments, standard_input) > 1) {
+    throw UsageError("standard input (-) can be read only once");
+  }
+  std::vector<Input> inputs;
+  for (const std::string& argument : arguments) {
+    std::error_code ignored;
+    if (argument == standard_input) {
+      if (isatty(STDIN_FILENO) == 1) throw UsageError("standard input (-) is a terminal");
+      inputs.push_back({.name = argument, .relative = "stdin"});
+    } else if (fs::is_directory(argument, ignored)) {
+      add_folder(argument, inputs);
+    } else {
+      inputs.push_back(describe_file(argument, fs::path(argument).filename()));
+    }
+    if (inputs.size() > max_inputs) {
+      throw UsageError("one run takes at most " + std::to_string(max_inputs) + " files");
+    }
+  }
+  return inputs;
+}
+
+}  // namespace troupe::cli

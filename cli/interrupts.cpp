@@ -1,0 +1,64 @@
+#include "cli/interrupts.hpp"
+
+#include <poll.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstdlib>
+
+#include "cli/commands.hpp"
+
+namespace troupe::cli {
+namespace {
+
+constexpr std::chrono::seconds max_deferral{2};
+
+std::timed_mutex writing;
+/// Taken for good by an interrupt, so that a run of writes cannot keep it waiting.
+std::mutex next_write;
+
+sigset_t interrupt_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  return signals;
+}
+
+[[noreturn]] void end_process() {
+  const std::scoped_lock no_more_writes(next_write);
+  const std::unique_lock last_write(writing, max_deferral);
+  // Not through the console, which a thread that waits for a full pipe may be holding.
+  pollfd messages{.fd = STDERR_FILENO, .events = POLLOUT};
+  if (poll(&messages, 1, 0) == 1) {
+    if (Console::has_terminal()) write_all(STDERR_FILENO, Console::erase_line);
+    write_all(STDERR_FILENO, "troupe: interrupted\n");
+  }
+  std::_Exit(static_cast<int>(ExitStatus::interrupted));
+}
+
+}  // namespace
+
+InterruptWatcher::InterruptWatcher() {
+  const sigset_t signals = interrupt_signals();
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  thread_ = std::jthread([this, signals] {
+    int received = 0;
+    sigwait(&signals, &received);
+    if (!dismissed_) end_process();
+  });
+}
+
+InterruptWatcher::~InterruptWatcher() {
+  dismissed_ = true;
+  pthread_kill(thread_.native_handle(), SIGINT);
+}
+
+std::unique_lock<std::timed_mutex> defer_interrupt() {
+  const std::scoped_lock permission(next_write);
+  return std::unique_lock(writing);
+}
+
+}  // namespace troupe::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <thread>
+
+namespace troupe::cli {
+
+/// Ends the process on SIGINT or SIGTERM, whatever its other threads are waiting for. Nothing
+/// needs unwinding: downloads resume after a kill, and results are written under `defer_interrupt`.
+/// Make it before any other thread, which then leaves these signals to it.
+class InterruptWatcher {
+ public:
+  InterruptWatcher();
+  InterruptWatcher(const InterruptWatcher&) = delete;
+  InterruptWatcher& operator=(const InterruptWatcher&) = delete;
+  ~InterruptWatcher();
+
+ private:
+  std::atomic<bool> dismissed_ = false;
+  std::jthread thread_;
+};
+
+/// While the lock is held an interrupt waits, for at most two seconds. For the main thread only.
+[[nodiscard]] std::unique_lock<std::timed_mutex> defer_interrupt();
+
+}  // namespace troupe::cli

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+#include "cli/inputs.hpp"
+
+namespace troupe::cli {
+
+/// Decides how many inputs are in the runtime at once. Short ones must be many to fill a batch.
+/// A long one fills it alone, and more of them would only all finish late.
+class JobWindow {
+ public:
+  /// Beyond this many bytes in all, only `max_long_inputs` run.
+  static constexpr std::uintmax_t max_bytes = 16'000'000;
+  static constexpr int max_long_inputs = 3;
+
+  explicit JobWindow(int max_batch) : max_inputs_(2 * max_batch + 8) {}
+
+  bool admits(const Input& input) const;
+  void add(const Input& input);
+  void remove(const Input& input);
+
+ private:
+  int max_inputs_;
+  int inputs_ = 0;
+  std::uintmax_t bytes_ = 0;
+  bool has_pipe_ = false;
+};
+
+}  // namespace troupe::cli

@@ -1,0 +1,46 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "cli/arguments.hpp"
+#include "cli/interrupts.hpp"
+
+namespace troupe::cli {
+namespace {
+
+/// Otherwise the next file to be opened would take a closed stream's number, and get its data.
+/// Each stand-in is opened the wrong way round, so that using it still fails.
+void fill_closed_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+ExitStatus run_program(std::span<char*> arguments) {
+  fill_closed_standard_streams();
+  // A closed pipe and a limit on file size are failed writes, to be reported like any other.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+
+  Console console;
+  try {
+    const InterruptWatcher watcher;
+    const auto command = parse_arguments(arguments, console);
+    if (!command) return ExitStatus::success;
+    return std::visit([&](const auto& chosen) { return run(chosen, console); }, *command);
+  } catch (const UsageError& error) {
+    console.report(error.what());
+    return ExitStatus::usage;
+  } catch (const std::exception& error) {
+    console.report(error.what());
+    return ExitStatus::failure;
+  }
+}
+
+}  // namespace
+}  // namespace troupe::cli
+
+int main(int argc, char** argv) {
+  return static_cast<int>(troupe::cli::run_program({argv + (argc > 0 ? 1 : 0), argv + argc}));
+}

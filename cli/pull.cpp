@@ -1,0 +1,20 @@
+#include "cli/commands.hpp"
+#include "cli/download_progress.hpp"
+#include "cli/names.hpp"
+
+namespace troupe::cli {
+
+ExitStatus run(const PullCommand& command, Console& console) {
+  ExitStatus status = ExitStatus::success;
+  for (const std::string& model : command.models) {
+    try {
+      console.print(printable(fetch_model(model, show_downloads(console)).native()) + '\n');
+    } catch (const Error& error) {
+      console.report(error.what());
+      status = ExitStatus::failure;
+    }
+  }
+  return status;
+}
+
+}  // namespace troupe::cli

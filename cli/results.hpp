@@ -1,0 +1,41 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "cli/commands.hpp"
+#include "cli/jobs.hpp"
+
+namespace troupe::cli {
+
+/// Writes the outcome of each job, in any order: to its files at once, or to standard output in
+/// the order of the plan. Throws if no further result could be written either.
+class Results {
+ public:
+  /// What may wait for an earlier job before `has_room` is false.
+  static constexpr std::size_t max_waiting_bytes = std::size_t{32} << 20;
+
+  Results(const TranscribeCommand& command, const Plan& plan, Console& console)
+      : command_(command), plan_(plan), console_(console) {}
+
+  void succeed(std::size_t job, const Transcript& transcript);
+  void fail(std::size_t job, const std::string& cause);
+
+  bool has_room() const { return waiting_bytes_ < max_waiting_bytes; }
+  std::size_t failures() const { return failures_; }
+
+ private:
+  std::string render(Format format, const Input& input, const Transcript& transcript) const;
+  void write_files(const Job& job, const Transcript& transcript);
+  void print_in_turn(std::size_t job, std::string text);
+
+  const TranscribeCommand& command_;
+  const Plan& plan_;
+  Console& console_;
+  std::map<std::size_t, std::string> waiting_;
+  std::size_t waiting_bytes_ = 0;
+  std::size_t next_to_print_ = 0;
+  std::size_t failures_ = 0;
+};
+
+}  // namespace troupe::cli

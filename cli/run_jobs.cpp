@@ -1,0 +1,126 @@
+#include "cli/run_jobs.hpp"
+
+#include <unistd.h>
+
+#include <condition_variable>
+#include <list>
+
+#include "cli/job_window.hpp"
+#include "cli/transcription_progress.hpp"
+#include "troupe/audio_file.hpp"
+
+namespace troupe::cli {
+namespace {
+
+/// Wakes the main thread. Rings that come while it is busy count as one.
+class Bell {
+ public:
+  void ring() {
+    const std::scoped_lock lock(mutex_);
+    rung_ = true;
+    changed_.notify_one();
+  }
+
+  void wait() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [this] { return rung_; });
+    rung_ = false;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool rung_ = false;
+};
+
+class JobRunner {
+ public:
+  JobRunner(const TranscribeCommand& command, const Plan& plan, Runtime* runtime, Results& results,
+            Console& console)
+      : command_(command),
+        jobs_(plan.jobs),
+        runtime_(runtime),
+        results_(results),
+        progress_(plan, console),
+        window_(command.runtime.max_batch) {}
+
+  double run_all() {
+    for (start_jobs(); !running_.empty(); start_jobs()) {
+      for (const Running& job : running_) progress_.count_running(input_of(job), job.transcript);
+      progress_.show();
+      bell_->wait();
+      for (auto job = running_.begin(); job != running_.end();) {
+        job = drain(*job) ? running_.erase(job) : std::next(job);
+      }
+    }
+    return progress_.ended_seconds();
+  }
+
+ private:
+  struct Running {
+    std::size_t index;
+    Handle handle;
+    Transcript transcript;
+  };
+
+  const Input& input_of(const Running& job) const { return jobs_[job.index].input; }
+
+  void start_jobs() {
+    for (; next_ < jobs_.size() && results_.has_room(); ++next_) {
+      const Input& input = jobs_[next_].input;
+      if (!input.problem.empty()) {
+        results_.fail(next_, input.problem);
+        progress_.count_ended(input, 0);
+        continue;
+      }
+      if (!window_.admits(input)) return;
+      // A refusal can only be of the options, which all jobs share, so it ends the run.
+      const auto audio = input.name == standard_input ? audio_from_descriptor(STDIN_FILENO)
+                                                      : audio_from_file(input.name);
+      Request request{transcription_kind, command_.model, Transcription{audio, command_.options}};
+      running_.push_back(
+          {next_, runtime_->submit(std::move(request), [bell = bell_] { bell->ring(); })});
+      window_.add(input);
+    }
+  }
+
+  /// Returns whether the job has ended.
+  bool drain(Running& job) {
+    while (auto chunk = job.handle.try_next()) {
+      if (auto* data = std::get_if<Data>(&*chunk)) {
+        job.transcript.append(std::any_cast<Transcript>(std::move(data->payload)));
+        continue;
+      }
+      const auto& error = std::get<Ending>(*chunk).error;
+      if (error) {
+        results_.fail(job.index, error->what());
+      } else {
+        results_.succeed(job.index, job.transcript);
+      }
+      progress_.count_ended(input_of(job), error ? 0 : job.transcript.duration);
+      window_.remove(input_of(job));
+      return true;
+    }
+    return false;
+  }
+
+  const TranscribeCommand& command_;
+  const std::vector<Job>& jobs_;
+  Runtime* runtime_;
+  Results& results_;
+  TranscriptionProgress progress_;
+  JobWindow window_;
+  /// Shared, because the runtime may ring after an error has unwound this object.
+  std::shared_ptr<Bell> bell_ = std::make_shared<Bell>();
+  std::list<Running> running_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace
+
+double run_jobs(const TranscribeCommand& command, const Plan& plan, Runtime* runtime,
+                Results& results, Console& console) {
+  return JobRunner(command, plan, runtime, results, console).run_all();
+}
+
+}  // namespace troupe::cli

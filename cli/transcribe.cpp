@@ -1,0 +1,81 @@
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/download_progress.hpp"
+#include "cli/run_jobs.hpp"
+
+namespace troupe::cli {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// When results cannot be written, a worker that waits for a pipe is not worth waiting for.
+constexpr std::chrono::milliseconds stop_grace{500};
+
+std::shared_ptr<Adapter> make_adapter(WhisperOptions options, Console& console) {
+  options.on_download = show_downloads(console);
+  try {
+    return make_whisper_adapter(std::move(options));
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::invalid_input) throw UsageError(error.what());
+    throw;
+  }
+}
+
+void make_output_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (!error && access(folder.c_str(), W_OK) != 0) error = {errno, std::generic_category()};
+  if (error) throw std::system_error(error, "cannot write to " + folder.string());
+}
+
+/// Loading ahead of the requests makes a model's error appear once, and not for every input.
+std::unique_ptr<Runtime> start_runtime(const TranscribeCommand& command, Console& console) {
+  auto adapter = make_adapter(command.whisper, console);
+  if (command.output_dir) make_output_folder(*command.output_dir);
+  RuntimeConfig config = command.runtime;
+  config.stop_grace = stop_grace;
+  auto runtime = std::make_unique<Runtime>(config);
+  runtime->add_adapter(transcription_kind, std::move(adapter));
+  runtime->load(transcription_kind, command.model).get();
+  return runtime;
+}
+
+std::string seconds_between(Clock::time_point start, Clock::time_point end) {
+  return std::to_string(std::chrono::duration<double>(end - start).count());
+}
+
+}  // namespace
+
+ExitStatus run(const TranscribeCommand& command, Console& console) {
+  const Plan plan = plan_jobs(command);
+  if (plan.finished_before > 0) {
+    console.report("skipping " + std::to_string(plan.finished_before) +
+                   " finished before; --overwrite does them again");
+  }
+  const bool has_work =
+      std::ranges::any_of(plan.jobs, [](const Job& job) { return job.input.problem.empty(); });
+
+  const auto started = Clock::now();
+  const auto runtime = has_work ? start_runtime(command, console) : nullptr;
+  const auto loaded = Clock::now();
+  Results results(command, plan, console);
+  const double audio_seconds = run_jobs(command, plan, runtime.get(), results, console);
+  const auto written = Clock::now();
+
+  if (results.failures() > 0 && plan.jobs.size() > 1) {
+    console.report(std::to_string(results.failures()) + " of " + std::to_string(plan.jobs.size()) +
+                   " inputs failed");
+  }
+  if (command.stats) {
+    console.report_verbatim(
+        R"({"load_seconds":)" + seconds_between(started, loaded) + R"(,"transcribe_seconds":)" +
+        seconds_between(loaded, written) + R"(,"audio_seconds":)" + std::to_string(audio_seconds) +
+        R"(,"files":)" + std::to_string(plan.jobs.size() - results.failures()) + "}\n");
+  }
+  return results.failures() == 0 ? ExitStatus::success : ExitStatus::failure;
+}
+
+}  // namespace troupe::cli
