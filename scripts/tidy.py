@@ -19,7 +19,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 PASSES = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "troupe/clang-tidy"
-TIDY = ["clang-tidy-19", "-p", "build", "--quiet", "--extra-arg=-Wno-unknown-warning-option"]
+CLANG_FLAGS = ["-Wno-unknown-warning-option", "-fmacro-backtrace-limit=1"]
+TIDY = ["clang-tidy-19", "-p", "build", "--quiet", *(f"--extra-arg={flag}" for flag in CLANG_FLAGS)]
 
 
 @dataclass(frozen=True)
