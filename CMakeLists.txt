@@ -8,7 +8,13 @@ option(TROUPE_WERROR "Treat warnings as errors" OFF)
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 
+add_subdirectory(config)
+add_subdirectory(actors)
+
 if(TROUPE_SPEECH)
+  add_subdirectory(compute)
+  add_subdirectory(cpu)
+  add_subdirectory(models)
   add_subdirectory(audio)
   add_subdirectory(speech)
   add_subdirectory(cli)

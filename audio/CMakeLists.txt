@@ -1,2 +1,5 @@
 troupe_library(resampler SOURCES resampler.cpp LINKS PkgConfig::Soxr)
 add_subdirectory(file)
+troupe_library(audio
+  SOURCES cutter.cpp loudness.cpp mel.cpp sample_source.cpp
+  LINKS PkgConfig::KissFFT)

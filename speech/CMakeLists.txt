@@ -2,3 +2,6 @@ add_subdirectory(files)
 add_subdirectory(hub)
 add_subdirectory(text)
 add_subdirectory(transcript)
+add_subdirectory(whisper)
+
+troupe_library(backends SOURCES backends.cpp LINKS Troupe::config Troupe::cpu)

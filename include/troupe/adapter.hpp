@@ -1,8 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "troupe/request.hpp"
@@ -14,13 +14,16 @@ namespace troupe {
 /// at a time, on worker threads. An exception fails that request.
 class Segmenter {
  public:
-  struct Segment {
-    Payload payload;
+  enum class Then {
+    cut_again,
+    await_outputs,  ///< The next cut depends on the outputs of all segments so far.
+    end_of_input,
   };
-  /// No further segment can be cut until those already cut have been joined.
-  struct AwaitOutputs {};
-  struct EndOfInput {};
-  using Cut = std::variant<Segment, AwaitOutputs, EndOfInput>;
+
+  struct Cut {
+    std::optional<Payload> segment;  ///< None if this stretch of input holds nothing to run.
+    Then then = Then::end_of_input;
+  };
 
   virtual ~Segmenter() = default;
 

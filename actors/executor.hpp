@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+namespace troupe::actors {
+
+struct Job {
+  /// Must not throw, and co-owns what it uses: if it is stuck, it may outlive the runtime.
+  std::function<void()> work;
+  /// Reports the result after `work`, unless the job was abandoned. Only this may hold an actor.
+  std::function<void()> reply;
+};
+
+/// Runs what an actor's handler must not: anything that is slow or can block. Jobs start in order.
+/// Their number is bounded by the actors, which each await their own.
+class Executor {
+ public:
+  virtual ~Executor() = default;
+  virtual void post(Job job) = 0;
+};
+
+/// Where actors get their executors, so that a simulation can stand in for threads.
+class Executors {
+ public:
+  virtual ~Executors() = default;
+  virtual std::shared_ptr<Executor> make(int threads) = 0;
+};
+
+/// Executors on plain threads, which are started as they are needed.
+class ThreadExecutors final : public Executors {
+ public:
+  std::shared_ptr<Executor> make(int threads) override;
+  /// Drops the waiting jobs, and abandons those that are still running after `grace`.
+  void close(std::chrono::milliseconds grace);
+
+ private:
+  class Pool;
+
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<Pool>> pools_;
+  bool closed_ = false;
+};
+
+}  // namespace troupe::actors

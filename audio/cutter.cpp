@@ -1,0 +1,93 @@
+#include "audio/cutter.hpp"
+
+#include <algorithm>
+
+namespace troupe::audio {
+namespace {
+
+constexpr int longest_piece = samples_in(30);
+// Shorter pieces cost less attention, and longer ones give the model more context.
+const Stretch cut_range{samples_in(atof(getenv("LO")?getenv("LO"):"12")), samples_in(atof(getenv("HI")?getenv("HI"):"24"))};
+constexpr int overlap_each_side = samples_in(2);
+constexpr int silence_worth_trimming = samples_in(2);
+constexpr int silence_worth_a_cut = samples_in(4);
+constexpr int silence_kept = samples_in(0.4);  // Words fade in and out below the noise.
+constexpr int read_size = samples_in(4);
+
+/// One piece ends, and the next begins.
+struct Seam {
+  int end;
+  int next_begin;
+};
+
+Seam seam_at(Loudness::Dip dip, int overlap) {
+  if (dip.is_pause) return {dip.position, dip.position};
+  return {dip.position + overlap, dip.position - overlap};
+}
+
+/// Where the first piece of `length` samples ends. They do not start with a long silence.
+Seam first_seam(const Loudness& loudness, const std::vector<Stretch>& silences, int length) {
+  for (const Stretch silence : silences) {
+    const bool at_end = silence.end == length;
+    if (silence.length() < (at_end ? silence_worth_trimming : silence_worth_a_cut)) continue;
+    return {silence.begin + silence_kept, silence.end - silence_kept};
+  }
+  if (length <= longest_piece) return {length, length};
+  const Loudness::Dip dip = loudness.deepest_dip(cut_range);
+  return seam_at(dip, overlap_each_side);
+}
+
+}  // namespace
+
+void Cutter::fill() {
+  // One sample more than a piece tells whether that piece is the last.
+  while (!source_ended_ && held_.size() <= longest_piece) {
+    const std::size_t filled = held_.size();
+    held_.resize(std::min<std::size_t>(filled + read_size, longest_piece + 1));
+    const std::size_t count = source_->read(std::span(held_).subspan(filled));
+    held_.resize(filled + count);
+    source_ended_ = count == 0;
+  }
+}
+
+void Cutter::drop(int samples) {
+  held_.erase(held_.begin(), held_.begin() + samples);
+  start_ += samples;
+  if (finished()) held_.shrink_to_fit();
+}
+
+std::optional<Piece> Cutter::next() {
+  fill();
+  const auto length = static_cast<int>(held_.size());
+  if (length == 0) return std::nullopt;
+  const Loudness loudness(held_);
+  const auto silences = loudness.steady_stretches();
+  const auto resume_at = [&](int sample) {
+    const bool only_silence_left =
+        !silences.empty() && silences.back().end == length && silences.back().begin <= sample;
+    drop(source_ended_ && only_silence_left ? length : sample);
+  };
+
+  if (!silences.empty() && silences.front().begin == 0 &&
+      silences.front().length() >= std::min(silence_worth_trimming, length)) {
+    resume_at(std::max(0, silences.front().end - silence_kept));
+    return std::nullopt;
+  }
+  const Seam seam = first_seam(loudness, silences, length);
+  Piece piece{start_, {held_.begin(), held_.begin() + seam.end}, seam.next_begin < seam.end};
+  resume_at(seam.next_begin);
+  return piece;
+}
+
+std::array<Piece, 2> halve(const Piece& piece) {
+  const auto& samples = piece.samples;
+  const auto length = static_cast<int>(samples.size());
+  const Seam seam = seam_at(Loudness(samples).deepest_dip({length / 3, length * 2 / 3}),
+                            std::min(overlap_each_side, length / 6));
+  return {{{piece.start, {samples.begin(), samples.begin() + seam.end}, seam.next_begin < seam.end},
+           {piece.start + seam.next_begin,
+            {samples.begin() + seam.next_begin, samples.end()},
+            piece.overlaps_next}}};
+}
+
+}  // namespace troupe::audio

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "audio/loudness.hpp"
+
+namespace troupe::audio {
+
+/// Part of a recording, of at most 30 seconds.
+struct Piece {
+  std::int64_t start = 0;  ///< In samples, from the start of the recording.
+  std::vector<float> samples;
+  /// It could not end in a pause, so its last words are also the first of the next piece.
+  bool overlaps_next = false;
+};
+
+/// Cuts a recording into pieces at its pauses, and leaves out long silences. It holds little more
+/// than 30 seconds, and its cuts depend on the sound alone.
+class Cutter {
+ public:
+  explicit Cutter(std::shared_ptr<AudioSource> source) : source_(std::move(source)) {}
+
+  /// Goes up to 30 seconds further. Returns nothing if those were silent.
+  std::optional<Piece> next();
+  bool finished() const { return source_ended_ && held_.empty(); }
+  /// The samples that lie behind it.
+  std::int64_t position() const { return start_; }
+
+ private:
+  void fill();
+  void drop(int samples);
+
+  std::shared_ptr<AudioSource> source_;
+  bool source_ended_ = false;
+  std::int64_t start_ = 0;
+  std::vector<float> held_;
+};
+
+/// Cuts a piece near its middle, as a `Cutter` would.
+std::array<Piece, 2> halve(const Piece& piece);
+
+}  // namespace troupe::audio

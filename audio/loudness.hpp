@@ -1,0 +1,53 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "troupe/audio_source.hpp"
+
+namespace troupe::audio {
+
+constexpr int samples_in(double seconds) { return static_cast<int>(seconds * speech_sample_rate); }
+
+/// The samples from `begin` up to `end`.
+struct Stretch {
+  int begin = 0;
+  int end = 0;
+
+  int length() const { return end - begin; }
+};
+
+/// How loud some sound is in the band of speech, 10 ms at a time, and what follows from that.
+/// Only changes of level count, so a quiet recording is read as a loud one is.
+class Loudness {
+ public:
+  explicit Loudness(std::span<const float> samples);
+
+  /// Stretches of at least a second, or the whole if it is shorter, that hold no speech: their
+  /// level hardly moves, as in silence, hum or steady noise.
+  std::vector<Stretch> steady_stretches() const;
+  /// Stretches of at least `least` samples that are steady, or far below the speech around them.
+  std::vector<Stretch> pauses(int least) const;
+
+  struct Dip {
+    int position = 0;
+    bool is_pause = false;  ///< So quiet that no word can be in it.
+  };
+  /// The best place within `range` for a cut.
+  Dip deepest_dip(Stretch range) const;
+
+  /// 1, unless the sound is so quiet that Whisper would mishear it.
+  float gain() const;
+
+ private:
+  std::vector<float> levels(int frames) const;
+  std::vector<bool> steady_frames() const;
+  std::vector<Stretch> stretches_of(const std::vector<bool>& frames, int least) const;
+
+  int length_;
+  std::vector<double> energy_before_;  // Running sums of each frame's mean square.
+  float speech_level_ = 0;             // In dB, as all levels are.
+  float highest_level_ = 0;
+};
+
+}  // namespace troupe::audio

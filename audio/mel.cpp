@@ -1,0 +1,93 @@
+#include "audio/mel.hpp"
+
+#include <kiss_fftr.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <memory>
+#include <numbers>
+#include <numeric>
+
+#include "troupe/audio_source.hpp"
+
+namespace troupe::audio {
+namespace {
+
+constexpr int fft_size = 400;
+constexpr int frequencies = fft_size / 2 + 1;
+constexpr float least_power = 1e-10F;
+constexpr float decades_kept = 8;  // Below the loudest value.
+
+// Slaney's scale is linear up to 1 kHz, which is 15 mel, and logarithmic above.
+const double log_step = std::log(6.4) / 27;
+
+double hertz_of(double mel) {
+  return mel < 15 ? mel * 1000 / 15 : 1000 * std::exp((mel - 15) * log_step);
+}
+
+}  // namespace
+
+MelSpectrogram::MelSpectrogram(int bins) : hann_(fft_size), filters_(bins) {
+  for (int i = 0; i < fft_size; ++i) {
+    hann_[i] = static_cast<float>(0.5 - 0.5 * std::cos(2 * std::numbers::pi * i / fft_size));
+  }
+  const double spacing = (15 + std::log(speech_sample_rate / 2000.0) / log_step) / (bins + 1);
+  for (int bin = 0; bin < bins; ++bin) {
+    const double low = hertz_of(bin * spacing);
+    const double peak = hertz_of((bin + 1) * spacing);
+    const double high = hertz_of((bin + 2) * spacing);
+    Filter& filter = filters_[bin];
+    for (int i = 0; i < frequencies; ++i) {
+      const double hertz = static_cast<double>(i) * speech_sample_rate / fft_size;
+      const double height = std::min((hertz - low) / (peak - low), (high - hertz) / (high - peak));
+      if (height <= 0) continue;
+      if (filter.weights.empty()) filter.first = i;
+      filter.weights.push_back(static_cast<float>(height * 2 / (high - low)));
+    }
+  }
+}
+
+std::vector<float> MelSpectrogram::compute(std::span<const float> samples, float gain,
+                                           int window_frames) const {
+  const auto length = static_cast<int>(samples.size());
+  const int last = window_frames * mel_hop - 1;
+  // Frames are centred, so those at the window's ends reach past it, into its mirror image.
+  const auto sample_at = [&](int index) {
+    index = index > last ? 2 * last - index : std::abs(index);
+    return index >= 0 && index < length ? samples[index] : 0;
+  };
+  const int frames = std::min(window_frames, (length + fft_size / 2 + mel_hop - 1) / mel_hop);
+
+  const std::unique_ptr<kiss_fftr_state, decltype(&std::free)> fft(
+      kiss_fftr_alloc(fft_size, 0, nullptr, nullptr), std::free);
+  if (!fft) throw std::bad_alloc();
+  std::array<float, fft_size> frame{};
+  std::array<kiss_fft_cpx, frequencies> spectrum{};
+  std::array<float, frequencies> power{};
+  std::vector<float> mel;
+  mel.reserve((frames + 1) * filters_.size());
+  for (int row = 0; row < frames; ++row) {
+    const int start = row * mel_hop - fft_size / 2;
+    if (start >= 0 && start + fft_size <= length) {
+      std::copy_n(&samples[start], fft_size, frame.begin());
+    } else {
+      for (int i = 0; i < fft_size; ++i) frame[i] = sample_at(start + i);
+    }
+    for (int i = 0; i < fft_size; ++i) frame[i] *= hann_[i] * gain;
+    kiss_fftr(fft.get(), frame.data(), spectrum.data());
+    std::ranges::transform(spectrum, power.begin(), [](auto z) { return z.r * z.r + z.i * z.i; });
+    for (const auto& [first, weights] : filters_) {
+      mel.push_back(std::inner_product(weights.begin(), weights.end(), &power[first], 0.0F));
+    }
+  }
+  mel.resize(mel.size() + filters_.size(), 0);
+
+  const float lowest = std::max(least_power, std::ranges::max(mel) * std::pow(10.0F, -decades_kept));
+  for (float& value : mel) {
+    value = (std::log(std::max(value, lowest)) * std::numbers::log10e_v<float> + 4) / 4;
+  }
+  return mel;
+}
+
+}  // namespace troupe::audio

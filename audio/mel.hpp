@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+namespace troupe::audio {
+
+/// Samples from one mel frame to the next.
+inline constexpr int mel_hop = 160;
+
+/// Whisper's log-mel spectrogram. Any thread may use it.
+class MelSpectrogram {
+ public:
+  explicit MelSpectrogram(int bins);
+
+  /// The spectrogram of `samples` x `gain`, padded with silence to `window_frames`: a row of bins
+  /// for each frame that the sound reaches, and then one row that stands for all later frames.
+  std::vector<float> compute(std::span<const float> samples, float gain, int window_frames) const;
+
+ private:
+  /// A triangle over some neighbouring frequencies.
+  struct Filter {
+    int first = 0;
+    std::vector<float> weights;
+  };
+
+  std::vector<float> hann_;
+  std::vector<Filter> filters_;
+};
+
+}  // namespace troupe::audio

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "compute/tensor.hpp"
+
+namespace troupe::compute {
+
+inline constexpr float norm_epsilon = 1e-5F;
+
+/// Layer normalisation. Both tensors have one row.
+struct Norm {
+  Tensor gain;
+  Tensor bias;
+};
+
+/// The steps that are fused around a product, in the order in which they apply.
+struct Fusion {
+  const Norm* norm = nullptr;
+  bool gelu = false;
+  Tensor* add_to = nullptr;  ///< Updated in place, and then also the result.
+};
+
+/// One sequence's share of a packed tensor, as `Packing::sequences` lists it.
+struct PackedSequence {
+  std::int32_t first_row;
+  std::int32_t rows;
+  std::int32_t keys;        ///< Its positions in the cache; stored rows are the last of these.
+  std::int32_t first_page;  ///< Where its page table starts in `Packing::pages`.
+};
+
+/// Sequences whose rows follow one another in a tensor, with no padding between them.
+struct Packing {
+  Indices sequences;
+  Indices pages;
+  int most_keys = 0;
+};
+
+/// One layer of a cache, as a batch sees it.
+struct CacheView {
+  const Cache& cache;
+  const Packing& packing;
+  int layer = 0;
+  int heads = 1;
+};
+
+/// How one row of logits becomes a token.
+struct SamplingRule {
+  int mask = 0;           ///< The row of the masks to add: 0 allows a token, -infinity forbids it.
+  float temperature = 0;  ///< 0 takes the likeliest token, and the first of equals.
+  float uniform = 0;      ///< The random number, in [0, 1).
+  int watched_token = 0;
+};
+
+struct Choice {
+  int token = 0;
+  float logprob = 0;              ///< Among the allowed tokens, at temperature 1.
+  float allowed_probability = 0;  ///< Of all allowed tokens together, before the mask.
+  float watched_probability = 0;  ///< Before the mask.
+};
+
+/// Everything that a model asks of a device. One thread calls it at a time. Operations may be
+/// queued; those that return host values wait for them. A sequence's results never depend on the
+/// other sequences of its batch, or on the number of threads.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual Weights load(const WeightSource& source) = 0;
+  virtual Tensor upload(std::span<const float> values, int columns) = 0;
+  virtual Indices upload(std::span<const std::int32_t> values) = 0;
+  virtual std::vector<float> download(const Tensor& tensor) = 0;
+  /// Waits for all queued operations.
+  virtual void synchronize() {}
+
+  virtual std::size_t weight_bytes(std::size_t parameters) const = 0;
+  virtual std::size_t page_bytes(int layers, int width) const = 0;
+  virtual Cache make_cache(const CacheShape& shape) = 0;
+
+  /// A view of some rows.
+  virtual Tensor slice(const Tensor& tensor, int first_row, int rows) = 0;
+  /// The rows of all parts. It may share the memory of a single part.
+  virtual Tensor concatenate(std::span<const Tensor> parts) = 0;
+  /// Each result row is `taps` rows of `table` side by side; index -1 gives zeros.
+  virtual Tensor gather(const Tensor& table, const Indices& rows, int taps) = 0;
+  /// Adds to each row of `sum` the row of `table` that its id names.
+  virtual void add_embeddings(const Weights& table, const Indices& ids, Tensor& sum) = 0;
+
+  /// input x weightsᵀ + bias.
+  virtual Tensor linear(const Tensor& input, const Weights& weights, const Fusion& fusion) = 0;
+
+  /// Writes each row's key and value, its last 2 x width columns, to the cache. `key_bias` has one
+  /// row, with a value for each of those rows to add to every score of that key; null for zeros.
+  virtual void store(const Tensor& rows, const Tensor* key_bias, const CacheView& view) = 0;
+  /// Scaled dot-product attention of each row's query, its first width columns, over its sequence.
+  virtual Tensor attend(const Tensor& rows, const CacheView& view, bool causal) = 0;
+  /// One head's weights in `attend` (not causal): `most_keys` columns, zero past a sequence's keys.
+  virtual Tensor attention_weights(const Tensor& rows, const CacheView& view, int head) = 0;
+
+  /// One choice for each row of logits. A row that is not finite gets a logprob that is not.
+  virtual std::vector<Choice> sample(const Tensor& logits, const Tensor& masks,
+                                     std::span<const SamplingRule> rules) = 0;
+};
+
+}  // namespace troupe::compute

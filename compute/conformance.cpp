@@ -1,0 +1,192 @@
+#include "compute/conformance.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <random>
+
+#include "compute/packing.hpp"
+#include "compute/reference_backend.hpp"
+
+namespace troupe::compute {
+namespace {
+
+constexpr float copy_tolerance = 1e-3F;
+
+struct Result {
+  std::string operation;
+  std::vector<float> values;
+  float tolerance;
+};
+
+/// Gives one backend the trial's inputs, which depend on the seed alone, and keeps its results.
+class TrialRun {
+ public:
+  TrialRun(Backend& backend, const Tolerance& tolerance, const Trial& trial)
+      : backend_(backend),
+        tolerance_(tolerance),
+        trial_(trial),
+        random_(trial.seed),
+        width_(trial.heads * trial.head_size),
+        rows_(std::accumulate(trial.sequence_rows.begin(), trial.sequence_rows.end(), 0)) {}
+
+  std::vector<Result> run() {
+    copies();
+    products();
+    extreme_product();
+    attention();
+    sampling();
+    return std::move(results_);
+  }
+
+ private:
+  std::vector<float> noise(int count, float size = 1) {
+    std::uniform_real_distribution<float> uniform(-size, size);
+    std::vector<float> values(count);
+    for (float& value : values) value = uniform(random_);
+    return values;
+  }
+
+  Tensor noise_tensor(int rows, int columns, float size = 1) {
+    return backend_.upload(noise(rows * columns, size), columns);
+  }
+
+  Indices random_indices(int count, int lowest, int highest) {
+    std::uniform_int_distribution<std::int32_t> uniform(lowest, highest);
+    std::vector<std::int32_t> values(count);
+    for (auto& value : values) value = uniform(random_);
+    return backend_.upload(values);
+  }
+
+  Weights load(const std::vector<float>& matrix, std::vector<float> bias) {
+    const auto read = [&](int first_row, std::span<float> rows) {
+      std::copy_n(matrix.begin() + first_row * width_, rows.size(), rows.begin());
+    };
+    return backend_.load({trial_.outputs, width_, read, std::move(bias)});
+  }
+
+  void keep(const char* operation, const Tensor& tensor, float tolerance) {
+    results_.push_back({operation, backend_.download(tensor), tolerance});
+  }
+
+  void copies() {
+    const Tensor table = noise_tensor(rows_ + 2, width_);
+    keep("gather", backend_.gather(table, random_indices(rows_ * 3, -1, rows_ + 1), 3),
+         copy_tolerance);
+    const std::array parts{backend_.slice(table, 2, rows_), backend_.slice(table, 1, 1)};
+    keep("slice and concatenate", backend_.concatenate(parts), copy_tolerance);
+  }
+
+  void products() {
+    const auto matrix = noise(trial_.outputs * width_, 3.0F / std::sqrt(static_cast<float>(width_)));
+    const Weights weights = load(matrix, noise(trial_.outputs));
+    const Norm norm{noise_tensor(1, width_), noise_tensor(1, width_)};
+    Tensor input = noise_tensor(rows_, width_);
+    Tensor sum = noise_tensor(rows_, trial_.outputs);
+    keep("linear", backend_.linear(input, weights, {}), tolerance_.products);
+    backend_.linear(input, weights, {&norm, true, &sum});
+    keep("fused linear", sum, tolerance_.products);
+    Tensor embeddings = noise_tensor(rows_, width_, 0.01F);
+    backend_.add_embeddings(weights, random_indices(rows_, 0, trial_.outputs - 1), embeddings);
+    keep("add_embeddings", embeddings, tolerance_.products);
+  }
+
+  /// Every factor at the end of its range, where integer sums would saturate.
+  void extreme_product() {
+    std::vector<float> matrix(trial_.outputs * width_, 1);
+    std::fill_n(matrix.begin(), width_, -1);
+    const Tensor input = backend_.upload(std::vector<float>(width_, 1), width_);
+    keep("linear at the extremes", backend_.linear(input, load(matrix, {}), {}),
+         tolerance_.products);
+  }
+
+  void attention() {
+    const int pages_each = pages_for(trial_.earlier_keys + rows_);
+    const auto count = static_cast<int>(trial_.sequence_rows.size());
+    std::vector<std::int32_t> pages(pages_each * count);
+    std::iota(pages.begin(), pages.end(), 0);
+    std::shuffle(pages.begin(), pages.end(), random_);
+    PackingBuilder earlier;
+    PackingBuilder later;
+    for (int i = 0; i < count; ++i) {
+      const auto own = std::span(pages).subspan(i * pages_each, pages_each);
+      earlier.add(trial_.earlier_keys, trial_.earlier_keys, own);
+      later.add(trial_.sequence_rows[i], trial_.earlier_keys + trial_.sequence_rows[i], own);
+    }
+    const Cache cache = backend_.make_cache({2, width_, pages_each * count});
+    const Packing first = earlier.upload(backend_);
+    const Tensor bias = noise_tensor(1, trial_.earlier_keys * count, 2);
+    backend_.store(noise_tensor(bias.columns, 2 * width_), &bias, {cache, first, 1, trial_.heads});
+
+    const Packing second = later.upload(backend_);
+    const CacheView view{cache, second, 1, trial_.heads};
+    const Tensor rows = noise_tensor(rows_, 3 * width_, 2);
+    backend_.store(rows, nullptr, view);
+    backend_.store(noise_tensor(rows_, 2 * width_), nullptr, {cache, second, 0, trial_.heads});
+    keep("attend", backend_.attend(rows, view, false), tolerance_.attention);
+    keep("causal attend", backend_.attend(rows, view, true), tolerance_.attention);
+    keep("attention_weights", backend_.attention_weights(rows, view, trial_.heads - 1),
+         tolerance_.attention);
+  }
+
+  void sampling() {
+    std::vector<float> masks(2 * trial_.outputs);
+    for (int token = 1; token < trial_.outputs; token += 2) {
+      masks[trial_.outputs + token] = -std::numeric_limits<float>::infinity();
+    }
+    std::vector<SamplingRule> rules(rows_);
+    for (int row = 0; row < rows_; ++row) {
+      rules[row] = {row % 2, 0.5F * static_cast<float>(row % 3), 0.5F + noise(1, 0.49F)[0],
+                    row % trial_.outputs};
+    }
+    const Tensor logits = noise_tensor(rows_, trial_.outputs, 5);
+    Result tokens{"sampled tokens", {}, 0};
+    Result figures{"sampled probabilities", {}, copy_tolerance};
+    for (const Choice& choice :
+         backend_.sample(logits, backend_.upload(masks, trial_.outputs), rules)) {
+      tokens.values.push_back(static_cast<float>(choice.token));
+      figures.values.insert(figures.values.end(), {std::exp(choice.logprob),
+                                                   choice.allowed_probability,
+                                                   choice.watched_probability});
+    }
+    results_.insert(results_.end(), {tokens, figures});
+  }
+
+  Backend& backend_;
+  Tolerance tolerance_;
+  const Trial& trial_;
+  std::mt19937 random_;
+  int width_;
+  int rows_;
+  std::vector<Result> results_;
+};
+
+std::optional<std::string> difference(const Result& got, const Result& expected) {
+  if (got.values.size() != expected.values.size()) return got.operation + " has the wrong size";
+  float largest = 0;
+  for (const float value : expected.values) largest = std::max(largest, std::abs(value));
+  for (std::size_t i = 0; i < got.values.size(); ++i) {
+    if (std::abs(got.values[i] - expected.values[i]) <= got.tolerance * largest) continue;
+    return got.operation + " gave " + std::to_string(got.values[i]) + " where the reference gave " +
+           std::to_string(expected.values[i]);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::string> compare_with_reference(Backend& backend, const Tolerance& tolerance,
+                                                const Trial& trial) {
+  const auto reference = make_reference_backend();
+  const auto expected = TrialRun(*reference, tolerance, trial).run();
+  const auto got = TrialRun(backend, tolerance, trial).run();
+  std::vector<std::string> differences;
+  for (std::size_t i = 0; i < got.size(); ++i) {
+    if (auto line = difference(got[i], expected[i])) differences.push_back(*line);
+  }
+  return differences;
+}
+
+}  // namespace troupe::compute

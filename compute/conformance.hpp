@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "compute/backend.hpp"
+
+namespace troupe::compute {
+
+/// The sizes of one run through every operation. The defaults are quick, yet fill no tile evenly.
+struct Trial {
+  std::vector<int> sequence_rows = {7, 1};
+  int earlier_keys = 60;  ///< In the cache before those rows, for each sequence.
+  int heads = 1;
+  int head_size = 64;
+  int outputs = 70;
+  std::uint32_t seed = 1;
+};
+
+/// The largest error allowed in a result, as a share of its largest value.
+struct Tolerance {
+  float products = 0;
+  float attention = 0;
+};
+
+/// Runs the trial on `backend` and on the reference. Returns a line for each operation that
+/// differs, so none for a sound backend.
+std::vector<std::string> compare_with_reference(Backend& backend, const Tolerance& tolerance,
+                                                const Trial& trial = {});
+
+}  // namespace troupe::compute

@@ -1,0 +1,36 @@
+#include "compute/packing.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace troupe::compute {
+
+void PackingBuilder::add(int rows, int keys, std::span<const std::int32_t> pages) {
+  const int needed = pages_for(keys);
+  if (needed > std::ssize(pages)) throw std::logic_error("a sequence has outgrown its pages");
+  sequences_.insert(sequences_.end(), {rows_, rows, keys, static_cast<int>(pages_.size())});
+  pages_.insert(pages_.end(), pages.begin(), pages.begin() + needed);
+  rows_ += rows;
+  most_keys_ = std::max(most_keys_, keys);
+}
+
+Packing PackingBuilder::upload(Backend& backend) const {
+  return {backend.upload(sequences_), backend.upload(pages_), most_keys_};
+}
+
+Indices host_copy(std::span<const std::int32_t> values) {
+  auto copy = std::make_shared<std::vector<std::int32_t>>(values.begin(), values.end());
+  return {{copy, copy->data()}, static_cast<int>(values.size())};
+}
+
+std::vector<PackedSequence> host_sequences(const Packing& packing) {
+  const auto fields = host_indices(packing.sequences);
+  std::vector<PackedSequence> sequences;
+  sequences.reserve(fields.size() / 4);
+  for (std::size_t at = 0; at < fields.size(); at += 4) {
+    sequences.push_back({fields[at], fields[at + 1], fields[at + 2], fields[at + 3]});
+  }
+  return sequences;
+}
+
+}  // namespace troupe::compute

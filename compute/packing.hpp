@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "compute/backend.hpp"
+
+namespace troupe::compute {
+
+/// Collects a batch's sequences, in the order of their rows.
+class PackingBuilder {
+ public:
+  void add(int rows, int keys, std::span<const std::int32_t> pages);
+  Packing upload(Backend& backend) const;
+
+ private:
+  std::vector<std::int32_t> sequences_;
+  std::vector<std::int32_t> pages_;
+  int rows_ = 0;
+  int most_keys_ = 0;
+};
+
+/// For backends whose indices are in host memory.
+inline std::span<const std::int32_t> host_indices(const Indices& indices) {
+  return {static_cast<const std::int32_t*>(indices.memory.get()),
+          static_cast<std::size_t>(indices.size)};
+}
+Indices host_copy(std::span<const std::int32_t> values);
+std::vector<PackedSequence> host_sequences(const Packing& packing);
+
+}  // namespace troupe::compute

@@ -1,0 +1,238 @@
+#include "compute/reference_backend.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "compute/packing.hpp"
+
+namespace troupe::compute {
+namespace {
+
+std::shared_ptr<void> zeros(std::size_t count) {
+  auto values = std::make_shared<std::vector<float>>(count);
+  return {values, values->data()};
+}
+
+Tensor zeros(int rows, int columns) {
+  return {zeros(static_cast<std::size_t>(rows) * columns), rows, columns};
+}
+
+std::span<float> row_of(const std::shared_ptr<void>& memory, std::size_t row, std::size_t width) {
+  return {static_cast<float*>(memory.get()) + row * width, width};
+}
+
+std::span<float> row_of(const Tensor& tensor, int row) {
+  return row_of(tensor.memory, row, tensor.columns);
+}
+
+/// An output's weights, and then its bias.
+std::span<float> row_of(const Weights& weights, int output) {
+  return row_of(weights.memory, output, weights.inputs + 1);
+}
+
+/// A position's key, value and key bias.
+std::span<float> entry_of(const CacheView& view, const PackedSequence& sequence, int position) {
+  const auto& shape = view.cache.shape;
+  const int page =
+      host_indices(view.packing.pages)[sequence.first_page + position / page_positions];
+  const int entry = (page * shape.layers + view.layer) * page_positions + position % page_positions;
+  return row_of(view.cache.memory, entry, 2 * shape.width + 1);
+}
+
+double dot(std::span<const float> left, std::span<const float> right) {
+  double sum = 0;
+  for (std::size_t i = 0; i < left.size(); ++i) sum += static_cast<double>(left[i]) * right[i];
+  return sum;
+}
+
+std::vector<double> softmax(std::vector<double> scores, double temperature = 1) {
+  const double highest = std::ranges::max(scores);
+  for (double& score : scores) score = std::exp((score - highest) / temperature);
+  const double sum = std::accumulate(scores.begin(), scores.end(), 0.0);
+  for (double& score : scores) score /= sum;
+  return scores;
+}
+
+void normalize(std::span<float> values, const Norm& norm) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  double variance = 0;
+  for (const float value : values) variance += (value - mean) * (value - mean) / count;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double unit = (values[i] - mean) / std::sqrt(variance + norm_epsilon);
+    values[i] = static_cast<float>(unit * row_of(norm.gain, 0)[i] + row_of(norm.bias, 0)[i]);
+  }
+}
+
+std::vector<double> head_weights(std::span<const float> row, const CacheView& view,
+                                 const PackedSequence& sequence, int head, int keys) {
+  const int size = view.cache.shape.width / view.heads;
+  std::vector<double> scores(keys);
+  for (int key = 0; key < keys; ++key) {
+    const auto entry = entry_of(view, sequence, key);
+    scores[key] = dot(row.subspan(head * size, size), entry.subspan(head * size)) / std::sqrt(size);
+    scores[key] += entry.back();
+  }
+  return softmax(scores);
+}
+
+int draw(const std::vector<double>& probabilities, double uniform) {
+  int token = 0;
+  for (int candidate = 0; candidate < std::ssize(probabilities) && uniform >= 0; ++candidate) {
+    if (probabilities[candidate] > 0) token = candidate;
+    uniform -= probabilities[candidate];
+  }
+  return token;
+}
+
+class ReferenceBackend final : public Backend {
+ public:
+  Weights load(const WeightSource& source) override {
+    Weights weights{zeros(source.outputs, source.inputs + 1).memory, source.outputs, source.inputs};
+    for (int output = 0; output < source.outputs; ++output) {
+      source.read(output, row_of(weights, output).first(source.inputs));
+      if (!source.bias.empty()) row_of(weights, output).back() = source.bias[output];
+    }
+    return weights;
+  }
+
+  Tensor upload(std::span<const float> values, int columns) override {
+    Tensor tensor = zeros(static_cast<int>(values.size() / columns), columns);
+    std::ranges::copy(values, row_of(tensor, 0).data());
+    return tensor;
+  }
+
+  Indices upload(std::span<const std::int32_t> values) override { return host_copy(values); }
+
+  std::vector<float> download(const Tensor& tensor) override {
+    return {row_of(tensor, 0).data(), row_of(tensor, tensor.rows).data()};
+  }
+
+  std::size_t weight_bytes(std::size_t parameters) const override {
+    return parameters * sizeof(float);
+  }
+
+  std::size_t page_bytes(int layers, int width) const override {
+    return sizeof(float) * layers * page_positions * (2 * width + 1);
+  }
+
+  Cache make_cache(const CacheShape& shape) override {
+    return {zeros(shape.pages * page_bytes(shape.layers, shape.width) / sizeof(float)), shape};
+  }
+
+  Tensor slice(const Tensor& tensor, int first_row, int rows) override {
+    return {{tensor.memory, row_of(tensor, first_row).data()}, rows, tensor.columns};
+  }
+
+  Tensor concatenate(std::span<const Tensor> parts) override {
+    std::vector<float> values;
+    for (const Tensor& part : parts) std::ranges::copy(download(part), std::back_inserter(values));
+    return upload(values, parts.front().columns);
+  }
+
+  Tensor gather(const Tensor& table, const Indices& rows, int taps) override {
+    Tensor result = zeros(rows.size / taps, table.columns * taps);
+    for (int at = 0; at < rows.size; ++at) {
+      const int row = host_indices(rows)[at];
+      if (row < 0) continue;
+      std::ranges::copy(row_of(table, row), row_of(result.memory, at, table.columns).data());
+    }
+    return result;
+  }
+
+  void add_embeddings(const Weights& table, const Indices& ids, Tensor& sum) override {
+    for (int row = 0; row < sum.rows; ++row) {
+      const auto embedding = row_of(table, host_indices(ids)[row]);
+      for (int i = 0; i < sum.columns; ++i) row_of(sum, row)[i] += embedding[i];
+    }
+  }
+
+  Tensor linear(const Tensor& input, const Weights& weights, const Fusion& fusion) override {
+    Tensor result = fusion.add_to ? *fusion.add_to : zeros(input.rows, weights.outputs);
+    for (int row = 0; row < input.rows; ++row) {
+      std::vector<float> values = download(slice(input, row, 1));
+      if (fusion.norm) normalize(values, *fusion.norm);
+      for (int output = 0; output < weights.outputs; ++output) {
+        double value = dot(values, row_of(weights, output)) + row_of(weights, output).back();
+        if (fusion.gelu) value *= (1 + std::erf(value / std::numbers::sqrt2)) / 2;
+        row_of(result, row)[output] += static_cast<float>(value);
+      }
+    }
+    return result;
+  }
+
+  void store(const Tensor& rows, const Tensor* key_bias, const CacheView& view) override {
+    for (const auto& sequence : host_sequences(view.packing)) {
+      for (int i = 0; i < sequence.rows; ++i) {
+        const int row = sequence.first_row + i;
+        const auto entry = entry_of(view, sequence, sequence.keys - sequence.rows + i);
+        std::ranges::copy(row_of(rows, row).last(entry.size() - 1), entry.data());
+        entry.back() = key_bias ? row_of(*key_bias, 0)[row] : 0;
+      }
+    }
+  }
+
+  Tensor attend(const Tensor& rows, const CacheView& view, bool causal) override {
+    const int width = view.cache.shape.width;
+    const int size = width / view.heads;
+    Tensor result = zeros(rows.rows, width);
+    for (const auto& sequence : host_sequences(view.packing)) {
+      for (int i = 0; i < sequence.rows; ++i) {
+        const int row = sequence.first_row + i;
+        const int keys = causal ? sequence.keys - sequence.rows + i + 1 : sequence.keys;
+        for (int head = 0; head < view.heads; ++head) {
+          const auto weights = head_weights(row_of(rows, row), view, sequence, head, keys);
+          const auto sums = row_of(result, row).subspan(head * size, size);
+          for (int key = 0; key < keys; ++key) {
+            const auto value = entry_of(view, sequence, key).subspan(width + head * size);
+            std::ranges::transform(sums, value, sums.begin(), [&](float sum, float part) {
+              return static_cast<float>(sum + weights[key] * part);
+            });
+          }
+        }
+      }
+    }
+    return result;
+  }
+
+  Tensor attention_weights(const Tensor& rows, const CacheView& view, int head) override {
+    Tensor result = zeros(rows.rows, view.packing.most_keys);
+    for (const auto& sequence : host_sequences(view.packing)) {
+      for (int row = sequence.first_row; row < sequence.first_row + sequence.rows; ++row) {
+        std::ranges::copy(head_weights(row_of(rows, row), view, sequence, head, sequence.keys),
+                          row_of(result, row).data());
+      }
+    }
+    return result;
+  }
+
+  std::vector<Choice> sample(const Tensor& logits, const Tensor& masks,
+                             std::span<const SamplingRule> rules) override {
+    std::vector<Choice> choices;
+    for (int row = 0; row < logits.rows; ++row) {
+      const SamplingRule& rule = rules[row];
+      std::vector<double> scores(row_of(logits, row).begin(), row_of(logits, row).end());
+      const auto unmasked = softmax(scores);
+      double allowed = 0;
+      for (int token = 0; token < logits.columns; ++token) {
+        scores[token] += row_of(masks, rule.mask)[token];
+        if (std::isfinite(scores[token])) allowed += unmasked[token];
+      }
+      const int token = rule.temperature > 0
+                            ? draw(softmax(scores, rule.temperature), rule.uniform)
+                            : static_cast<int>(std::ranges::max_element(scores) - scores.begin());
+      choices.push_back({token, static_cast<float>(std::log(softmax(scores)[token])),
+                         static_cast<float>(allowed),
+                         static_cast<float>(unmasked[rule.watched_token])});
+    }
+    return choices;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_reference_backend() { return std::make_unique<ReferenceBackend>(); }
+
+}  // namespace troupe::compute

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+// Handles to memory on a device. Only the backend that made one knows its layout and number
+// format. Copies share the memory, which may be released from any thread.
+namespace troupe::compute {
+
+struct Tensor {
+  std::shared_ptr<void> memory;
+  int rows = 0;
+  int columns = 0;
+};
+
+/// A list of 32-bit integers.
+struct Indices {
+  std::shared_ptr<void> memory;
+  int size = 0;
+};
+
+/// A matrix and its bias, packed once for products.
+struct Weights {
+  std::shared_ptr<void> memory;
+  int outputs = 0;
+  int inputs = 0;
+};
+
+/// Gives a matrix a few rows at a time, so that it is never in memory twice.
+struct WeightSource {
+  int outputs = 0;
+  int inputs = 0;
+  /// Fills whole rows, one for each output, from `first_row` on. Called from several threads.
+  std::function<void(int first_row, std::span<float> rows)> read;
+  std::vector<float> bias;  ///< Empty for none.
+};
+
+/// Positions in one page of a cache.
+inline constexpr int page_positions = 64;
+
+constexpr int pages_for(int positions) { return (positions + page_positions - 1) / page_positions; }
+
+struct CacheShape {
+  int layers = 0;
+  int width = 0;
+  int pages = 0;
+};
+
+/// Attention's memory. A page holds, for every layer, the key, value and key bias of each of its
+/// positions.
+struct Cache {
+  std::shared_ptr<void> memory;
+  CacheShape shape;
+};
+
+}  // namespace troupe::compute

@@ -1,0 +1,1 @@
+troupe_library(config SOURCES machine.cpp validate.cpp)

@@ -1,0 +1,129 @@
+#include "cpu/attention.hpp"
+
+#include "compute/packing.hpp"
+
+namespace troupe::cpu {
+namespace {
+
+using compute::CacheView;
+using compute::PackedSequence;
+using compute::page_positions;
+using compute::Tensor;
+
+constexpr int queries_per_task = 48;
+
+bool has_half_cache(const Workspace& workspace) {
+  return workspace.int8 && workspace.kernels.converts_float16;
+}
+
+/// One dimension of every position in a page.
+std::size_t line_bytes(const Workspace& workspace) {
+  return page_positions * (has_half_cache(workspace) ? 2 : sizeof(float));
+}
+
+// A page holds, layer by layer: each head's keys and values, and then the key biases.
+HeadPages head_pages(const Workspace& workspace, const CacheView& view,
+                     const PackedSequence& sequence, int head) {
+  const auto& shape = view.cache.shape;
+  const int size = shape.width / view.heads;
+  const std::size_t head_bytes = size * line_bytes(workspace);
+  std::byte* layer = static_cast<std::byte*>(view.cache.memory.get()) +
+                     page_bytes(workspace, view.layer, shape.width);
+  return {layer + 2 * head * head_bytes,
+          layer + (2 * head + 1) * head_bytes,
+          layer + 2 * view.heads * head_bytes,
+          page_bytes(workspace, shape.layers, shape.width),
+          &compute::host_indices(view.packing.pages)[sequence.first_page],
+          size,
+          has_half_cache(workspace)};
+}
+
+/// Some rows of one sequence: the unit of work for one head.
+struct Run {
+  PackedSequence sequence;
+  int row;
+  int position;
+  int count;
+};
+
+/// Cuts each sequence's rows where `length(position)` says.
+template <class Length>
+std::vector<Run> runs_of(const compute::Packing& packing, const Length& length) {
+  std::vector<Run> runs;
+  for (const auto& sequence : compute::host_sequences(packing)) {
+    for (int done = 0; done < sequence.rows; done += runs.back().count) {
+      const int position = sequence.keys - sequence.rows + done;
+      runs.push_back({sequence, sequence.first_row + done, position,
+                      std::min(length(position), sequence.rows - done)});
+    }
+  }
+  return runs;
+}
+
+std::vector<Run> query_runs(const compute::Packing& packing) {
+  return runs_of(packing, [](int) { return queries_per_task; });
+}
+
+}  // namespace
+
+std::size_t page_bytes(const Workspace& workspace, int layers, int width) {
+  return layers * (2 * width * line_bytes(workspace) + page_positions * sizeof(float));
+}
+
+void store(Workspace& workspace, const Tensor& rows, const Tensor* key_bias,
+           const CacheView& view) {
+  const int width = view.cache.shape.width;
+  const auto runs =
+      runs_of(view.packing, [](int position) { return page_positions - position % page_positions; });
+  workspace.pool.run(static_cast<int>(runs.size()), [&](int task) {
+    const Run& run = runs[task];
+    HeadPages pages{};
+    for (int head = 0; head < view.heads; ++head) {
+      pages = head_pages(workspace, view, run.sequence, head);
+      const float* keys = row_of(rows, run.row) + rows.columns - 2 * width + head * pages.size;
+      workspace.kernels.floats->store(keys, keys + width, stride_of(rows.columns), run.count,
+                                      run.position, pages);
+    }
+    auto* biases = reinterpret_cast<float*>(
+        pages.biases + pages.table[run.position / page_positions] * pages.page_bytes);
+    for (int i = 0; i < run.count; ++i) {
+      biases[run.position % page_positions + i] = key_bias ? row_of(*key_bias, 0)[run.row + i] : 0;
+    }
+  });
+}
+
+Tensor attend(Workspace& workspace, const Tensor& rows, const CacheView& view, bool causal) {
+  Tensor result = workspace.tensor(rows.rows, view.cache.shape.width);
+  const auto runs = query_runs(view.packing);
+  const auto run_count = static_cast<int>(runs.size());
+  // Head by head, so that a head's pages are still in the cache for its next rows.
+  workspace.pool.run(run_count * view.heads, [&](int task) {
+    const Run& run = runs[task % run_count];
+    const int head = task / run_count;
+    const HeadPages pages = head_pages(workspace, view, run.sequence, head);
+    workspace.kernels.floats->attend(
+        {row_of(rows, run.row) + head * pages.size, stride_of(rows.columns), run.count,
+         causal ? run.position + 1 : run.sequence.keys, causal,
+         row_of(result, run.row) + head * pages.size, stride_of(result.columns)},
+        pages);
+  });
+  return result;
+}
+
+Tensor attention_weights(Workspace& workspace, const Tensor& rows, const CacheView& view,
+                         int head) {
+  Tensor result = workspace.tensor(rows.rows, view.packing.most_keys);
+  const auto runs = query_runs(view.packing);
+  workspace.pool.run(static_cast<int>(runs.size()), [&](int task) {
+    const Run& run = runs[task];
+    const HeadPages pages = head_pages(workspace, view, run.sequence, head);
+    std::fill(row_of(result, run.row), row_of(result, run.row + run.count), 0.0F);
+    workspace.kernels.floats->attention_weights(
+        {row_of(rows, run.row) + head * pages.size, stride_of(rows.columns), run.count,
+         run.sequence.keys, false, row_of(result, run.row), stride_of(result.columns)},
+        pages);
+  });
+  return result;
+}
+
+}  // namespace troupe::cpu

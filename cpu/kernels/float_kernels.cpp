@@ -1,0 +1,63 @@
+#include "cpu/kernels/float_kernels.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <vector>
+
+#include "cpu/layout.hpp"
+
+// Highway includes this file again for each target.
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/kernels/float_kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace troupe::cpu::HWY_NAMESPACE {
+namespace {
+
+#include "cpu/kernels/vector_math.inc"
+
+#include "cpu/kernels/tile_product.inc"
+
+#include "cpu/kernels/attention.inc"
+#include "cpu/kernels/linear.inc"
+#include "cpu/kernels/sampling.inc"
+
+const FloatKernels* kernels() {
+  static constexpr FloatKernels table{
+      tile_vectors * lanes, normalize, quantize_row, quantize_weights,  multiply_panel,
+      finish_tile,          store,     attend,       attention_weights, sample};
+  return &table;
+}
+
+}  // namespace
+}  // namespace troupe::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace troupe::cpu {
+
+const FloatKernels* float_kernels(FloatTarget target) {
+  const auto if_supported = [](std::int64_t bit, const FloatKernels* (*table)()) {
+    return table != nullptr && (hwy::SupportedTargets() & bit) != 0 ? table() : nullptr;
+  };
+  switch (target) {
+    case FloatTarget::avx512:
+      return if_supported(HWY_AVX3, HWY_CHOOSE_AVX3(kernels));
+    case FloatTarget::avx2:
+      return if_supported(HWY_AVX2, HWY_CHOOSE_AVX2(kernels));
+    case FloatTarget::ssse3:
+      return if_supported(HWY_SSSE3, HWY_CHOOSE_SSSE3(kernels));
+    case FloatTarget::portable:
+      break;
+  }
+  return HWY_STATIC_DISPATCH(kernels)();
+}
+
+}  // namespace troupe::cpu
+#endif

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "compute/backend.hpp"
+
+// The inner loops in floating point, compiled once for each instruction set. They run on one
+// thread, and every sum has a fixed order, so a row's result is the same in any tile.
+namespace troupe::cpu {
+
+/// Products run on panels of this many outputs, and their results are tiles of that width.
+inline constexpr int panel_columns = 64;
+
+/// A quantised row stands for (byte - zero) x step.
+struct RowScale {
+  float step;
+  std::int32_t zero;
+};
+
+/// Turns a tile of sums into results.
+struct TileFinish {
+  const void* sums;  ///< Float; or int32, if there are row scales.
+  const RowScale* row_scales;
+  const float* column_steps;
+  const std::int32_t* column_sums;
+  const float* bias;
+  bool gelu;
+  bool add;
+  float* results;
+  int result_stride;
+  int rows;
+  int columns;
+};
+
+/// One head of one layer of one sequence, in a cache. Within a page the keys are stored dimension
+/// by dimension and the values position by position, which lets both products run along vectors.
+struct HeadPages {
+  std::byte* keys;  ///< In page 0, as are the next two.
+  std::byte* values;
+  std::byte* biases;
+  std::size_t page_bytes;
+  const std::int32_t* table;
+  int size;   ///< Dimensions in a head.
+  bool half;  ///< Keys and values are float16.
+};
+
+/// Rows of one sequence that attend together.
+struct Queries {
+  const float* rows;
+  int stride;
+  int count;
+  int keys;     ///< What the first row sees.
+  bool causal;  ///< Each later row sees one more.
+  float* results;
+  int result_stride;
+};
+
+struct FloatKernels {
+  /// A float32 panel is stored in strips of this many outputs, each input by input.
+  int strip_columns;
+
+  void (*normalize)(const float* row, int columns, const float* gain, const float* bias,
+                    float* result);
+  RowScale (*quantize_row)(const float* row, int stride, std::uint8_t* bytes);
+  /// Rounds to whole steps within ±`limit`, and returns the step.
+  float (*quantize_weights)(const float* row, int stride, int limit, std::int8_t* steps);
+  void (*multiply_panel)(const float* rows, int stride, int count, const float* panel, float* tile);
+  void (*finish_tile)(const TileFinish& finish);
+
+  /// Writes one head's part of `count` rows, which must all fall in one page.
+  void (*store)(const float* keys, const float* values, int stride, int count, int position,
+                const HeadPages& head);
+  void (*attend)(const Queries& queries, const HeadPages& head);
+  void (*attention_weights)(const Queries& queries, const HeadPages& head);
+
+  compute::Choice (*sample)(const float* logits, const float* mask, int columns,
+                            const compute::SamplingRule& rule);
+};
+
+enum class FloatTarget { avx512, avx2, ssse3, portable };
+
+/// Null if this build or this CPU lacks the target.
+const FloatKernels* float_kernels(FloatTarget target);
+
+}  // namespace troupe::cpu

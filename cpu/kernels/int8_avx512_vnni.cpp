@@ -1,0 +1,26 @@
+#include <immintrin.h>
+
+#include "cpu/kernels/int8_tile.hpp"
+
+namespace troupe::cpu {
+namespace {
+
+struct Avx512Vnni {
+  using Vector = __m512i;
+  static constexpr int rows = 6;
+  static constexpr int vectors = 4;
+  static constexpr int weight_limit = 127;
+
+  static Vector broadcast(std::int32_t four) { return _mm512_set1_epi32(four); }
+  static Vector add_dots(Vector sums, Vector inputs, Vector weights) {
+    // With the intrinsic, GCC 12 copies every sum through another register.
+    asm("vpdpbusd %2, %1, %0" : "+v"(sums) : "v"(inputs), "v"(weights));
+    return sums;
+  }
+};
+
+}  // namespace
+
+const Int8Kernel int8_avx512_vnni = Int8Tiles<Avx512Vnni>::kernel;
+
+}  // namespace troupe::cpu

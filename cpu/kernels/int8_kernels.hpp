@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+// The int8 product, for which Highway has no operation. Its sums are exact.
+namespace troupe::cpu {
+
+/// Multiplies `count` rows of `depth` bytes by one panel, into a tile of 64 columns.
+using Int8Product = void(const std::uint8_t* rows, int depth, int count, const std::int8_t* panel,
+                         std::int32_t* tile);
+
+struct Int8Kernel {
+  Int8Product* multiply_panel;
+  /// A panel is stored in strips of this many outputs. A strip holds the first four inputs of each
+  /// of its outputs, then the next four, and so on.
+  int strip_columns;
+  /// 63 where pairs of products are added in 16 bits, which 2 x 255 x 127 would saturate.
+  int weight_limit;
+};
+
+extern const Int8Kernel int8_portable;
+#if defined(__x86_64__)
+extern const Int8Kernel int8_ssse3;
+extern const Int8Kernel int8_avx2;
+extern const Int8Kernel int8_avx_vnni;
+extern const Int8Kernel int8_avx512_vnni;
+#endif
+
+}  // namespace troupe::cpu

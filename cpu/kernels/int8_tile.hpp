@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+
+#include "cpu/kernels/int8_kernels.hpp"
+
+// Each file that includes this is compiled for one instruction set, so nothing here may be an
+// inline function that the linker could share with code for another.
+namespace troupe::cpu {
+
+/// The loops around one instruction set's dot product. `Set` has a `Vector` of 32-bit lanes, the
+/// `rows` and `vectors` of a tile, `weight_limit`, `broadcast` and `add_dots`.
+template <class Set>
+struct Int8Tiles {
+  using Vector = typename Set::Vector;
+  static constexpr int lanes = sizeof(Vector) / sizeof(std::int32_t);
+  static constexpr int strip_columns = Set::vectors * lanes;
+  static constexpr int tile_columns = 64;
+
+  template <int Rows = Set::rows>
+  static void multiply_strip(const std::uint8_t* rows, std::ptrdiff_t depth, int count,
+                             const std::int8_t* strip, std::int32_t* tile) {
+    if constexpr (Rows > 1) {
+      if (count < Rows) return multiply_strip<Rows - 1>(rows, depth, count, strip, tile);
+    }
+    Vector sums[Rows][Set::vectors];
+#pragma GCC unroll 32
+    for (int at = 0; at < Rows * Set::vectors; ++at) {
+      sums[at / Set::vectors][at % Set::vectors] = Set::broadcast(0);
+    }
+    for (std::ptrdiff_t k = 0; k < depth; k += 4, strip += 4 * strip_columns) {
+      Vector weights[Set::vectors];
+#pragma GCC unroll 8
+      for (int v = 0; v < Set::vectors; ++v) weights[v] = reinterpret_cast<const Vector*>(strip)[v];
+#pragma GCC unroll 8
+      for (int row = 0; row < Rows; ++row) {
+        std::int32_t four = 0;
+        std::memcpy(&four, rows + row * depth + k, sizeof four);
+        const Vector inputs = Set::broadcast(four);
+#pragma GCC unroll 8
+        for (int v = 0; v < Set::vectors; ++v) {
+          sums[row][v] = Set::add_dots(sums[row][v], inputs, weights[v]);
+        }
+      }
+    }
+#pragma GCC unroll 32
+    for (int at = 0; at < Rows * Set::vectors; ++at) {
+      reinterpret_cast<Vector*>(tile + at / Set::vectors * tile_columns)[at % Set::vectors] =
+          sums[at / Set::vectors][at % Set::vectors];
+    }
+  }
+
+  static void multiply_panel(const std::uint8_t* rows, int depth, int count,
+                             const std::int8_t* panel, std::int32_t* tile) {
+    for (int column = 0; column < tile_columns; column += strip_columns) {
+      for (int row = 0; row < count; row += Set::rows) {
+        multiply_strip(rows + row * depth, depth, count - row, panel + column * depth,
+                       tile + row * tile_columns + column);
+      }
+    }
+  }
+
+  static constexpr Int8Kernel kernel{multiply_panel, strip_columns, Set::weight_limit};
+};
+
+}  // namespace troupe::cpu

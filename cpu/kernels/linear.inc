@@ -1,0 +1,109 @@
+// What a linear layer does before and after its product. Part of float_kernels.cpp.
+
+void normalize(const float* row, int columns, const float* gain, const float* bias, float* result) {
+  Vector sum = all(0);
+  for (int i = 0; i < columns; i += lanes) sum = hn::Add(sum, load(row + i));
+  const Vector mean = all(sum_of(sum) / static_cast<float>(columns));
+  Vector squares = all(0);
+  for (int i = 0; i < columns; i += lanes) {
+    const Vector deviation = first_lanes(columns - i, hn::Sub(load(row + i), mean), all(0));
+    squares = hn::MulAdd(deviation, deviation, squares);
+  }
+  const float variance = sum_of(squares) / static_cast<float>(columns);
+  const Vector scale = all(1 / std::sqrt(variance + compute::norm_epsilon));
+  for (int i = 0; i < stride_of(columns); i += lanes) {
+    const Vector unit = hn::Mul(hn::Sub(load(row + i), mean), scale);
+    save(hn::MulAdd(unit, load(gain + i), load(bias + i)), result + i);
+  }
+}
+
+struct Range {
+  float lowest;
+  float highest;
+};
+
+/// Always includes zero.
+HWY_INLINE Range range_of(const float* row, int stride) {
+  Vector lowest = all(0);
+  Vector highest = all(0);
+  for (int i = 0; i < stride; i += lanes) {
+    lowest = hn::Min(lowest, load(row + i));
+    highest = hn::Max(highest, load(row + i));
+  }
+  return {-highest_of(hn::Neg(lowest)), highest_of(highest)};
+}
+
+/// Never so small that its inverse overflows.
+HWY_INLINE float step_for(float span, int steps) {
+  return std::max(span / static_cast<float>(steps), 1e-30F);
+}
+
+template <class Byte>
+HWY_INLINE void round_to_steps(const float* row, int stride, RowScale scale, Byte* bytes) {
+  const hn::Rebind<Byte, Floats> narrow;
+  const Vector inverse = all(1 / scale.step);
+  const Vector zero = all(static_cast<float>(scale.zero));
+  for (int i = 0; i < stride; i += lanes) {
+    const auto steps = hn::NearestInt(hn::MulAdd(load(row + i), inverse, zero));
+    hn::StoreU(hn::DemoteTo(narrow, steps), narrow, bytes + i);
+  }
+}
+
+// The range need not be even about zero, which gains a bit after GELU.
+RowScale quantize_row(const float* row, int stride, std::uint8_t* bytes) {
+  const auto [lowest, highest] = range_of(row, stride);
+  const float step = step_for(highest - lowest, 255);
+  const RowScale scale{step, static_cast<std::int32_t>(std::lrint(-lowest / step) & 255)};
+  round_to_steps(row, stride, scale, bytes);
+  return scale;
+}
+
+float quantize_weights(const float* row, int stride, int limit, std::int8_t* steps) {
+  const auto [lowest, highest] = range_of(row, stride);
+  const float step = step_for(std::max(highest, -lowest), limit);
+  round_to_steps(row, stride, {step, 0}, steps);
+  return step;
+}
+
+void multiply_panel(const float* rows, int stride, int count, const float* panel, float* tile) {
+  constexpr int strip = tile_vectors * lanes;
+  for (int column = 0; column < panel_columns; column += strip) {
+    for (int row = 0; row < count; row += tile_rows) {
+      float* result = tile + row * panel_columns + column;
+      multiply_rows(Product<float>{rows + row * stride, stride, panel + column * stride, strip,
+                                   stride, result, panel_columns, false},
+                    count - row, strip);
+    }
+  }
+}
+
+template <bool Quantized, bool Gelu>
+void finish_tile_as(const TileFinish finish) {
+  for (int row = 0; row < finish.rows; ++row) {
+    float* results = finish.results + static_cast<std::ptrdiff_t>(row) * finish.result_stride;
+    const RowScale scale = Quantized ? finish.row_scales[row] : RowScale{};
+    for (int i = 0; i < finish.columns; i += lanes) {
+      const int at = row * panel_columns + i;
+      Vector value = load(finish.bias + i);
+      if constexpr (Quantized) {
+        const auto sums = hn::LoadU(integers, static_cast<const std::int32_t*>(finish.sums) + at);
+        const auto offsets =
+            hn::Mul(hn::LoadU(integers, finish.column_sums + i), hn::Set(integers, scale.zero));
+        const Vector steps = hn::Mul(load(finish.column_steps + i), all(scale.step));
+        value = hn::MulAdd(hn::ConvertTo(floats, hn::Sub(sums, offsets)), steps, value);
+      } else {
+        value = hn::Add(value, load(static_cast<const float*>(finish.sums) + at));
+      }
+      if constexpr (Gelu) value = gelu(value);
+      save(finish.add ? hn::Add(value, load(results + i)) : value, results + i);
+    }
+  }
+}
+
+void finish_tile(const TileFinish& finish) {
+  if (finish.row_scales != nullptr) {
+    (finish.gelu ? finish_tile_as<true, true> : finish_tile_as<true, false>)(finish);
+  } else {
+    (finish.gelu ? finish_tile_as<false, true> : finish_tile_as<false, false>)(finish);
+  }
+}

@@ -1,0 +1,185 @@
+#include "cpu/linear.hpp"
+
+#include <array>
+#include <cstring>
+#include <numeric>
+
+#include "compute/packing.hpp"
+
+namespace troupe::cpu {
+namespace {
+
+using compute::Tensor;
+
+constexpr int rows_per_tile = 12;  // A multiple of every kernel's rows.
+constexpr int rows_per_task = 96;  // Their bytes stay in the second-level cache.
+constexpr int weights_per_task = 128 * 1024;
+
+/// Panels of `panel_columns` outputs, filled up with zeros, in the layout of their kernel.
+struct Packed {
+  int depth = 0;
+  int strip_columns = 0;
+  std::shared_ptr<void> panels;
+  std::vector<float> bias;
+  std::vector<float> steps;        // With int8: what one unit of each output's weights stands for,
+  std::vector<std::int32_t> sums;  // and their sum, which takes the inputs' zero out again.
+
+  /// Where an output's weight for an input is. int8 weights are stored four inputs at a time.
+  template <class Weight>
+  Weight* at(int output, int input) const {
+    constexpr int group = sizeof(float) / sizeof(Weight);
+    const int in_strip = output % strip_columns;
+    return static_cast<Weight*>(panels.get()) + static_cast<std::size_t>(output - in_strip) * depth +
+           (input / group * strip_columns + in_strip) * group + input % group;
+  }
+
+  template <class Weight>
+  void scatter(int output, const Weight* row) const {
+    constexpr int group = sizeof(float) / sizeof(Weight);
+    Weight* to = at<Weight>(output, 0);
+    const int stride = strip_columns * group;
+    for (const Weight* end = row + depth; row < end; row += group, to += stride) {
+      std::memcpy(to, row, sizeof(float));
+    }
+  }
+};
+
+const Packed& packed(const compute::Weights& weights) {
+  return *static_cast<const Packed*>(weights.memory.get());
+}
+
+void pack_panel(const Workspace& workspace, const compute::WeightSource& source, int first,
+                Packed& weights) {
+  const int rows = std::min(panel_columns, source.outputs - first);
+  std::vector<float> values(static_cast<std::size_t>(panel_columns) * source.inputs);
+  source.read(first, std::span(values).first(rows * source.inputs));
+  std::vector<float> row(weights.depth);
+  std::vector<std::int8_t> steps(weights.depth);
+  for (int output = first; output < first + panel_columns; ++output) {
+    std::copy_n(&values[(output - first) * source.inputs], source.inputs, row.begin());
+    if (!workspace.int8) {
+      weights.scatter(output, row.data());
+      continue;
+    }
+    weights.steps[output] = workspace.kernels.floats->quantize_weights(
+        row.data(), weights.depth, workspace.kernels.int8->weight_limit, steps.data());
+    weights.sums[output] = std::accumulate(steps.begin(), steps.end(), 0);
+    weights.scatter(output, steps.data());
+  }
+}
+
+/// The left factor of a product: normalised if asked, and quantised for int8.
+struct Operand {
+  std::shared_ptr<void> rows;
+  std::vector<RowScale> scales;
+};
+
+Operand make_operand(Workspace& workspace, const Tensor& input, const compute::Norm* norm) {
+  if (!workspace.int8 && norm == nullptr) return {input.memory, {}};
+  const FloatKernels& kernels = *workspace.kernels.floats;
+  const std::size_t depth = stride_of(input.columns);
+  Operand operand{workspace.arena->allocate(input.rows * depth * (workspace.int8 ? 1 : 4)),
+                  std::vector<RowScale>(input.rows)};
+  workspace.for_each_row(input.rows, input.columns, [&](int row) {
+    const float* values = row_of(input, row);
+    if (norm != nullptr) {
+      thread_local std::vector<float> scratch;
+      scratch.resize(depth);
+      float* result =
+          workspace.int8 ? scratch.data() : static_cast<float*>(operand.rows.get()) + row * depth;
+      kernels.normalize(values, input.columns, row_of(norm->gain, 0), row_of(norm->bias, 0), result);
+      values = result;
+    }
+    if (!workspace.int8) return;
+    operand.scales[row] = kernels.quantize_row(
+        values, static_cast<int>(depth), static_cast<std::uint8_t*>(operand.rows.get()) + row * depth);
+  });
+  return operand;
+}
+
+void multiply_tile(const Workspace& workspace, const Operand& operand, const Packed& weights,
+                   const compute::Fusion& fusion, const Tensor& result, int row, int column) {
+  const int stride = stride_of(result.columns);
+  const std::size_t start = static_cast<std::size_t>(row) * weights.depth;
+  TileFinish finish{.bias = &weights.bias[column],
+                    .gelu = fusion.gelu,
+                    .add = fusion.add_to != nullptr,
+                    .results = row_of(result, row) + column,
+                    .result_stride = stride,
+                    .rows = std::min(rows_per_tile, result.rows - row),
+                    .columns = std::min(panel_columns, stride - column)};
+  alignas(64) std::array<std::int32_t, rows_per_tile * panel_columns> integer_sums;
+  alignas(64) std::array<float, rows_per_tile * panel_columns> float_sums;
+  if (workspace.int8) {
+    workspace.kernels.int8->multiply_panel(
+        static_cast<const std::uint8_t*>(operand.rows.get()) + start, weights.depth, finish.rows,
+        weights.at<std::int8_t>(column, 0), integer_sums.data());
+    finish.sums = integer_sums.data();
+    finish.row_scales = &operand.scales[row];
+    finish.column_steps = &weights.steps[column];
+    finish.column_sums = &weights.sums[column];
+  } else {
+    workspace.kernels.floats->multiply_panel(static_cast<const float*>(operand.rows.get()) + start,
+                                             weights.depth, finish.rows,
+                                             weights.at<float>(column, 0), float_sums.data());
+    finish.sums = float_sums.data();
+  }
+  workspace.kernels.floats->finish_tile(finish);
+}
+
+}  // namespace
+
+compute::Weights pack_weights(Workspace& workspace, const compute::WeightSource& source) {
+  const int outputs = round_up(source.outputs, panel_columns);
+  auto weights = std::make_shared<Packed>();
+  weights->depth = stride_of(source.inputs);
+  weights->strip_columns = workspace.int8 ? workspace.kernels.int8->strip_columns
+                                          : workspace.kernels.floats->strip_columns;
+  weights->panels =
+      workspace.arena->allocate((workspace.int8 ? 1 : sizeof(float)) * outputs * weights->depth);
+  weights->bias = source.bias;
+  weights->bias.resize(outputs);
+  weights->steps.resize(outputs);
+  weights->sums.resize(outputs);
+  workspace.pool.run(outputs / panel_columns, [&](int panel) {
+    pack_panel(workspace, source, panel * panel_columns, *weights);
+  });
+  return {weights, source.outputs, source.inputs};
+}
+
+void add_embeddings(const Workspace& workspace, const compute::Weights& table,
+                    const compute::Indices& ids, Tensor& sum) {
+  const Packed& weights = packed(table);
+  for (int row = 0; row < sum.rows; ++row) {
+    const int id = compute::host_indices(ids)[row];
+    float* sums = row_of(sum, row);
+    for (int i = 0; i < table.inputs; ++i) {
+      sums[i] += workspace.int8
+                     ? static_cast<float>(*weights.at<std::int8_t>(id, i)) * weights.steps[id]
+                     : *weights.at<float>(id, i);
+    }
+  }
+}
+
+Tensor linear(Workspace& workspace, const Tensor& input, const compute::Weights& weights,
+              const compute::Fusion& fusion) {
+  Tensor result = fusion.add_to ? *fusion.add_to : workspace.tensor(input.rows, weights.outputs);
+  const Operand operand = make_operand(workspace, input, fusion.norm);
+  const Packed& panels = packed(weights);
+  const int task_columns = round_up(divide_up(weights_per_task, panels.depth), panel_columns);
+  const int column_tasks = divide_up(weights.outputs, task_columns);
+  workspace.pool.run(divide_up(input.rows, rows_per_task) * column_tasks, [&](int task) {
+    const int first_row = task / column_tasks * rows_per_task;
+    const int first_column = task % column_tasks * task_columns;
+    const int row_end = std::min(input.rows, first_row + rows_per_task);
+    const int column_end = std::min(weights.outputs, first_column + task_columns);
+    for (int column = first_column; column < column_end; column += panel_columns) {
+      for (int row = first_row; row < row_end; row += rows_per_tile) {
+        multiply_tile(workspace, operand, panels, fusion, result, row, column);
+      }
+    }
+  });
+  return result;
+}
+
+}  // namespace troupe::cpu

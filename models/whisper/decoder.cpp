@@ -1,0 +1,87 @@
+#include "models/whisper/decoder.hpp"
+
+#include "compute/packing.hpp"
+
+namespace troupe::whisper {
+
+using compute::Tensor;
+
+Decoder::Decoder(const Loader& loader, const Shape& shape, const std::optional<std::string>& output)
+    : backend_(loader.backend),
+      heads_(shape.decoder.heads),
+      embeddings_(loader.embeddings("decoder.embed_tokens", shape.vocabulary)),
+      output_(output ? loader.embeddings(*output, shape.vocabulary) : embeddings_),
+      positions_(loader.table("decoder.embed_positions", shape.decoder.positions)),
+      norm_(loader.norm("decoder.layer_norm")) {
+  for (int layer = 0; layer < shape.decoder.layers; ++layer) {
+    const std::string name = "decoder.layers." + std::to_string(layer);
+    layers_.push_back({{loader, name},
+                       loader.norm(name + ".encoder_attn_layer_norm"),
+                       loader.projections(name + ".encoder_attn", "q"),
+                       loader.linear(name + ".encoder_attn.out_proj", shape.width, shape.width),
+                       {loader, name, shape.decoder.feed_forward}});
+  }
+}
+
+Tensor Decoder::run_layers(const compute::Cache& cache, std::span<const Feed> feeds,
+                           const QueryObserver& on_cross_queries) const {
+  std::vector<std::int32_t> tokens;
+  std::vector<std::int32_t> positions;
+  compute::PackingBuilder own_builder;
+  compute::PackingBuilder sound_builder;
+  for (const Feed& feed : feeds) {
+    const auto rows = static_cast<int>(feed.tokens.size());
+    tokens.insert(tokens.end(), feed.tokens.begin(), feed.tokens.end());
+    for (int row = 0; row < rows; ++row) positions.push_back(feed.position + row);
+    own_builder.add(rows, feed.position + rows, *feed.pages);
+    sound_builder.add(rows, feed.encoding.frames.size(), *feed.encoding.pages);
+  }
+  const compute::Packing own = own_builder.upload(backend_);
+  const compute::Packing sound = sound_builder.upload(backend_);
+
+  Tensor hidden = backend_.gather(positions_, backend_.upload(positions), 1);
+  backend_.add_embeddings(embeddings_, backend_.upload(tokens), hidden);
+  for (int index = 0; index < std::ssize(layers_); ++index) {
+    const Layer& layer = layers_[index];
+    layer.self_attention.add_to(backend_, hidden, {cache, own, index, heads_}, nullptr, true);
+    const compute::CacheView view{cache, sound, index, heads_};
+    const Tensor queries = backend_.linear(hidden, layer.cross_query, {.norm = &layer.cross_norm});
+    if (on_cross_queries) on_cross_queries(queries, view);
+    backend_.linear(backend_.attend(queries, view, false), layer.cross_output, {.add_to = &hidden});
+    layer.feed_forward.add_to(backend_, hidden);
+  }
+  return hidden;
+}
+
+void Decoder::prefill(const compute::Cache& cache, std::span<const Feed> feeds) const {
+  run_layers(cache, feeds);
+}
+
+Tensor Decoder::logits(const compute::Cache& cache, std::span<const Feed> feeds) const {
+  std::vector<std::int32_t> last_rows;
+  int rows = 0;
+  for (const Feed& feed : feeds) last_rows.push_back((rows += std::ssize(feed.tokens)) - 1);
+  const Tensor last = backend_.gather(run_layers(cache, feeds), backend_.upload(last_rows), 1);
+  return backend_.linear(last, output_, {.norm = &norm_});
+}
+
+std::vector<AttentionMap> Decoder::attention_maps(const compute::Cache& cache,
+                                                  std::span<const Feed> feeds,
+                                                  std::span<const AlignmentHead> heads) const {
+  std::vector<AttentionMap> maps;
+  for (const Feed& feed : feeds) maps.emplace_back(feed.tokens.size(), feed.encoding.frames.sound);
+  run_layers(cache, feeds, [&](const Tensor& queries, const compute::CacheView& view) {
+    for (const auto [layer, head] : heads) {
+      if (layer != view.layer) continue;
+      const auto weights = backend_.download(backend_.attention_weights(queries, view, head));
+      std::span<const float> rest = weights;
+      for (AttentionMap& map : maps) {
+        map.add_head(rest, view.packing.most_keys);
+        rest = rest.subspan(map.tokens() * view.packing.most_keys);
+      }
+    }
+  });
+  return maps;
+}
+
+}  // namespace troupe::whisper

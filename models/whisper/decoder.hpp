@@ -1,0 +1,56 @@
+#pragma once
+
+#include "models/whisper/alignment.hpp"
+#include "models/whisper/encoder.hpp"
+
+namespace troupe::whisper {
+
+/// Some tokens of one sequence, at least one. Those before `position` are in `pages` already.
+struct Feed {
+  std::span<const std::int32_t> tokens;
+  int position = 0;
+  const compute::Pages& pages;
+  const Encoding& encoding;
+};
+
+struct AlignmentHead {
+  int layer = 0;
+  int head = 0;
+};
+
+class Decoder {
+ public:
+  /// `output` names the matrix that gives the logits, where that is not the token embedding.
+  Decoder(const Loader& loader, const Shape& shape, const std::optional<std::string>& output);
+
+  /// Only fills the cache.
+  void prefill(const compute::Cache& cache, std::span<const Feed> feeds) const;
+  /// A row for each feed: the logits of the token after its last.
+  compute::Tensor logits(const compute::Cache& cache, std::span<const Feed> feeds) const;
+  /// For each feed, where in its sound `heads` attend as each token is read.
+  std::vector<AttentionMap> attention_maps(const compute::Cache& cache, std::span<const Feed> feeds,
+                                           std::span<const AlignmentHead> heads) const;
+
+ private:
+  struct Layer {
+    SelfAttention self_attention;
+    compute::Norm cross_norm;
+    compute::Weights cross_query;
+    compute::Weights cross_output;
+    FeedForward feed_forward;
+  };
+  using QueryObserver = std::function<void(const compute::Tensor&, const compute::CacheView&)>;
+
+  compute::Tensor run_layers(const compute::Cache& cache, std::span<const Feed> feeds,
+                             const QueryObserver& on_cross_queries = {}) const;
+
+  compute::Backend& backend_;
+  int heads_;
+  compute::Weights embeddings_;
+  compute::Weights output_;
+  compute::Tensor positions_;
+  std::vector<Layer> layers_;
+  compute::Norm norm_;
+};
+
+}  // namespace troupe::whisper

@@ -1,0 +1,114 @@
+#include "models/whisper/encoder.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "compute/packing.hpp"
+
+namespace troupe::whisper {
+namespace {
+
+using compute::Tensor;
+
+// The keys and values for this many decoder layers cost as much as one encoder layer's products.
+constexpr int decoder_layers_per_step = 6;
+
+/// Appends the three rows around `centre`. Outside the window are zeros, and row `padding` stands
+/// for itself and all later ones.
+void add_taps(std::vector<std::int32_t>& taps, int centre, int window, int padding) {
+  for (const int row : {centre - 1, centre, centre + 1}) {
+    taps.push_back(row < 0 || row >= window ? -1 : std::min(row, padding));
+  }
+}
+
+}  // namespace
+
+Encoder::Encoder(const Loader& loader, const Shape& shape)
+    : backend_(loader.backend),
+      shape_(shape),
+      first_convolution_(loader.convolution("encoder.conv1", shape.mel_bins)),
+      second_convolution_(loader.convolution("encoder.conv2", shape.width)),
+      positions_(loader.table("encoder.embed_positions", shape.encoder.positions)),
+      norm_(loader.norm("encoder.layer_norm")) {
+  for (int layer = 0; layer < shape.encoder.layers; ++layer) {
+    const std::string name = "encoder.layers." + std::to_string(layer);
+    layers_.push_back({{loader, name}, {loader, name, shape.encoder.feed_forward}});
+  }
+  for (int layer = 0; layer < shape.decoder.layers; ++layer) {
+    decoder_keys_values_.push_back(
+        loader.projections("decoder.layers." + std::to_string(layer) + ".encoder_attn", "kv"));
+  }
+}
+
+bool Encoder::finished(const Encoding& encoding) const {
+  return (encoding.steps_done - shape_.encoder.layers) * decoder_layers_per_step >=
+         shape_.decoder.layers;
+}
+
+void Encoder::advance(const compute::Cache& cache, std::span<Encoding* const> encodings) const {
+  std::map<int, std::vector<Encoding*>> by_step;
+  for (Encoding* encoding : encodings) {
+    if (encoding->steps_done == 0) {
+      encoding->hidden = embed(*encoding);
+      encoding->mel = std::vector<float>();
+    }
+    by_step[encoding->steps_done].push_back(encoding);
+  }
+  for (const auto& [step, batch] : by_step) run_step(cache, step, batch);
+}
+
+Tensor Encoder::embed(const Encoding& encoding) const {
+  const Frames& frames = encoding.frames;
+  const int window = 2 * shape_.encoder.positions;
+  const Tensor mel = backend_.upload(encoding.mel, shape_.mel_bins);
+
+  // A thinned window's last row here is pure padding, and stands for all of it.
+  const int rows = std::min(window, 2 * frames.unbroken + 1);
+  std::vector<std::int32_t> taps;
+  for (int row = 0; row < rows; ++row) add_taps(taps, row, window, mel.rows - 1);
+  const Tensor first = backend_.linear(backend_.gather(mel, backend_.upload(taps), 3),
+                                       first_convolution_, {.gelu = true});
+  taps.clear();
+  for (const int position : frames.positions) add_taps(taps, 2 * position, window, rows - 1);
+  Tensor hidden = backend_.gather(positions_, backend_.upload(frames.positions), 1);
+  return backend_.linear(backend_.gather(first, backend_.upload(taps), 3), second_convolution_,
+                         {.gelu = true, .add_to = &hidden});
+}
+
+void Encoder::run_step(const compute::Cache& cache, int step,
+                       std::span<Encoding* const> batch) const {
+  compute::PackingBuilder builder;
+  std::vector<Tensor> parts;
+  std::vector<float> biases;
+  for (const Encoding* encoding : batch) {
+    builder.add(encoding->frames.size(), encoding->frames.size(), *encoding->pages);
+    parts.push_back(encoding->hidden);
+    std::ranges::copy(encoding->frames.key_bias, std::back_inserter(biases));
+  }
+  const compute::Packing packing = builder.upload(backend_);
+  Tensor hidden = backend_.concatenate(parts);
+  const Tensor key_bias = backend_.upload(biases, hidden.rows);
+
+  if (step < shape_.encoder.layers) {
+    layers_[step].attention.add_to(backend_, hidden, {cache, packing, 0, shape_.encoder.heads},
+                                   &key_bias, false);
+    layers_[step].feed_forward.add_to(backend_, hidden);
+  } else {
+    const int first = (step - shape_.encoder.layers) * decoder_layers_per_step;
+    const int end = std::min(first + decoder_layers_per_step, shape_.decoder.layers);
+    for (int layer = first; layer < end; ++layer) {
+      backend_.store(backend_.linear(hidden, decoder_keys_values_[layer], {.norm = &norm_}),
+                     &key_bias, {cache, packing, layer, shape_.decoder.heads});
+    }
+  }
+
+  int row = 0;
+  for (Encoding* encoding : batch) {
+    ++encoding->steps_done;
+    encoding->hidden =
+        finished(*encoding) ? Tensor{} : backend_.slice(hidden, row, encoding->frames.size());
+    row += encoding->frames.size();
+  }
+}
+
+}  // namespace troupe::whisper

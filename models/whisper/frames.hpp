@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace troupe::whisper {
+
+/// The frames of the window that the encoder runs on.
+struct Frames {
+  int sound = 0;     ///< Those that hold the piece's sound.
+  int unbroken = 0;  ///< Those from the start that are all there. Any later ones are pure padding.
+  std::vector<std::int32_t> positions;
+  std::vector<float> key_bias;
+
+  int size() const { return static_cast<int>(positions.size()); }
+  bool thinned() const { return unbroken < size(); }
+};
+
+Frames full_window(int sound, int window);
+
+/// Cutting the padding off makes the decoder loop; thinning it does not. After the sound and one
+/// more second, the padding is divided into runs, and only the middle frame of each is kept. As a
+/// key it gets a bias of ln(run length), and so weighs what its whole run would have.
+Frames thinned_window(int sound, int window);
+
+}  // namespace troupe::whisper

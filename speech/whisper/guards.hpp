@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+// How a decode is judged, as plain functions of plain values.
+namespace troupe::speech {
+
+/// Whether the last tokens repeat one run more often than speech would.
+bool is_looping(std::span<const std::int32_t> tokens);
+
+/// How many times smaller zlib makes the text. Repetition makes it high.
+float compression_ratio(std::string_view text);
+
+/// What is known of one attempt at a piece.
+struct Evidence {
+  double seconds = 0;
+  bool thinned = false;
+  float temperature = 0;
+  float no_speech_prob = 0;
+  /// How likely the model thought it that the text starts with words, and not with a mark such as
+  /// "[" or "♪", which it may not write.
+  float words_prob = 1;
+  float language_prob = 1;
+  float avg_logprob = 0;
+  float compression_ratio = 0;
+  bool has_words = false;
+  bool looped = false;
+  bool ran_out_of_tokens = false;
+  /// The longest stretch of sound in which there is no word.
+  double unexplained_seconds = 0;
+};
+
+bool is_repetitive(const Evidence& evidence);
+
+enum class Verdict { accept, no_speech, retry_with_full_window, retry_in_halves, retry_hotter };
+
+Verdict judge(const Evidence& evidence);
+
+}  // namespace troupe::speech

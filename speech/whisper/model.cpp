@@ -1,0 +1,183 @@
+#include "speech/whisper/model.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "speech/files/weight_files.hpp"
+#include "speech/whisper/sequence.hpp"
+
+namespace troupe::speech {
+namespace {
+
+// The default cache holds this many full windows for each sequence that the device encodes at once.
+constexpr std::size_t windows_cached = 6;
+
+/// Base and small; docs/performance.md has the figures.
+bool thinning_is_measured_safe(const whisper::Shape& shape) {
+  const auto is = [&](int width, int layers) {
+    return shape.width == width && shape.encoder.layers == layers && shape.decoder.layers == layers;
+  };
+  return is(512, 6) || is(768, 12);
+}
+
+WhisperAssets read_assets(const std::filesystem::path& folder, Padding padding,
+                          const compute::Backend& backend) {
+  Tokenizer tokenizer(folder);
+  const WhisperConfig config = read_whisper_config(folder, tokenizer);
+  const whisper::Shape& shape = config.shape;
+  return {std::move(tokenizer), config, audio::MelSpectrogram(shape.mel_bins),
+          padding == Padding::automatic ? thinning_is_measured_safe(shape) : padding == Padding::thin,
+          backend.page_bytes(shape.decoder.layers, shape.width)};
+}
+
+/// How many pages of cache to have. Throws if the device has no room for one full window.
+int plan_cache(const WhisperAssets& assets, const compute::Backend& backend, const Device& device,
+               std::size_t wanted_bytes) {
+  const whisper::Shape& shape = assets.config.shape;
+  const std::size_t window = assets.page_bytes * (compute::pages_for(shape.encoder.positions) +
+                                                  compute::pages_for(shape.decoder.positions));
+  const std::size_t activations = sizeof(float) * shape.encoder.positions * 16 * shape.width;
+  const std::size_t fixed =
+      backend.weight_bytes(shape.parameters()) + activations * device.parallel_sequences;
+  const auto mebibytes = [](std::size_t bytes) { return std::to_string((bytes >> 20) + 1) + " MiB"; };
+  if (wanted_bytes != 0 && wanted_bytes < window) {
+    throw Error(ErrorCode::model_unavailable,
+                "this model needs a cache of at least " + mebibytes(window));
+  }
+  const std::size_t needed = fixed + std::max(window, wanted_bytes);
+  if (needed > device.memory_bytes) {
+    throw Error(ErrorCode::model_unavailable,
+                "the model needs " + mebibytes(needed) + " of memory, and this process may use " +
+                    mebibytes(device.memory_bytes - 1) + "; choose a smaller one");
+  }
+  const std::size_t by_default = std::min(windows_cached * device.parallel_sequences * window,
+                                          (device.memory_bytes - fixed) / 2);
+  return static_cast<int>(std::max(window, wanted_bytes != 0 ? wanted_bytes : by_default) /
+                          assets.page_bytes);
+}
+
+whisper::Loader loader_for(const WeightFiles& files, compute::Backend& backend, int width) {
+  const auto find = [&files](const std::string& name, const std::vector<std::int64_t>& shape) {
+    const std::string stored = files.contains(name) ? name : "model." + name;
+    files.require(stored, shape);
+    return [&files, stored](std::size_t first, std::span<float> values) {
+      files.read(stored, first, values);
+    };
+  };
+  return {backend, find, width};
+}
+
+std::vector<float> make_masks(const WhisperConfig& config) {
+  constexpr float forbidden = -std::numeric_limits<float>::infinity();
+  const std::size_t size = config.shape.vocabulary;
+  std::vector<float> masks(mask_count * size, forbidden);
+  const auto row = [&](Mask mask) { return std::span(masks).subspan(mask * size, size); };
+  for (const auto& [code, id] : config.tokens.languages) row(languages_only)[id] = 0;
+  if (!config.multilingual()) row(languages_only)[config.tokens.no_timestamps] = 0;
+  for (const Mask mask : {first_text, later_text}) {
+    std::ranges::fill(row(mask).first(config.tokens.end + 1), 0);
+    for (const int id : config.suppressed) row(mask)[id] = forbidden;
+  }
+  for (const int id : config.suppressed_at_start) row(first_text)[id] = forbidden;
+  return masks;
+}
+
+WhisperSequence& own(Sequence* sequence) { return static_cast<WhisperSequence&>(*sequence); }
+
+/// Asks every member of a batch the same question.
+template <class Answer>
+std::vector<Answer> ask(StagedModel::Batch batch, Answer (WhisperSequence::*question)() const) {
+  std::vector<Answer> answers;
+  answers.reserve(batch.size());
+  for (Sequence* sequence : batch) answers.push_back((own(sequence).*question)());
+  return answers;
+}
+
+class WhisperModel final : public StagedModel {
+ public:
+  WhisperModel(std::unique_ptr<compute::Backend> backend, WhisperAssets assets,
+               const whisper::Loader& loader, const Device& device, int pages)
+      : backend_(std::move(backend)),
+        assets_(std::move(assets)),
+        limits_{device.name, pages * assets_.page_bytes, device.parallel_sequences},
+        encoder_(loader, assets_.config.shape),
+        decoder_(loader, assets_.config.shape,
+                 assets_.config.tied_output ? std::nullopt : std::optional("proj_out")),
+        masks_(backend_->upload(make_masks(assets_.config), assets_.config.shape.vocabulary)),
+        cache_(backend_->make_cache({assets_.config.shape.decoder.layers, loader.width, pages})),
+        pages_(pages) {}
+
+  Limits limits() const override { return limits_; }
+
+  std::unique_ptr<Sequence> open(Payload segment) override {
+    return std::make_unique<WhisperSequence>(assets_, std::any_cast<PieceTask>(std::move(segment)));
+  }
+
+  std::vector<Progress> prepare(Batch batch) override {
+    std::vector<whisper::Encoding*> encodings;
+    for (Sequence* sequence : batch) encodings.push_back(&own(sequence).encoding(pages_));
+    encoder_.advance(cache_, encodings);
+    backend_->synchronize();
+    std::vector<Progress> progress(batch.size());
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      progress[i].next = encoder_.finished(*encodings[i]) ? Need::dispatch : Need::prepare;
+    }
+    return progress;
+  }
+
+  std::vector<Progress> prefill(Batch batch) override {
+    const auto choices =
+        backend_->sample(decoder_.logits(cache_, ask(batch, &WhisperSequence::probe_feed)), masks_,
+                         ask(batch, &WhisperSequence::probe_rule));
+    std::vector<whisper::Feed> prefixes;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      own(batch[i]).hear_probe(choices[i]);
+      const whisper::Feed prefix = own(batch[i]).prefix_feed();
+      if (!prefix.tokens.empty()) prefixes.push_back(prefix);
+    }
+    if (!prefixes.empty()) decoder_.prefill(cache_, prefixes);
+    backend_->synchronize();
+    return std::vector<Progress>(batch.size(), {Need::decode});
+  }
+
+  std::vector<Progress> step(Batch batch) override {
+    const auto choices =
+        backend_->sample(decoder_.logits(cache_, ask(batch, &WhisperSequence::step_feed)), masks_,
+                         ask(batch, &WhisperSequence::step_rule));
+    std::vector<Progress> progress(batch.size());
+    for (std::size_t i = 0; i < batch.size(); ++i) progress[i] = own(batch[i]).hear_step(choices[i]);
+    return progress;
+  }
+
+  std::vector<Progress> finalize(Batch batch) override {
+    const auto maps = decoder_.attention_maps(cache_, ask(batch, &WhisperSequence::alignment_feed),
+                                              assets_.config.alignment_heads);
+    std::vector<Progress> progress(batch.size());
+    for (std::size_t i = 0; i < batch.size(); ++i) progress[i] = own(batch[i]).conclude(maps[i]);
+    return progress;
+  }
+
+ private:
+  std::unique_ptr<compute::Backend> backend_;
+  WhisperAssets assets_;
+  Limits limits_;
+  whisper::Encoder encoder_;
+  whisper::Decoder decoder_;
+  compute::Tensor masks_;
+  compute::Cache cache_;
+  compute::PagePool pages_;
+};
+
+}  // namespace
+
+std::shared_ptr<StagedModel> load_whisper(const std::filesystem::path& folder, const Device& device,
+                                          const WhisperOptions& options) {
+  auto backend = device.make_backend();
+  WhisperAssets assets = read_assets(folder, options.padding, *backend);
+  const int pages = plan_cache(assets, *backend, device, options.cache_bytes);
+  const WeightFiles files(folder);
+  const whisper::Loader loader = loader_for(files, *backend, assets.config.shape.width);
+  return std::make_shared<WhisperModel>(std::move(backend), std::move(assets), loader, device, pages);
+}
+
+}  // namespace troupe::speech

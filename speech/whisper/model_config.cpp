@@ -1,0 +1,169 @@
+#include "speech/whisper/model_config.hpp"
+
+#include <boost/json/serialize.hpp>
+
+#include "speech/files/json_file.hpp"
+#include "troupe/error.hpp"
+#include "troupe/transcription.hpp"
+
+namespace troupe::speech {
+namespace {
+
+namespace json = boost::json;
+
+constexpr int multilingual_vocabulary = 51865;
+
+/// A JSON file whose complaints name it.
+class Settings {
+ public:
+  Settings(std::filesystem::path path, json::object values)
+      : path_(std::move(path)), values_(std::move(values)) {}
+
+  [[noreturn]] void refuse(const std::string& why) const {
+    throw Error(ErrorCode::model_unavailable, path_.string() + ": " + why);
+  }
+
+  /// Null if it is absent or null.
+  const json::value* find(const char* key) const {
+    const json::value* value = values_.if_contains(key);
+    return value != nullptr && !value->is_null() ? value : nullptr;
+  }
+
+  int integer(const std::string& name, const json::value* value, int least, int most) const {
+    if (value == nullptr) refuse(name + " is missing");
+    if (!value->is_int64() || value->get_int64() < least || value->get_int64() > most) {
+      refuse(name + " must be a whole number from " + std::to_string(least) + " to " +
+             std::to_string(most));
+    }
+    return static_cast<int>(value->get_int64());
+  }
+
+  int integer(const std::string& key, int least, int most) const {
+    return integer(key, find(key.c_str()), least, most);
+  }
+
+  json::array list(const char* key) const {
+    const json::value* value = find(key);
+    if (value != nullptr && !value->is_array()) refuse(std::string(key) + " must be a list");
+    return value != nullptr ? value->get_array() : json::array();
+  }
+
+  bool flag(const char* key, bool otherwise) const {
+    const json::value* value = find(key);
+    return value != nullptr && value->is_bool() ? value->get_bool() : otherwise;
+  }
+
+  /// The key may be absent.
+  void expect(const char* key, const json::value& supported) const {
+    const json::value* value = find(key);
+    if (value == nullptr || *value == supported) return;
+    refuse(std::string(key) + " is " + json::serialize(*value).substr(0, 80) + ", but only " +
+           json::serialize(supported) + " is supported");
+  }
+
+ private:
+  std::filesystem::path path_;
+  json::object values_;
+};
+
+whisper::Shape read_shape(const Settings& config) {
+  config.expect("model_type", "whisper");
+  config.expect("activation_function", "gelu");
+  const int width = config.integer("d_model", 1, 8192);
+  const auto stack = [&](const std::string& name, const char* positions, int least, int most) {
+    const whisper::StackShape shape{
+        config.integer(name + "_layers", 1, 256), config.integer(name + "_attention_heads", 1, width),
+        config.integer(name + "_ffn_dim", 1, 32768), config.integer(positions, least, most)};
+    if (width % shape.heads != 0) config.refuse(name + "_attention_heads must divide d_model");
+    return shape;
+  };
+  return {config.integer("num_mel_bins", 1, 256), width, config.integer("vocab_size", 2, 1 << 20),
+          stack("encoder", "max_source_positions", 50, 6000),
+          stack("decoder", "max_target_positions", 12, 8192)};
+}
+
+/// The generation config's ids, or the tokenizer's where a model has none.
+SpecialTokens read_tokens(const Settings& generation, const Tokenizer& tokenizer, int vocabulary) {
+  const auto id = [&](const json::value* stated, const std::string& spelling) {
+    const auto known = tokenizer.added_token(spelling);
+    const json::value spelt = known.value_or(0);
+    if (stated != nullptr && stated->is_array() && stated->get_array().size() == 1) {
+      stated = stated->get_array().data();
+    }
+    if (stated == nullptr && known) stated = &spelt;
+    return generation.integer("the id of " + spelling, stated, 1, vocabulary - 1);
+  };
+  const auto entry = [&](const char* table, const std::string& key) -> const json::value* {
+    const json::value* found = generation.find(table);
+    return found != nullptr && found->is_object() ? found->get_object().if_contains(key) : nullptr;
+  };
+
+  SpecialTokens tokens;
+  tokens.end = id(generation.find("eos_token_id"), "<|endoftext|>");
+  tokens.start = id(generation.find("decoder_start_token_id"), "<|startoftranscript|>");
+  tokens.start_of_prompt = id(generation.find("prev_sot_token_id"), "<|startofprev|>");
+  tokens.no_timestamps = id(generation.find("no_timestamps_token_id"), "<|notimestamps|>");
+  tokens.no_speech = tokens.no_timestamps - 1;
+  if (!generation.flag("is_multilingual", vocabulary >= multilingual_vocabulary)) return tokens;
+
+  tokens.transcribe = id(entry("task_to_id", "transcribe"), "<|transcribe|>");
+  tokens.translate = id(entry("task_to_id", "translate"), "<|translate|>");
+  for (const std::string& code : language_codes()) {
+    const std::string spelling = "<|" + code + "|>";
+    const json::value* stated = entry("lang_to_id", spelling);
+    const bool known = generation.find("lang_to_id") != nullptr
+                           ? stated != nullptr
+                           : tokenizer.added_token(spelling).has_value();
+    if (known) tokens.languages[code] = id(stated, spelling);
+  }
+  if (tokens.languages.empty()) generation.refuse("the model is multilingual, but has no language");
+  return tokens;
+}
+
+std::vector<int> read_ids(const Settings& generation, const char* key, int vocabulary) {
+  std::vector<int> ids;
+  for (const json::value& id : generation.list(key)) {
+    ids.push_back(generation.integer(std::string("each of ") + key, &id, 0, vocabulary - 1));
+  }
+  return ids;
+}
+
+std::vector<whisper::AlignmentHead> read_alignment_heads(const Settings& generation,
+                                                         const whisper::StackShape& decoder) {
+  std::vector<whisper::AlignmentHead> heads;
+  for (const json::value& pair : generation.list("alignment_heads")) {
+    if (!pair.is_array() || pair.get_array().size() != 2) {
+      generation.refuse("each of alignment_heads must be a layer and a head");
+    }
+    const whisper::AlignmentHead head{
+        generation.integer("an alignment layer", &pair.get_array().front(), 0, 255),
+        generation.integer("an alignment head", &pair.get_array().back(), 0, 8191)};
+    // Some distilled models still list their teacher's heads.
+    if (head.layer < decoder.layers && head.head < decoder.heads) heads.push_back(head);
+  }
+  if (!heads.empty()) return heads;
+  for (int layer = decoder.layers / 2; layer < decoder.layers; ++layer) {
+    for (int head = 0; head < decoder.heads; ++head) heads.push_back({layer, head});
+  }
+  return heads;
+}
+
+}  // namespace
+
+WhisperConfig read_whisper_config(const std::filesystem::path& folder, const Tokenizer& tokenizer) {
+  const auto read = [](const std::filesystem::path& path) {
+    return Settings(path, read_json_object(path));
+  };
+  const Settings config = read(folder / "config.json");
+  const auto generation_file = folder / "generation_config.json";
+  const Settings generation = exists(generation_file) ? read(generation_file) : config;
+  const whisper::Shape shape = read_shape(config);
+  return {shape,
+          config.flag("tie_word_embeddings", true),
+          read_tokens(generation, tokenizer, shape.vocabulary),
+          read_ids(generation, "suppress_tokens", shape.vocabulary),
+          read_ids(generation, "begin_suppress_tokens", shape.vocabulary),
+          read_alignment_heads(generation, shape.decoder)};
+}
+
+}  // namespace troupe::speech

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "models/whisper/decoder.hpp"
+#include "speech/text/tokenizer.hpp"
+
+namespace troupe::speech {
+
+/// Every id is below the vocabulary's size, and every text token's is below `end`.
+struct SpecialTokens {
+  int end = 0;
+  int start = 0;
+  int start_of_prompt = 0;
+  int no_speech = 0;
+  int no_timestamps = 0;
+  // English-only models have no languages, and take no task.
+  std::map<std::string, int> languages;
+  int transcribe = 0;
+  int translate = 0;
+};
+
+/// What a Whisper model's folder says about it.
+struct WhisperConfig {
+  whisper::Shape shape;
+  bool tied_output = true;  ///< The token embedding also gives the logits.
+  SpecialTokens tokens;
+  std::vector<int> suppressed;
+  std::vector<int> suppressed_at_start;
+  std::vector<whisper::AlignmentHead> alignment_heads;
+
+  bool multilingual() const { return !tokens.languages.empty(); }
+};
+
+/// Throws an `Error` that names the file and the value at fault.
+WhisperConfig read_whisper_config(const std::filesystem::path& folder, const Tokenizer& tokenizer);
+
+}  // namespace troupe::speech

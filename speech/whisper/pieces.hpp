@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+
+#include "audio/cutter.hpp"
+#include "speech/whisper/words.hpp"
+#include "troupe/transcription.hpp"
+
+// What goes between a transcription's request and its session.
+namespace troupe::speech {
+
+/// The payload of a segment.
+struct PieceTask {
+  audio::Piece piece;
+  TranscriptionOptions options;  ///< The language is a code, or empty for detection.
+};
+
+/// A segment's output: one of these, or one for each part if its piece had to be split.
+struct PieceText {
+  double start = 0;
+  double end = 0;
+  bool overlaps_next = false;
+  std::string language;
+  std::vector<DecodedWord> words;  ///< Empty if the piece holds no speech.
+  float temperature = 0;
+  float avg_logprob = 0;
+  float compression_ratio = 0;
+  float no_speech_prob = 0;
+};
+
+}  // namespace troupe::speech

@@ -1,0 +1,121 @@
+#include "speech/whisper/transcriber.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "speech/whisper/splice.hpp"
+
+namespace troupe {
+namespace speech {
+namespace {
+
+constexpr double gap_between_segments = 0.8;  // Seconds.
+constexpr std::size_t prompt_bytes_kept = 16384;  // Far more than a model's prompt tokens hold.
+
+double whole_milliseconds(double seconds) { return std::round(seconds * 1000) / 1000; }
+
+class Transcriber final : public Segmenter {
+ public:
+  explicit Transcriber(Transcription transcription)
+      : source_(transcription.audio),
+        cutter_(transcription.audio),
+        options_(std::move(transcription.options)) {}
+
+  Cut cut() override {
+    Cut cut{std::nullopt, Then::cut_again};
+    if (auto piece = cutter_.next()) {
+      cut.segment = PieceTask{std::move(*piece), options_};
+      // The first piece with words in it decides the language for all.
+      if (options_.language.empty()) cut.then = Then::await_outputs;
+    }
+    if (cutter_.finished()) cut.then = Then::end_of_input;
+    return cut;
+  }
+
+  std::vector<Payload> join(Payload output) override {
+    auto text = std::any_cast<PieceText>(std::move(output));
+    if (options_.language.empty() && !text.words.empty()) options_.language = text.language;
+    Transcript part = part_up_to(text.end);
+    if (overlapping_) {
+      splice(*overlapping_, text);
+      add_segments(*overlapping_, part);
+      overlapping_.reset();
+    }
+    if (text.overlaps_next) {
+      overlapping_ = std::move(text);
+    } else {
+      add_segments(text, part);
+    }
+    return {std::move(part)};
+  }
+
+  std::vector<Payload> finish() override {
+    Transcript part = part_up_to(static_cast<double>(cutter_.position()) / speech_sample_rate);
+    if (overlapping_) add_segments(*overlapping_, part);
+    part.warnings = source_->warnings();
+    return {std::move(part)};
+  }
+
+ private:
+  Transcript part_up_to(double seconds) const {
+    return {options_.language, options_.translate, seconds, source_->expected_seconds(), {}, {}};
+  }
+
+  void add_segments(PieceText& text, Transcript& part) {
+    bool starts_segment = true;
+    for (auto& [word, tokens] : text.words) {
+      word.start = std::max(whole_milliseconds(word.start), last_end_);
+      word.end = std::max(whole_milliseconds(word.end), word.start);
+      if (starts_segment || word.start - last_end_ >= gap_between_segments) {
+        part.segments.push_back({.start = word.start,
+                                 .piece_start = text.start,
+                                 .temperature = text.temperature,
+                                 .avg_logprob = text.avg_logprob,
+                                 .compression_ratio = text.compression_ratio,
+                                 .no_speech_prob = text.no_speech_prob});
+      }
+      starts_segment = ends_sentence(word.text);
+      TranscriptSegment& segment = part.segments.back();
+      segment.text += word.text;
+      segment.end = last_end_ = word.end;
+      segment.tokens.insert(segment.tokens.end(), tokens.begin(), tokens.end());
+      segment.words.push_back(std::move(word));
+    }
+  }
+
+  std::shared_ptr<AudioSource> source_;
+  audio::Cutter cutter_;
+  TranscriptionOptions options_;
+  std::optional<PieceText> overlapping_;  // Held back until the next piece says where it ends.
+  double last_end_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Segmenter> make_transcriber(Transcription transcription) {
+  TranscriptionOptions& options = transcription.options;
+  if (!transcription.audio) throw Error(ErrorCode::invalid_input, "the transcription has no audio");
+  if (std::isnan(options.temperature) || options.temperature < 0 || options.temperature > 1) {
+    throw Error(ErrorCode::invalid_input, "the temperature must be from 0 to 1");
+  }
+  options.language = language_code(options.language);
+  options.prompt.erase(0, options.prompt.size() - std::min(options.prompt.size(), prompt_bytes_kept));
+  return std::make_unique<Transcriber>(std::move(transcription));
+}
+
+}  // namespace speech
+
+Transcript read_transcript(Handle& handle) {
+  Transcript transcript;
+  while (true) {
+    Chunk chunk = handle.next();
+    if (const auto* ending = std::get_if<Ending>(&chunk)) {
+      if (ending->error) throw Error(*ending->error);
+      return transcript;
+    }
+    transcript.append(std::any_cast<Transcript>(std::move(std::get<Data>(chunk).payload)));
+  }
+}
+
+}  // namespace troupe

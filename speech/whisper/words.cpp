@@ -1,0 +1,164 @@
+#include "speech/whisper/words.hpp"
+
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "speech/text/utf8.hpp"
+
+namespace troupe::speech {
+namespace {
+
+constexpr double longest_word_seconds = 2;
+
+std::u32string characters_of(std::string_view text) {
+  std::u32string characters;
+  while (!text.empty()) {
+    utf8proc_int32_t character = 0;
+    const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                       std::ssize(text), &character);
+    if (size <= 0) break;
+    characters.push_back(character);
+    text.remove_prefix(size);
+  }
+  return characters;
+}
+
+utf8proc_category_t category_of(char32_t character) {
+  return utf8proc_category(static_cast<utf8proc_int32_t>(character));
+}
+
+bool is_letter_or_digit(char32_t character) {
+  const auto category = category_of(character);
+  return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO;
+}
+
+bool is_one_of(char32_t character, std::u32string_view set) {
+  return set.find(character) != std::u32string_view::npos;
+}
+
+bool is_opening(char32_t character) {
+  const auto category = category_of(character);
+  return category == UTF8PROC_CATEGORY_PS || category == UTF8PROC_CATEGORY_PI;
+}
+
+/// Thai, Lao, Tibetan, Myanmar, Khmer, and Chinese and Japanese with their punctuation.
+bool is_unspaced(char32_t character) {
+  constexpr std::array<std::array<char32_t, 2>, 6> ranges{{{0x0E00, 0x109F},
+                                                           {0x1780, 0x17FF},
+                                                           {0x2E80, 0x9FFF},
+                                                           {0xF900, 0xFAFF},
+                                                           {0xFF00, 0xFF9F},
+                                                           {0x20000, 0x3FFFF}}};
+  return std::ranges::any_of(ranges, [&](auto range) {
+    return character >= range[0] && character <= range[1];
+  });
+}
+
+/// `word` is the text so far; neither is empty.
+bool starts_word(const std::u32string& word, const std::u32string& next) {
+  if (std::ranges::none_of(word, is_letter_or_digit)) return false;
+  // French sets some closing marks after a space.
+  if (next.front() == U' ') return next.size() < 2 || !is_one_of(next[1], U"?!:;»");
+  if (!is_unspaced(word.back()) && !is_unspaced(next.front())) return false;
+  const auto category = category_of(next.front());
+  const bool is_mark = category >= UTF8PROC_CATEGORY_MN && category <= UTF8PROC_CATEGORY_ME;
+  return is_opening(next.front()) || (is_letter_or_digit(next.front()) && !is_mark);
+}
+
+}  // namespace
+
+std::vector<DecodedWord> group_words(std::span<const TimedToken> tokens,
+                                     const Tokenizer& tokenizer) {
+  std::vector<DecodedWord> words;
+  Utf8Decoder decoder;
+  std::string text;
+  std::size_t first = 0;
+  for (std::size_t last = 0; last < tokens.size(); ++last) {
+    text += decoder.push(tokenizer.bytes(tokens[last].id));
+    // A character that the model left unfinished is left out.
+    if (decoder.holding() && last + 1 < tokens.size()) continue;
+    if (words.empty() ||
+        (!text.empty() && starts_word(characters_of(words.back().word.text), characters_of(text)))) {
+      words.push_back({{"", tokens[first].start}, {}});
+    }
+    DecodedWord& current = words.back();
+    current.word.text += std::exchange(text, "");
+    current.word.end = tokens[last].end;
+    for (; first <= last; ++first) {
+      current.tokens.push_back(tokens[first].id);
+      current.word.probability += std::exp(tokens[first].logprob);
+    }
+  }
+  for (auto& [word, ids] : words) word.probability /= static_cast<float>(ids.size());
+  return words;
+}
+
+void trim_pauses(std::span<DecodedWord> words, std::span<const audio::Stretch> pauses) {
+  for (DecodedWord& decoded : words) {
+    Word& word = decoded.word;
+    for (const audio::Stretch pause : pauses) {
+      const double begin = static_cast<double>(pause.begin) / speech_sample_rate;
+      const double end = static_cast<double>(pause.end) / speech_sample_rate;
+      if (end <= word.start || begin >= word.end) continue;
+      const double before = begin - word.start;
+      const double after = word.end - end;
+      if (before >= after && before > 0) {
+        word.end = begin;
+      } else if (after > 0) {
+        word.start = end;
+      }
+    }
+    // What is left may be music. A word is late in its span, unless its full stop fills that.
+    if (word.end - word.start <= longest_word_seconds) continue;
+    if (&decoded == &words.back() || (&decoded != &words.front() && ends_sentence(word.text))) {
+      word.end = word.start + longest_word_seconds / 2;
+    } else {
+      word.start = word.end - longest_word_seconds / 2;
+    }
+  }
+}
+
+double longest_unexplained(std::span<const DecodedWord> words,
+                           std::span<const audio::Stretch> pauses, double seconds) {
+  double longest = 0;
+  for (std::size_t next = 0; next <= words.size(); ++next) {
+    const int begin = audio::samples_in(next > 0 ? words[next - 1].word.end : 0);
+    const int end = audio::samples_in(next < words.size() ? words[next].word.start : seconds);
+    int sound = end - begin;
+    for (const audio::Stretch pause : pauses) {
+      sound -= std::max(0, std::min(end, pause.end) - std::max(begin, pause.begin));
+    }
+    longest = std::max(longest, static_cast<double>(sound) / speech_sample_rate);
+  }
+  return longest;
+}
+
+std::string bare_word(std::string_view text) {
+  std::string bare;
+  for (const char32_t character : characters_of(text)) {
+    if (!is_letter_or_digit(character)) continue;
+    std::array<utf8proc_uint8_t, 4> bytes{};
+    const auto size = utf8proc_encode_char(
+        utf8proc_tolower(static_cast<utf8proc_int32_t>(character)), bytes.data());
+    bare.append(bytes.begin(), bytes.begin() + size);
+  }
+  return bare;
+}
+
+bool ends_sentence(std::string_view text) {
+  const std::u32string characters = characters_of(text);
+  const auto last = characters.find_last_not_of(U"\"')]»”’」』 ");
+  if (last == std::u32string::npos) return false;
+  if (is_one_of(characters[last], U"?!。？！؟।…")) return true;
+  if (characters[last] != U'.') return false;
+  const std::string bare = bare_word(text);
+  constexpr std::array titles{"mr", "mrs", "ms", "dr", "st", "prof"};
+  const bool is_initial = bare.size() == 1 && bare[0] >= 'a';
+  return !is_initial && std::ranges::find(titles, bare) == titles.end();
+}
+
+}  // namespace troupe::speech
