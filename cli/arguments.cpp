@@ -31,6 +31,9 @@ void add_speech_options(CLI::App& app, TranscriptionOptions& options) {
   app.add_flag("--translate", options.translate, "Write English, whatever is spoken");
   app.add_option("--prompt", options.prompt, "Text that sets spelling and style")
       ->envname("TROUPE_PROMPT");
+  app.add_flag_callback(
+      "--no-guards", [&options] { options.guards = false; },
+      "Give the model's first attempt: no retry, and no check for loops or non-speech");
   app.add_option("--temperature", options.temperature, "0 to 1, for the first attempt; default 0")
       ->envname("TROUPE_TEMPERATURE");
   app.add_option("--seed", options.seed, "For sampling; default 0")

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "troupe/audio_source.hpp"
 #include "troupe/request.hpp"
@@ -36,6 +37,9 @@ Transcript read_transcript(Handle& handle);
 /// "en" for "en", "EN", "en-US" or "english"; empty, which means detection, for "" or "auto".
 /// Anything else throws an `Error` that lists the codes.
 std::string language_code(std::string_view language);
+
+/// The code of every language that some Whisper model knows.
+std::vector<std::string> language_codes();
 
 /// "english" for "en"; empty for an empty or unknown code.
 std::string language_name(std::string_view code);

@@ -99,6 +99,12 @@ std::string language_code(std::string_view language) {
   throw Error(ErrorCode::invalid_input, message);
 }
 
+std::vector<std::string> language_codes() {
+  std::vector<std::string> codes;
+  for (const Language& entry : languages) codes.emplace_back(entry.code);
+  return codes;
+}
+
 std::string language_name(std::string_view code) {
   const auto* found = std::ranges::find(languages, code, &Language::code);
   return found == std::end(languages) ? std::string() : std::string(found->name);

@@ -49,8 +49,9 @@ std::vector<std::int32_t> prompt_tokens(const WhisperAssets& assets, const std::
   constexpr const char* blanks = " \t\r\n";
   const auto first = prompt.find_first_not_of(blanks);
   if (first == std::string::npos) return {};
-  auto tokens =
-      assets.tokenizer.encode(" " + prompt.substr(first, prompt.find_last_not_of(blanks) + 1 - first));
+  std::string spaced(1, ' ');
+  spaced.append(prompt, first, prompt.find_last_not_of(blanks) + 1 - first);
+  auto tokens = assets.tokenizer.encode(spaced);
   std::erase_if(tokens, [&](int id) { return id >= assets.config.tokens.end; });
   const std::ptrdiff_t room = assets.config.shape.decoder.positions / 2 - 1;
   tokens.erase(tokens.begin(), tokens.end() - std::min(std::ssize(tokens), room));
