@@ -92,6 +92,9 @@ void Container::read_header(const AVInputFormat& format) {
   const std::int64_t samples_offset = avio_tell(io_.get());
   if (const auto bytes = promised_sample_bytes(input_->head(), samples_offset)) {
     promised_size_ = samples_offset + *bytes;
+  } else if (!input_->seekable() && input_->head().starts_with("RIFF") && is(format, "wav")) {
+    // A writer to a pipe may go on past the 2 GiB that it put in the header.
+    av_opt_set_int(format_->priv_data, "ignore_length", 1, 0);
   }
 
   if (!header_tells_tracks(*format_)) {
@@ -169,7 +172,10 @@ bool Container::is_cut_off() const {
   const auto size = input_->size();
   if (!size) return false;
   if (is(*format_->iformat, "ogg")) return ends_inside_ogg_page(input_->tail());
-  if (is(*format_->iformat, "matroska")) return ends_inside_matroska_cluster(input_->tail());
+  if (is(*format_->iformat, "matroska")) {
+    return *size < promised_matroska_bytes(input_->head()) ||
+           ends_inside_matroska_cluster(input_->tail());
+  }
   return promised_size_ && *size < *promised_size_;
 }
 

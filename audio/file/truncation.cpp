@@ -47,6 +47,14 @@ std::optional<std::int64_t> promised_sample_bytes(std::string_view head,
   return size;
 }
 
+std::int64_t promised_matroska_bytes(std::string_view head) {
+  const std::size_t segment = head.find("\x18\x53\x80\x67");
+  if (segment == std::string_view::npos) return 0;
+  std::string_view rest = head.substr(segment + 4);
+  const std::uint64_t size = take_ebml_number(rest).value_or(0);
+  return static_cast<std::int64_t>(head.size() - rest.size() + size);
+}
+
 bool ends_inside_ogg_page(std::string_view tail) {
   constexpr std::size_t header_bytes = 27;
   const std::size_t start = tail.rfind("OggS");

@@ -12,6 +12,9 @@ namespace troupe::audio {
 std::optional<std::int64_t> promised_sample_bytes(std::string_view head,
                                                   std::int64_t samples_offset);
 
+/// The size of a Matroska file by its header, or less if that leaves the size open.
+std::int64_t promised_matroska_bytes(std::string_view head);
+
 /// Whether the last Ogg page in a file's `tail` is incomplete.
 bool ends_inside_ogg_page(std::string_view tail);
 

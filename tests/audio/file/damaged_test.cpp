@@ -40,6 +40,12 @@ BOOST_AUTO_TEST_CASE(a_cut_off_recording_gives_its_start_and_a_warning) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_matroska_file_cut_between_clusters_is_noticed) {
+  const std::string whole = bytes_of(convert("-f lavfi -i color=s=32x32:d=7 -c:v mpeg4", "s.mkv"));
+  const std::string path = write("cut", whole.substr(0, whole.rfind("\x1F\x43\xB6\x75")));
+  check_says(read_file(path).warnings, "cut off");
+}
+
 BOOST_AUTO_TEST_CASE(what_holds_no_sound_is_an_error_that_names_the_cause) {
   check_says(refusal(write("empty.wav", "")), "0 bytes");
   check_says(refusal(write("paper.mp3", "%PDF-1.7\n" + bytes_of(convert("", "s.mp3")))), "PDF");
