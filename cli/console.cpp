@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <tuple>
 
 #include "cli/interrupts.hpp"
 #include "cli/names.hpp"
@@ -46,6 +47,8 @@ std::error_code write_all(int descriptor, std::string_view bytes) {
   return {};
 }
 
+void write_message(std::string_view text) { std::ignore = write_all(STDERR_FILENO, text); }
+
 bool Console::has_terminal() {
   const char* kind = std::getenv("TERM");
   return isatty(STDERR_FILENO) == 1 && (kind == nullptr || std::string_view(kind) != "dumb");
@@ -62,7 +65,9 @@ void Console::report(std::string_view message) {
   report_verbatim("troupe: " + printable(message) + '\n');
 }
 
-void Console::report_verbatim(std::string_view text) { write_above_progress(STDERR_FILENO, text); }
+void Console::report_verbatim(std::string_view text) {
+  std::ignore = write_above_progress(STDERR_FILENO, text);
+}
 
 void Console::show_progress(std::optional<double> fraction, std::string_view label) {
   if (!terminal_) return;
@@ -73,20 +78,20 @@ void Console::show_progress(std::optional<double> fraction, std::string_view lab
   // A line that wraps could not be erased.
   const std::string line = (fraction ? bar(*fraction) : "") + printable(label);
   progress_ = line.substr(0, terminal_columns() - 1);
-  write_all(STDERR_FILENO, std::string(erase_line) + progress_);
+  write_message(std::string(erase_line) + progress_);
 }
 
 void Console::hide_progress() {
   const std::scoped_lock lock(mutex_);
-  if (!progress_.empty()) write_all(STDERR_FILENO, erase_line);
+  if (!progress_.empty()) write_message(erase_line);
   progress_.clear();
 }
 
 std::error_code Console::write_above_progress(int descriptor, std::string_view text) {
   const std::scoped_lock lock(mutex_);
-  if (!progress_.empty()) write_all(STDERR_FILENO, erase_line);
+  if (!progress_.empty()) write_message(erase_line);
   const std::error_code error = write_all(descriptor, text);
-  write_all(STDERR_FILENO, progress_);
+  write_message(progress_);
   return error;
 }
 

@@ -11,6 +11,8 @@ namespace troupe::cli {
 
 /// Writes every byte, or returns why not.
 std::error_code write_all(int descriptor, std::string_view bytes);
+/// To standard error, whose failures have nowhere to be reported.
+void write_message(std::string_view text);
 
 /// Standard output and standard error, with a progress bar that stays below what they show.
 class Console {

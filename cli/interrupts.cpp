@@ -33,8 +33,8 @@ sigset_t interrupt_signals() {
   // Not through the console, which a thread that waits for a full pipe may be holding.
   pollfd messages{.fd = STDERR_FILENO, .events = POLLOUT};
   if (poll(&messages, 1, 0) == 1) {
-    if (Console::has_terminal()) write_all(STDERR_FILENO, Console::erase_line);
-    write_all(STDERR_FILENO, "troupe: interrupted\n");
+    if (Console::has_terminal()) write_message(Console::erase_line);
+    write_message("troupe: interrupted\n");
   }
   std::_Exit(static_cast<int>(ExitStatus::interrupted));
 }

@@ -4,6 +4,7 @@ troupe_library(test_support
 
 if(TROUPE_SPEECH)
   add_subdirectory(audio/file)
+  add_subdirectory(cli)
   add_subdirectory(speech/files)
   add_subdirectory(speech/hub)
   add_subdirectory(speech/text)
