@@ -48,9 +48,9 @@ def test_translation(troupe, reference, foreign, language):
     path = foreign[language]
     expected = reference.tokens(path, language=language, task="translate")
     assert expected != reference.tokens(path, language=language, task="transcribe")
-    assert exact_tokens(troupe, reference, "--language", language, "--translate", path) == [
-        expected
-    ]
+    # These models translate with so little confidence that the guards would retry by sampling.
+    flags = ["--no-guards", "--language", language, "--translate"]
+    assert exact_tokens(troupe, reference, *flags, path) == [expected]
 
 
 def test_language_detection(troupe, reference, foreign, librivox):
