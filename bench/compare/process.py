@@ -24,7 +24,9 @@ def run_measured(command: list[str], stdin: bytes = b"") -> Finished:
         done = subprocess.run([*measure, *command], input=stdin, capture_output=True)
         stderr = done.stderr.decode(errors="replace")
         if done.returncode != 0:
-            raise BenchError(f"{' '.join(command[:3])} ended with {done.returncode}:\n{stderr}")
+            raise BenchError(
+                f"{command[0]} ended with status {done.returncode}:\n{stderr.rstrip()}"
+            )
         return Finished(done.stdout, stderr, int(peak.read()) * 1024 / 1e6)
 
 
