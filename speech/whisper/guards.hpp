@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -22,19 +23,28 @@ struct Evidence {
   /// How likely the model thought it that the text starts with words, and not with a mark such as
   /// "[" or "♪", which it may not write.
   float words_prob = 1;
-  float language_prob = 1;
+  std::optional<float> language_prob;  ///< Of the likeliest language, if the model knows several.
   float avg_logprob = 0;
   float compression_ratio = 0;
   bool has_words = false;
   bool looped = false;
   bool ran_out_of_tokens = false;
-  /// The longest stretch of sound in which there is no word.
-  double unexplained_seconds = 0;
+  bool has_gap = false;  ///< Seconds of sound with no word in them.
 };
 
 bool is_repetitive(const Evidence& evidence);
 
-enum class Verdict { accept, no_speech, retry_with_full_window, retry_in_halves, retry_hotter };
+/// From the probe alone: whether a gap is speech that the model skipped.
+bool sounds_like_speech(const Evidence& evidence);
+
+enum class Verdict {
+  accept,
+  accept_if_gaps_hold_no_speech,
+  no_speech,
+  retry_with_full_window,
+  retry_in_halves,
+  retry_hotter,
+};
 
 Verdict judge(const Evidence& evidence);
 

@@ -129,15 +129,17 @@ class WhisperModel final : public StagedModel {
     const auto choices =
         backend_->sample(decoder_.logits(cache_, ask(batch, &WhisperSequence::probe_feed)), masks_,
                          ask(batch, &WhisperSequence::probe_rule));
+    std::vector<Progress> progress(batch.size());
     std::vector<whisper::Feed> prefixes;
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      own(batch[i]).hear_probe(choices[i]);
+      progress[i] = own(batch[i]).hear_probe(choices[i]);
+      if (progress[i].next != Need::decode) continue;
       const whisper::Feed prefix = own(batch[i]).prefix_feed();
       if (!prefix.tokens.empty()) prefixes.push_back(prefix);
     }
     if (!prefixes.empty()) decoder_.prefill(cache_, prefixes);
     backend_->synchronize();
-    return std::vector<Progress>(batch.size(), {Need::decode});
+    return progress;
   }
 
   std::vector<Progress> step(Batch batch) override {

@@ -11,6 +11,7 @@ constexpr int frame_samples = 2 * audio::mel_hop;
 constexpr int longest_prefix = 4;  // Start, language, task, no timestamps.
 constexpr float temperature_step = 0.2F;
 constexpr int pause_between_words = audio::samples_in(1);
+constexpr int gap_margin = audio::samples_in(0.3);  // The words beside a gap may reach into it.
 
 // Room for text is reserved by the length of the sound. Denser speech is split.
 constexpr int spare_tokens = 48;
@@ -71,16 +72,22 @@ WhisperSequence::WhisperSequence(const WhisperAssets& assets, PieceTask task)
   pieces_.push_back(std::move(task.piece));
 }
 
+std::span<const float> WhisperSequence::samples() const {
+  const std::span<const float> all = piece().samples;
+  if (!unconfirmed_) return all;
+  return all.subspan(gaps_.back().begin + gap_margin, gaps_.back().length() - 2 * gap_margin);
+}
+
 Progress WhisperSequence::preprocess() {
   const whisper::Shape& shape = assets_.config.shape;
   const int window = shape.encoder.positions;
-  const auto length = static_cast<int>(piece().samples.size());
+  const auto length = static_cast<int>(samples().size());
   if (length > window * frame_samples) return halve_piece();
 
-  const audio::Loudness loudness(piece().samples);
+  const audio::Loudness loudness(samples());
   pauses_ = loudness.pauses(pause_between_words);
   const int sound = (length + frame_samples - 1) / frame_samples;
-  encoding_.mel = assets_.mel.compute(piece().samples, loudness.gain(), 2 * window);
+  encoding_.mel = assets_.mel.compute(samples(), loudness.gain(), 2 * window);
   encoding_.frames =
       thin_ ? whisper::thinned_window(sound, window) : whisper::full_window(sound, window);
 
@@ -117,7 +124,7 @@ compute::SamplingRule WhisperSequence::probe_rule() const {
   return {.mask = languages_only, .watched_token = assets_.config.tokens.no_speech};
 }
 
-void WhisperSequence::hear_probe(const compute::Choice& choice) {
+Progress WhisperSequence::hear_probe(const compute::Choice& choice) {
   const SpecialTokens& special = assets_.config.tokens;
   attempt_ = {prompt_, 0, {}, options_.language, {}};
   for (const auto& [code, id] : special.languages) {
@@ -139,7 +146,13 @@ void WhisperSequence::hear_probe(const compute::Choice& choice) {
       .thinned = encoding_.frames.thinned(),
       .temperature = options_.temperature + static_cast<float>(hotter_attempts_) * temperature_step,
       .no_speech_prob = choice.watched_probability,
-      .language_prob = std::exp(choice.logprob)};
+      };
+  if (assets_.config.multilingual()) attempt_.evidence.language_prob = std::exp(choice.logprob);
+  if (!unconfirmed_) return {Need::decode};
+  if (getenv("TRACE")) fprintf(stderr, "  gap %.1f ns=%.2f lp=%.2f\n", samples().size()/16000., choice.watched_probability, std::exp(choice.logprob));
+  if (sounds_like_speech(attempt_.evidence)) return halve_piece();
+  gaps_.pop_back();
+  return check_next_gap();
 }
 
 whisper::Feed WhisperSequence::prefix_feed() const {
@@ -199,8 +212,9 @@ PieceText WhisperSequence::read_text(const whisper::AttentionMap& map) {
       std::accumulate(logprobs.begin(), logprobs.end(), 0.0F) / static_cast<float>(logprobs.size());
   evidence.compression_ratio = compression_ratio(bytes);
   evidence.has_words = !bare_word(bytes).empty();
-  evidence.unexplained_seconds = longest_unexplained(words, pauses_, evidence.seconds);
-  if (getenv("TRACE")) fprintf(stderr, "@%.1f %.1fs thin=%d T=%.1f ns=%.2f wp=%.2f lp=%.2f(%s) avg=%.2f cr=%.1f loop=%d out=%d un=%.1f v=%d %s\n", seconds_of(piece().start), evidence.seconds, evidence.thinned, evidence.temperature, evidence.no_speech_prob, evidence.words_prob, evidence.language_prob, attempt_.language.c_str(), evidence.avg_logprob, evidence.compression_ratio, evidence.looped, evidence.ran_out_of_tokens, evidence.unexplained_seconds, (int)judge(evidence), bytes.c_str());
+  gaps_ = unexplained_gaps(words, pauses_, static_cast<int>(piece().samples.size()));
+  evidence.has_gap = !gaps_.empty();
+  if (getenv("TRACE")) fprintf(stderr, "@%.1f %.1fs thin=%d T=%.1f ns=%.2f wp=%.2f lp=%.2f(%s) avg=%.2f cr=%.1f loop=%d out=%d un=%.1f v=%d %s\n", seconds_of(piece().start), evidence.seconds, evidence.thinned, evidence.temperature, evidence.no_speech_prob, evidence.words_prob, evidence.language_prob.value_or(0), attempt_.language.c_str(), evidence.avg_logprob, evidence.compression_ratio, evidence.looped, evidence.ran_out_of_tokens, (double)gaps_.size(), (int)judge(evidence), bytes.c_str());
 
   const double start = seconds_of(piece().start);
   for (DecodedWord& decoded : words) {
@@ -228,6 +242,9 @@ Progress WhisperSequence::conclude(const whisper::AttentionMap& map) {
       return halve_piece();
     case Verdict::retry_hotter:
       return retry_hotter(std::move(text));
+    case Verdict::accept_if_gaps_hold_no_speech:
+      unconfirmed_ = std::move(text);
+      return check_next_gap();
     case Verdict::no_speech:
       text.words.clear();
       break;
@@ -246,7 +263,14 @@ Progress WhisperSequence::retry_hotter(PieceText text) {
   return {Need::dispatch};
 }
 
+Progress WhisperSequence::check_next_gap() {
+  if (gaps_.empty() && unconfirmed_) return deliver(std::move(*unconfirmed_));
+  thin_ = assets_.thin_padding;
+  return start_afresh();
+}
+
 Progress WhisperSequence::halve_piece() {
+  unconfirmed_.reset();
   auto [first, second] = audio::halve(piece());
   pieces_.front() = std::move(second);
   pieces_.push_front(std::move(first));
@@ -256,6 +280,7 @@ Progress WhisperSequence::halve_piece() {
 
 Progress WhisperSequence::deliver(PieceText text) {
   if (!text.words.empty()) options_.language = text.language;
+  unconfirmed_.reset();
   pieces_.pop_front();
   thin_ = assets_.thin_padding;
   Progress progress = start_afresh();

@@ -38,7 +38,7 @@ class WhisperSequence final : public Sequence {
   /// The start token alone, which tells the language and whether there is speech at all.
   whisper::Feed probe_feed() const;
   compute::SamplingRule probe_rule() const;
-  void hear_probe(const compute::Choice& choice);
+  Progress hear_probe(const compute::Choice& choice);
 
   /// What is left of the prefix before its last token; no tokens if nothing is.
   whisper::Feed prefix_feed() const;
@@ -61,9 +61,12 @@ class WhisperSequence final : public Sequence {
   };
 
   const audio::Piece& piece() const { return pieces_.front(); }
+  /// The piece, or the gap in it that is being checked.
+  std::span<const float> samples() const;
   whisper::Feed feed(int first, int count) const;
   PieceText read_text(const whisper::AttentionMap& map);
   Progress retry_hotter(PieceText text);
+  Progress check_next_gap();
   Progress halve_piece();
   Progress deliver(PieceText text);
   Progress start_afresh();
@@ -81,6 +84,8 @@ class WhisperSequence final : public Sequence {
 
   int hotter_attempts_ = 0;
   Attempt attempt_;
+  std::vector<audio::Stretch> gaps_;      // In the last attempt's text, and not yet checked.
+  std::optional<PieceText> unconfirmed_;  // That text, while they are.
   std::optional<std::pair<float, PieceText>> best_;  // Of the doubtful attempts, with its score.
 };
 

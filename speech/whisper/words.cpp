@@ -12,7 +12,13 @@
 namespace troupe::speech {
 namespace {
 
-constexpr double longest_word_seconds = 2;
+constexpr int least_gap = audio::samples_in(2);
+
+/// Seconds that a word is unlikely to exceed. A number can take half a second for each digit.
+double likely_length(const Word& word) {
+  const auto digits = std::ranges::count_if(word.text, [](char c) { return c >= '0' && c <= '9'; });
+  return 1 + 0.5 * static_cast<double>(digits);
+}
 
 std::u32string characters_of(std::string_view text) {
   std::u32string characters;
@@ -112,29 +118,32 @@ void trim_pauses(std::span<DecodedWord> words, std::span<const audio::Stretch> p
         word.start = end;
       }
     }
-    // What is left may be music. A word is late in its span, unless its full stop fills that.
-    if (word.end - word.start <= longest_word_seconds) continue;
+    // What is left may be music, or speech that the model skipped. A word is late in its span,
+    // unless its full stop fills that.
+    const double length = likely_length(word);
+    if (word.end - word.start <= length + 1) continue;
     if (&decoded == &words.back() || (&decoded != &words.front() && ends_sentence(word.text))) {
-      word.end = word.start + longest_word_seconds / 2;
+      word.end = word.start + length;
     } else {
-      word.start = word.end - longest_word_seconds / 2;
+      word.start = word.end - length;
     }
   }
 }
 
-double longest_unexplained(std::span<const DecodedWord> words,
-                           std::span<const audio::Stretch> pauses, double seconds) {
-  double longest = 0;
+std::vector<audio::Stretch> unexplained_gaps(std::span<const DecodedWord> words,
+                                             std::span<const audio::Stretch> pauses, int length) {
+  std::vector<audio::Stretch> gaps;
   for (std::size_t next = 0; next <= words.size(); ++next) {
-    const int begin = audio::samples_in(next > 0 ? words[next - 1].word.end : 0);
-    const int end = audio::samples_in(next < words.size() ? words[next].word.start : seconds);
-    int sound = end - begin;
+    const audio::Stretch gap{
+        next > 0 ? audio::samples_in(words[next - 1].word.end) : 0,
+        next < words.size() ? audio::samples_in(words[next].word.start) : length};
+    int sound = gap.length();
     for (const audio::Stretch pause : pauses) {
-      sound -= std::max(0, std::min(end, pause.end) - std::max(begin, pause.begin));
+      sound -= std::max(0, std::min(gap.end, pause.end) - std::max(gap.begin, pause.begin));
     }
-    longest = std::max(longest, static_cast<double>(sound) / speech_sample_rate);
+    if (sound >= least_gap) gaps.push_back(gap);
   }
-  return longest;
+  return gaps;
 }
 
 std::string bare_word(std::string_view text) {

@@ -29,9 +29,9 @@ std::vector<DecodedWord> group_words(std::span<const TimedToken> tokens, const T
 /// Alignment gives every moment to some word. This takes the pauses out again.
 void trim_pauses(std::span<DecodedWord> words, std::span<const audio::Stretch> pauses);
 
-/// The most seconds of sound, pauses aside, between two words or a word and an end of the piece.
-double longest_unexplained(std::span<const DecodedWord> words,
-                           std::span<const audio::Stretch> pauses, double seconds);
+/// The stretches of a piece of `length` samples that have no word, but seconds of sound.
+std::vector<audio::Stretch> unexplained_gaps(std::span<const DecodedWord> words,
+                                             std::span<const audio::Stretch> pauses, int length);
 
 /// A word's letters and digits, in lower case: what two hearings of it have in common.
 std::string bare_word(std::string_view text);
