@@ -54,7 +54,7 @@ class Device final : public ActorBase<Device, DeviceActor> {
   }
 
   void on(Yield& yield) {
-    offers_.at(std::exchange(holder_, nullptr).id()).bid = yield.bid;
+    if (holder_ == yield.stage) holder_ = nullptr;
     grant_next();
   }
 

@@ -70,6 +70,7 @@ class Session final : public ActorBase<Session, SessionActor> {
     for (auto& [member, progress] : report.staying) tell_request(member, progress);
     for (auto& [member, progress] : report.left) route(member, progress);
     pass_on();
+    if (report.device_holder) send(setup_.device, Yield{report.device_holder});
   }
 
  private:

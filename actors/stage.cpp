@@ -41,7 +41,7 @@ class Stage final : public ActorBase<Stage, StageActor> {
   void on(Enqueue& enqueue) {
     if (queue_.empty()) waiting_since_ = now();
     for (Member& member : enqueue.members) add(std::move(member));
-    if (running_.empty()) send(setup_.device, Offer{handle(), bid()});
+    if (running_.empty()) offer();
   }
 
   void on(Withdraw& withdraw) {
@@ -56,7 +56,10 @@ class Stage final : public ActorBase<Stage, StageActor> {
   }
 
   void on(Grant /*unused*/) {
-    if (queue_.empty()) return send(setup_.device, Yield{});
+    if (queue_.empty()) {
+      offer();
+      return send(setup_.device, Yield{handle()});
+    }
     std::ranges::sort(queue_, order(), &Member::claim);
     const auto end = queue_.begin() + std::min<std::ptrdiff_t>(std::ssize(queue_), setup_.batch_limit);
     running_.assign(queue_.begin(), end);
@@ -67,7 +70,7 @@ class Stage final : public ActorBase<Stage, StageActor> {
 
   void on(TurnEnded& ended) {
     ended.progress.resize(running_.size(), {Need::nothing, {}, ended.error});
-    TurnReport report;
+    TurnReport report{.device_holder = handle()};
     for (std::size_t i = 0; i < running_.size(); ++i) {
       Member& member = running_[i];
       Progress& progress = ended.progress[i];
@@ -83,8 +86,9 @@ class Stage final : public ActorBase<Stage, StageActor> {
     running_.clear();
     withdrawn_.clear();
     waiting_since_ = now();
-    if (!report.left.empty() || !report.staying.empty()) send(setup_.owner, std::move(report));
-    send(setup_.device, queue_.empty() ? Yield{} : Yield{bid()});
+    offer();
+    if (report.left.empty() && report.staying.empty()) return send(setup_.device, Yield{handle()});
+    send(setup_.owner, std::move(report));
   }
 
  private:
@@ -95,9 +99,10 @@ class Stage final : public ActorBase<Stage, StageActor> {
     queue_.push_back(std::move(member));
   }
 
-  Bid bid() {
-    return {setup_.stage, std::ranges::min_element(queue_, order(), &Member::claim)->claim,
-            waiting_since_};
+  void offer() {
+    if (queue_.empty()) return send(setup_.device, Offer{handle(), std::nullopt});
+    const Claim& first = std::ranges::min_element(queue_, order(), &Member::claim)->claim;
+    send(setup_.device, Offer{handle(), Bid{setup_.stage, first, waiting_since_}});
   }
 
   StageSetup setup_;

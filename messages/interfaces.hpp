@@ -177,6 +177,7 @@ struct Preprocessed {
 struct TurnReport {
   std::vector<MemberProgress> left;
   std::vector<MemberProgress> staying;
+  StageActor device_holder;  ///< If set, the session yields the device for it.
 };
 
 // To a stage.
@@ -188,7 +189,7 @@ struct Enqueue {
 /// The device is this stage's. Answered with `Turn`, or with `Yield` if its work has gone.
 struct Grant {};
 
-/// From the device's thread to the device, and on to the stage, which answers with `Yield`.
+/// From the device's thread to the device, and on to the stage.
 struct TurnEnded {
   std::vector<Progress> progress;
   std::optional<Error> error;
@@ -197,19 +198,20 @@ struct TurnEnded {
 
 // To a device.
 
-/// Replaces the stage's standing offer.
+/// Replaces the stage's standing offer; with no bid, it has no work.
 struct Offer {
   StageActor stage;
-  Bid bid;
+  std::optional<Bid> bid;
 };
 
 struct Turn {
   std::function<std::vector<Progress>()> run;
 };
 
-/// Frees the device. The next bid comes with it, so that a stage can have two turns in a row.
+/// Frees the device. If a turn has a report, the session sends this once it has passed the members
+/// on, so that they are in the very next turn of their new stages.
 struct Yield {
-  std::optional<Bid> bid;
+  StageActor stage;
 };
 
 }  // namespace troupe::messages

@@ -1,0 +1,1 @@
+troupe_test(audio SOURCES cutter_test.cpp mel_test.cpp LINKS Troupe::audio)

@@ -1,0 +1,1 @@
+troupe_test(config SOURCES machine_test.cpp LINKS Troupe::config)
