@@ -7,6 +7,14 @@ HWY_INLINE Element* in_page(std::byte* start, const HeadPages& head, int positio
   return reinterpret_cast<Element*>(start + head.table[position / page_positions] * head.page_bytes);
 }
 
+/// What is read after `start`'s page at `position`: its next page, or else the first of `then`.
+template <class Element>
+HWY_INLINE Element* page_after(std::byte* start, std::byte* then, const HeadPages& head,
+                               int position, int keys) {
+  const int next = position + page_positions;
+  return next < keys ? in_page<Element>(start, head, next) : in_page<Element>(then, head, 0);
+}
+
 template <class Element, class Tag>
 void store_as(Tag tag, const float* keys, const float* values, int stride, int count, int position,
               const HeadPages& head) {
@@ -87,7 +95,8 @@ HWY_INLINE WeightTile weigh_tile(const Queries& queries, int first, const HeadPa
   for (int start = 0; start < tile.keys; start += page_positions) {
     multiply_rows(Product<Element>{queries.rows + first * queries.stride, queries.stride,
                                    in_page<Element>(head.keys, head, start), page_positions,
-                                   head.size, tile.weights + start, tile.stride, false},
+                                   head.size, tile.weights + start, tile.stride, false,
+ page_after<Element>(head.keys, head.values, head, start, tile.keys)},
                   tile.rows, std::min(page_positions, round_up(tile.keys - start, lanes)));
   }
   for (int row = 0; row < tile.rows; ++row) {
@@ -110,7 +119,8 @@ void attend_as(const Queries& queries, const HeadPages& head) {
       multiply_rows(Product<Element>{tile.weights + start, tile.stride,
                                      in_page<Element>(head.values, head, start), head.size,
                                      std::min(page_positions, tile.keys - start), results,
-                                     queries.result_stride, start > 0},
+                                     queries.result_stride, start > 0,
+ page_after<Element>(head.values, head.keys, head, start, tile.keys)},
                     tile.rows, head.size);
     }
     for (int row = 0; row < tile.rows; ++row, results += queries.result_stride) {

@@ -17,6 +17,7 @@ struct Int8Tiles {
   static constexpr int lanes = sizeof(Vector) / sizeof(std::int32_t);
   static constexpr int strip_columns = Set::vectors * lanes;
   static constexpr int tile_columns = 64;
+  static constexpr int fetch_ahead = 4096;  // Bytes: the hardware stops at each memory page.
 
   template <int Rows = Set::rows>
   static void multiply_strip(const std::uint8_t* rows, std::ptrdiff_t depth, int count,
@@ -30,6 +31,8 @@ struct Int8Tiles {
       sums[at / Set::vectors][at % Set::vectors] = Set::broadcast(0);
     }
     for (std::ptrdiff_t k = 0; k < depth; k += 4, strip += 4 * strip_columns) {
+#pragma GCC unroll 4
+      for (int line = 0; line < 4 * strip_columns; line += 64) __builtin_prefetch(strip + fetch_ahead + line, 0, 2);
       Vector weights[Set::vectors];
 #pragma GCC unroll 8
       for (int v = 0; v < Set::vectors; ++v) weights[v] = reinterpret_cast<const Vector*>(strip)[v];

@@ -71,7 +71,7 @@ void multiply_panel(const float* rows, int stride, int count, const float* panel
     for (int row = 0; row < count; row += tile_rows) {
       float* result = tile + row * panel_columns + column;
       multiply_rows(Product<float>{rows + row * stride, stride, panel + column * stride, strip,
-                                   stride, result, panel_columns, false},
+                                   stride, result, panel_columns, false, panel + column * stride},
                     count - row, strip);
     }
   }

@@ -15,6 +15,8 @@ struct Product {
   float* result;
   int result_stride;
   bool add;
+  /// The next product's right factor, to fetch meanwhile: hardware cannot guess the next page.
+  const Element* upcoming;
 };
 
 template <int Rows, int Vectors, class Tag, class Element>
@@ -28,7 +30,10 @@ HWY_INLINE void multiply_tile(Tag tag, const Product<Element>& product, int colu
     sums[at / Vectors][at % Vectors] = product.add ? load(tag, old) : hn::Zero(tag);
   }
   const Element* right = product.right + column;
+  const std::ptrdiff_t ahead = product.upcoming - product.right;
   for (std::ptrdiff_t k = 0; k < product.depth; ++k, right += product.right_stride) {
+#pragma GCC unroll 8
+    for (int i = 0; i < Vectors * width; i += 64 / sizeof(Element)) hwy::Prefetch(right + ahead + i);
     hn::Vec<Tag> factors[Vectors];
 #pragma GCC unroll 8
     for (int v = 0; v < Vectors; ++v) factors[v] = load(tag, right + v * width);
