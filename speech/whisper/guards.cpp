@@ -49,35 +49,34 @@ bool is_repetitive(const Evidence& evidence) {
 
 bool sounds_like_speech(const Evidence& evidence) {
   if (!evidence.language_prob) return evidence.no_speech_prob < likely_no_speech / 2;
-  return *evidence.language_prob >= sure_language && evidence.no_speech_prob <= likely_no_speech;
+  // Noise under speech raises the no-speech probability, but leaves the language plain.
+  return *evidence.language_prob >= std::max(sure_language, evidence.no_speech_prob);
 }
 
 Verdict judge(const Evidence& evidence) {
   const bool repetitive = is_repetitive(evidence);
   const bool poor = repetitive || evidence.avg_logprob < doubtful_logprob;
-  const bool has_gap = evidence.has_gap;
   const bool is_long = evidence.seconds >= long_piece;
 
   // The no-speech probability alone misses long music and condemns clipped words. But in music
   // and noise the model can name no language either.
-  const bool no_language = evidence.language_prob ? *evidence.language_prob < sure_language
-                                                  : poor || evidence.words_prob < likely_words;
-  if (no_language) {
-    if (evidence.no_speech_prob > likely_no_speech || evidence.words_prob < likely_words) {
-      return Verdict::no_speech;
-    }
-    if (is_long && (poor || has_gap)) return Verdict::retry_in_halves;
-    if (poor && has_gap) return Verdict::no_speech;
+  const bool wordless = evidence.words_prob < likely_words;
+  if (evidence.language_prob ? *evidence.language_prob < sure_language : poor || wordless) {
+    if (wordless || evidence.no_speech_prob > likely_no_speech) return Verdict::no_speech;
+    if (is_long && (poor || evidence.has_gap)) return Verdict::retry_in_halves;
+    if (poor && evidence.has_gap) return Verdict::no_speech;
   }
   if (evidence.ran_out_of_tokens && !repetitive && evidence.seconds >= shortest_to_halve) {
     return Verdict::retry_in_halves;
   }
   if (!poor && !evidence.ran_out_of_tokens) {
-    if (has_gap) return Verdict::accept_if_gaps_hold_no_speech;
+    if (evidence.has_gap) return Verdict::accept_if_gaps_hold_no_speech;
     return evidence.has_words ? Verdict::accept : Verdict::no_speech;
   }
+  // A model that has lost its place in the sound invents more when it is hotter.
+  if (is_long && evidence.has_gap) return Verdict::retry_in_halves;
   if (evidence.thinned) return Verdict::retry_with_full_window;
-  return repetitive && is_long ? Verdict::retry_in_halves : Verdict::retry_hotter;
+  return is_long && repetitive ? Verdict::retry_in_halves : Verdict::retry_hotter;
 }
 
 }  // namespace troupe::speech
