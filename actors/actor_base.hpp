@@ -30,8 +30,9 @@ template <class Actor, class Interface>
 class ActorBase;
 
 template <class Actor, class... Messages>
-class ActorBase<Actor, caf::typed_actor<caf::typed_mpi<caf::detail::type_list<Messages>,
-                                                       caf::output_tuple<void>>...>>
+class ActorBase<
+    Actor,
+    caf::typed_actor<caf::typed_mpi<caf::detail::type_list<Messages>, caf::output_tuple<void>>...>>
     : public ActorOf<Messages...>::base {
  public:
   using Interface = ActorOf<Messages...>;

@@ -33,7 +33,8 @@ class Device final : public ActorBase<Device, DeviceActor> {
   }
 
   void on(Offer& offer) {
-    const auto [entry, is_new] = offers_.insert_or_assign(offer.stage.id(), Known{offer.stage, offer.bid});
+    const auto [entry, is_new] =
+        offers_.insert_or_assign(offer.stage.id(), Known{offer.stage, offer.bid});
     if (is_new) monitor(offer.stage);
     grant_next();
   }

@@ -33,9 +33,11 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
     if (due_) {
       // Unlike a delayed message, this timer goes away with the actor.
       request(handle(), std::max<Duration>(*due_ - now(), std::chrono::microseconds(1)), Alarm{})
-          .then([] {}, [this](const caf::error&) {
-            end({Error(ErrorCode::deadline_exceeded, "the request was not done by its deadline")});
-          });
+          .then([] {},
+                [this](const caf::error&) {
+                  end({Error(ErrorCode::deadline_exceeded,
+                             "the request was not done by its deadline")});
+                });
     }
     advance();
   }
@@ -115,7 +117,8 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
   }
 
   bool may_cut() const {
-    const bool has_input = then_ == Then::cut_again || (then_ == Then::await_outputs && segments_.empty());
+    const bool has_input =
+        then_ == Then::cut_again || (then_ == Then::await_outputs && segments_.empty());
     return has_input && std::ssize(segments_) < config().max_segments_per_request &&
            unread_ < config().max_unread_chunks;
   }
@@ -157,7 +160,8 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
              Joined joined{{}, last, {}};
              const auto data = std::back_inserter(joined.data);
              joined.error = error_from([&] {
-               for (auto& output : outputs) std::ranges::move(segmenter->join(std::move(output)), data);
+               for (auto& output : outputs)
+                 std::ranges::move(segmenter->join(std::move(output)), data);
                if (last) std::ranges::move(segmenter->finish(), data);
              });
              return joined;

@@ -20,8 +20,8 @@ class Session final : public ActorBase<Session, SessionActor> {
     monitor(setup_.device);
     for (const Need stage : {Need::prepare, Need::dispatch, Need::decode, Need::finalize}) {
       const int limit = stage == Need::prepare ? setup_.limits.prepare_batch : config().max_batch;
-      stages_[stage] =
-          spawn_stage(system(), environment(), {stage, std::max(1, limit), setup_.device, handle()});
+      stages_[stage] = spawn_stage(system(), environment(),
+                                   {stage, std::max(1, limit), setup_.device, handle()});
       monitor(stages_[stage]);
     }
   }
@@ -36,7 +36,8 @@ class Session final : public ActorBase<Session, SessionActor> {
 
   void on(StartSegment& start) {
     seats_[start.claim.segment].request = start.request;
-    preprocess({start.claim, std::make_shared<SequenceBox>(setup_.model)}, std::move(start.payload));
+    preprocess({start.claim, std::make_shared<SequenceBox>(setup_.model)},
+               std::move(start.payload));
   }
 
   void on(Withdraw& withdraw) {
@@ -57,10 +58,10 @@ class Session final : public ActorBase<Session, SessionActor> {
     auto& [member, progress] = done.result;
     seats_.at(member.claim.segment).cache_bytes = done.cache_bytes;
     if (done.cache_bytes > setup_.limits.cache_bytes) {
-      progress.error = Error(ErrorCode::invalid_input,
-                             "a segment needs " + std::to_string(done.cache_bytes) +
-                                 " bytes of cache, and the model has " +
-                                 std::to_string(setup_.limits.cache_bytes));
+      progress.error =
+          Error(ErrorCode::invalid_input, "a segment needs " + std::to_string(done.cache_bytes) +
+                                              " bytes of cache, and the model has " +
+                                              std::to_string(setup_.limits.cache_bytes));
     }
     route(member, progress);
     pass_on();
@@ -78,7 +79,7 @@ class Session final : public ActorBase<Session, SessionActor> {
     RequestActor request;  // Null once it is withdrawn.
     std::size_t cache_bytes = 0;
     bool reserved = false;
-    std::optional<Member> waiting;  // While it waits for its reservation,
+    std::optional<Member> waiting;     // While it waits for its reservation,
     Need first_stage = Need::prepare;  // and where it goes then.
   };
 

@@ -61,7 +61,8 @@ class Stage final : public ActorBase<Stage, StageActor> {
       return send(setup_.device, Yield{handle()});
     }
     std::ranges::sort(queue_, order(), &Member::claim);
-    const auto end = queue_.begin() + std::min<std::ptrdiff_t>(std::ssize(queue_), setup_.batch_limit);
+    const auto end =
+        queue_.begin() + std::min<std::ptrdiff_t>(std::ssize(queue_), setup_.batch_limit);
     running_.assign(queue_.begin(), end);
     queue_.erase(queue_.begin(), end);
     send(setup_.device,

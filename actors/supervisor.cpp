@@ -49,8 +49,9 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
   void on(Admit& admit) {
     if (std::ssize(requests_) >= config().max_requests) {
       const auto limit = std::to_string(config().max_requests);
-      return send(admit.request,
-                  End{{Error(ErrorCode::overloaded, "the limit of " + limit + " requests is reached")}});
+      return send(
+          admit.request,
+          End{{Error(ErrorCode::overloaded, "the limit of " + limit + " requests is reached")}});
     }
     requests_[admit.id] = {admit.request, &group_for(admit.key)};
     send(admit.request, Admitted{});

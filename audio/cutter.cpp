@@ -7,7 +7,7 @@ namespace {
 
 constexpr int longest_piece = samples_in(30);
 // Shorter pieces cost less attention, and longer ones give the model more context.
-const Stretch cut_range{samples_in(atof(getenv("LO")?getenv("LO"):"12")), samples_in(atof(getenv("HI")?getenv("HI"):"24"))};
+constexpr Stretch cut_range{samples_in(12), samples_in(26)};
 constexpr int overlap_each_side = samples_in(2);
 constexpr int silence_worth_trimming = samples_in(2);
 constexpr int silence_worth_a_cut = samples_in(4);

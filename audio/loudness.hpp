@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -8,6 +9,9 @@
 namespace troupe::audio {
 
 constexpr int samples_in(double seconds) { return static_cast<int>(seconds * speech_sample_rate); }
+constexpr double seconds_of(std::int64_t samples) {
+  return static_cast<double>(samples) / speech_sample_rate;
+}
 
 /// The samples from `begin` up to `end`.
 struct Stretch {

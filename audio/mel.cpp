@@ -83,7 +83,8 @@ std::vector<float> MelSpectrogram::compute(std::span<const float> samples, float
   }
   mel.resize(mel.size() + filters_.size(), 0);
 
-  const float lowest = std::max(least_power, std::ranges::max(mel) * std::pow(10.0F, -decades_kept));
+  const float lowest =
+      std::max(least_power, std::ranges::max(mel) * std::pow(10.0F, -decades_kept));
   for (float& value : mel) {
     value = (std::log(std::max(value, lowest)) * std::numbers::log10e_v<float> + 4) / 4;
   }

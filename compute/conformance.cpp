@@ -80,7 +80,8 @@ class TrialRun {
   }
 
   void products() {
-    const auto matrix = noise(trial_.outputs * width_, 3.0F / std::sqrt(static_cast<float>(width_)));
+    const auto matrix =
+        noise(trial_.outputs * width_, 3.0F / std::sqrt(static_cast<float>(width_)));
     const Weights weights = load(matrix, noise(trial_.outputs));
     const Norm norm{noise_tensor(1, width_), noise_tensor(1, width_)};
     Tensor input = noise_tensor(rows_, width_);
@@ -147,9 +148,9 @@ class TrialRun {
     for (const Choice& choice :
          backend_.sample(logits, backend_.upload(masks, trial_.outputs), rules)) {
       tokens.values.push_back(static_cast<float>(choice.token));
-      figures.values.insert(figures.values.end(), {std::exp(choice.logprob),
-                                                   choice.allowed_probability,
-                                                   choice.watched_probability});
+      figures.values.insert(
+          figures.values.end(),
+          {std::exp(choice.logprob), choice.allowed_probability, choice.watched_probability});
     }
     results_.insert(results_.end(), {tokens, figures});
   }

@@ -73,8 +73,8 @@ std::size_t page_bytes(const Workspace& workspace, int layers, int width) {
 void store(Workspace& workspace, const Tensor& rows, const Tensor* key_bias,
            const CacheView& view) {
   const int width = view.cache.shape.width;
-  const auto runs =
-      runs_of(view.packing, [](int position) { return page_positions - position % page_positions; });
+  const auto runs = runs_of(
+      view.packing, [](int position) { return page_positions - position % page_positions; });
   workspace.pool.run(static_cast<int>(runs.size()), [&](int task) {
     const Run& run = runs[task];
     HeadPages pages{};

@@ -29,7 +29,8 @@ struct Packed {
   Weight* at(int output, int input) const {
     constexpr int group = sizeof(float) / sizeof(Weight);
     const int in_strip = output % strip_columns;
-    return static_cast<Weight*>(panels.get()) + static_cast<std::size_t>(output - in_strip) * depth +
+    return static_cast<Weight*>(panels.get()) +
+           static_cast<std::size_t>(output - in_strip) * depth +
            (input / group * strip_columns + in_strip) * group + input % group;
   }
 
@@ -87,12 +88,14 @@ Operand make_operand(Workspace& workspace, const Tensor& input, const compute::N
       scratch.resize(depth);
       float* result =
           workspace.int8 ? scratch.data() : static_cast<float*>(operand.rows.get()) + row * depth;
-      kernels.normalize(values, input.columns, row_of(norm->gain, 0), row_of(norm->bias, 0), result);
+      kernels.normalize(values, input.columns, row_of(norm->gain, 0), row_of(norm->bias, 0),
+                        result);
       values = result;
     }
     if (!workspace.int8) return;
-    operand.scales[row] = kernels.quantize_row(
-        values, static_cast<int>(depth), static_cast<std::uint8_t*>(operand.rows.get()) + row * depth);
+    operand.scales[row] =
+        kernels.quantize_row(values, static_cast<int>(depth),
+                             static_cast<std::uint8_t*>(operand.rows.get()) + row * depth);
   });
   return operand;
 }

@@ -39,8 +39,8 @@ std::vector<DeviceReport> list_devices() {
 
 speech::Device speech::choose_device(const DeviceOptions& options) {
   if (options.threads < 0 || options.threads > most_threads) {
-    throw Error(ErrorCode::invalid_input, "threads must be 1 to " + std::to_string(most_threads) +
-                                              ", or 0 for every core");
+    throw Error(ErrorCode::invalid_input,
+                "threads must be 1 to " + std::to_string(most_threads) + ", or 0 for every core");
   }
   const int threads = options.threads > 0 ? options.threads : config::usable_cores();
   const bool int8 = options.precision != Precision::float32;

@@ -4,7 +4,8 @@ using compute::page_positions;
 
 template <class Element>
 HWY_INLINE Element* in_page(std::byte* start, const HeadPages& head, int position) {
-  return reinterpret_cast<Element*>(start + head.table[position / page_positions] * head.page_bytes);
+  return reinterpret_cast<Element*>(start +
+                                    head.table[position / page_positions] * head.page_bytes);
 }
 
 /// What is read after `start`'s page at `position`: its next page, or else the first of `then`.
@@ -38,7 +39,8 @@ void store_as(Tag tag, const float* keys, const float* values, int stride, int c
 void store(const float* keys, const float* values, int stride, int count, int position,
            const HeadPages& head) {
   const auto in_steps_of = [&](auto tag) HWY_ATTR {
-    if (head.half) return store_as<hwy::float16_t>(tag, keys, values, stride, count, position, head);
+    if (head.half)
+      return store_as<hwy::float16_t>(tag, keys, values, stride, count, position, head);
     store_as<float>(tag, keys, values, stride, count, position, head);
   };
   head.size % lanes == 0 ? in_steps_of(floats) : in_steps_of(OneFloat());
@@ -93,11 +95,12 @@ HWY_INLINE WeightTile weigh_tile(const Queries& queries, int first, const HeadPa
   tile.weights = scratch.data() + widest_vector - misalignment % widest_vector;
 
   for (int start = 0; start < tile.keys; start += page_positions) {
-    multiply_rows(Product<Element>{queries.rows + first * queries.stride, queries.stride,
-                                   in_page<Element>(head.keys, head, start), page_positions,
-                                   head.size, tile.weights + start, tile.stride, false,
- page_after<Element>(head.keys, head.values, head, start, tile.keys)},
-                  tile.rows, std::min(page_positions, round_up(tile.keys - start, lanes)));
+    multiply_rows(
+        Product<Element>{queries.rows + first * queries.stride, queries.stride,
+                         in_page<Element>(head.keys, head, start), page_positions, head.size,
+                         tile.weights + start, tile.stride, false,
+                         page_after<Element>(head.keys, head.values, head, start, tile.keys)},
+        tile.rows, std::min(page_positions, round_up(tile.keys - start, lanes)));
   }
   for (int row = 0; row < tile.rows; ++row) {
     tile.sums[row] = weigh(tile.weights + row * tile.stride, keys_of(row), tile.keys, head);
@@ -116,12 +119,13 @@ void attend_as(const Queries& queries, const HeadPages& head) {
     const WeightTile tile = weigh_tile<Element>(queries, first, head);
     float* results = queries.results + first * queries.result_stride;
     for (int start = 0; start < tile.keys; start += page_positions) {
-      multiply_rows(Product<Element>{tile.weights + start, tile.stride,
-                                     in_page<Element>(head.values, head, start), head.size,
-                                     std::min(page_positions, tile.keys - start), results,
-                                     queries.result_stride, start > 0,
- page_after<Element>(head.values, head.keys, head, start, tile.keys)},
-                    tile.rows, head.size);
+      multiply_rows(
+          Product<Element>{tile.weights + start, tile.stride,
+                           in_page<Element>(head.values, head, start), head.size,
+                           std::min(page_positions, tile.keys - start), results,
+                           queries.result_stride, start > 0,
+                           page_after<Element>(head.values, head.keys, head, start, tile.keys)},
+          tile.rows, head.size);
     }
     for (int row = 0; row < tile.rows; ++row, results += queries.result_stride) {
       divide(results, head.size, tile.sums[row], results);

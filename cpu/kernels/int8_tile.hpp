@@ -32,7 +32,8 @@ struct Int8Tiles {
     }
     for (std::ptrdiff_t k = 0; k < depth; k += 4, strip += 4 * strip_columns) {
 #pragma GCC unroll 4
-      for (int line = 0; line < 4 * strip_columns; line += 64) __builtin_prefetch(strip + fetch_ahead + line, 0, 2);
+      for (int line = 0; line < 4 * strip_columns; line += 64)
+        __builtin_prefetch(strip + fetch_ahead + line, 0, 2);
       Vector weights[Set::vectors];
 #pragma GCC unroll 8
       for (int v = 0; v < Set::vectors; ++v) weights[v] = reinterpret_cast<const Vector*>(strip)[v];

@@ -23,7 +23,8 @@ struct Scores {
 
   float total_weight(float highest, float temperature) const {
     Vector sum = all(0);
-    for (int i = 0; i < columns; i += lanes) sum = hn::Add(sum, weights_at(i, highest, temperature));
+    for (int i = 0; i < columns; i += lanes)
+      sum = hn::Add(sum, weights_at(i, highest, temperature));
     return sum_of(sum);
   }
 

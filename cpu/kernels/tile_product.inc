@@ -33,7 +33,8 @@ HWY_INLINE void multiply_tile(Tag tag, const Product<Element>& product, int colu
   const std::ptrdiff_t ahead = product.upcoming - product.right;
   for (std::ptrdiff_t k = 0; k < product.depth; ++k, right += product.right_stride) {
 #pragma GCC unroll 8
-    for (int i = 0; i < Vectors * width; i += 64 / sizeof(Element)) hwy::Prefetch(right + ahead + i);
+    for (int i = 0; i < Vectors * width; i += 64 / sizeof(Element))
+      hwy::Prefetch(right + ahead + i);
     hn::Vec<Tag> factors[Vectors];
 #pragma GCC unroll 8
     for (int v = 0; v < Vectors; ++v) factors[v] = load(tag, right + v * width);
@@ -63,6 +64,7 @@ void multiply_rows(const Product<Element> product, int rows, int columns) {
   for (; column + vectors * lanes <= columns; column += vectors * lanes) {
     multiply_tile<Rows, vectors>(floats, product, column);
   }
-  for (; column + lanes <= columns; column += lanes) multiply_tile<Rows, 1>(floats, product, column);
+  for (; column + lanes <= columns; column += lanes)
+    multiply_tile<Rows, 1>(floats, product, column);
   for (; column < columns; ++column) multiply_tile<Rows, 1>(OneFloat(), product, column);
 }

@@ -64,7 +64,8 @@ void AttentionMap::add_head(std::span<const float> weights, int stride) {
       standard[frames_ - 1 + i] = standard[std::max(frames_ - 1 - i, 0)];
     }
     float* strength = &strength_[token * frames_];
-    for (int frame = 0; frame < frames_; ++frame) strength[frame] += median_of_seven(&mirrored[frame]);
+    for (int frame = 0; frame < frames_; ++frame)
+      strength[frame] += median_of_seven(&mirrored[frame]);
   }
 }
 

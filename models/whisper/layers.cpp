@@ -36,7 +36,8 @@ compute::Norm Loader::norm(const std::string& name) const {
 }
 
 Weights Loader::embeddings(const std::string& name, int rows) const {
-  return backend.load({rows, width, by_rows(parameters(name + ".weight", {rows, width}), width), {}});
+  return backend.load(
+      {rows, width, by_rows(parameters(name + ".weight", {rows, width}), width), {}});
 }
 
 Weights Loader::linear(const std::string& name, int outputs, int inputs) const {

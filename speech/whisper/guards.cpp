@@ -29,7 +29,8 @@ bool is_looping(std::span<const std::int32_t> tokens) {
     const std::size_t length = std::max(period * least_repeats, least_tokens);
     if (length > tokens.size()) return false;
     const auto tail = tokens.last(length);
-    if (std::equal(tail.begin() + std::ssize(tail.first(period)), tail.end(), tail.begin())) return true;
+    if (std::equal(tail.begin() + std::ssize(tail.first(period)), tail.end(), tail.begin()))
+      return true;
   }
 }
 

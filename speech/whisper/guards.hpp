@@ -18,7 +18,6 @@ float compression_ratio(std::string_view text);
 struct Evidence {
   double seconds = 0;
   bool thinned = false;
-  float temperature = 0;
   float no_speech_prob = 0;
   /// How likely the model thought it that the text starts with words, and not with a mark such as
   /// "[" or "♪", which it may not write.

@@ -1,7 +1,6 @@
 #include "speech/whisper/model.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "speech/files/weight_files.hpp"
 #include "speech/whisper/sequence.hpp"
@@ -25,9 +24,10 @@ WhisperAssets read_assets(const std::filesystem::path& folder, Padding padding,
   Tokenizer tokenizer(folder);
   const WhisperConfig config = read_whisper_config(folder, tokenizer);
   const whisper::Shape& shape = config.shape;
-  return {std::move(tokenizer), config, audio::MelSpectrogram(shape.mel_bins),
-          padding == Padding::automatic ? thinning_is_measured_safe(shape) : padding == Padding::thin,
-          backend.page_bytes(shape.decoder.layers, shape.width)};
+  return {
+      std::move(tokenizer), config, audio::MelSpectrogram(shape.mel_bins),
+      padding == Padding::automatic ? thinning_is_measured_safe(shape) : padding == Padding::thin,
+      backend.page_bytes(shape.decoder.layers, shape.width)};
 }
 
 /// How many pages of cache to have. Throws if the device has no room for one full window.
@@ -39,7 +39,9 @@ int plan_cache(const WhisperAssets& assets, const compute::Backend& backend, con
   const std::size_t activations = sizeof(float) * shape.encoder.positions * 16 * shape.width;
   const std::size_t fixed =
       backend.weight_bytes(shape.parameters()) + activations * device.parallel_sequences;
-  const auto mebibytes = [](std::size_t bytes) { return std::to_string((bytes >> 20) + 1) + " MiB"; };
+  const auto mebibytes = [](std::size_t bytes) {
+    return std::to_string((bytes >> 20) + 1) + " MiB";
+  };
   if (wanted_bytes != 0 && wanted_bytes < window) {
     throw Error(ErrorCode::model_unavailable,
                 "this model needs a cache of at least " + mebibytes(window));
@@ -56,6 +58,15 @@ int plan_cache(const WhisperAssets& assets, const compute::Backend& backend, con
                           assets.page_bytes);
 }
 
+/// Missing layers are found as they are read, but spare ones would be ignored and give nonsense.
+void refuse_spare_layers(const std::filesystem::path& folder, const WeightFiles& files,
+                         const std::string& stack, int layers) {
+  const std::string spare = stack + ".layers." + std::to_string(layers) + ".fc1.weight";
+  if (!files.contains(spare) && !files.contains("model." + spare)) return;
+  throw file_error(folder / "config.json", stack + "_layers is " + std::to_string(layers) +
+                                               ", but the weights have more layers");
+}
+
 whisper::Loader loader_for(const WeightFiles& files, compute::Backend& backend, int width) {
   const auto find = [&files](const std::string& name, const std::vector<std::int64_t>& shape) {
     const std::string stored = files.contains(name) ? name : "model." + name;
@@ -67,30 +78,14 @@ whisper::Loader loader_for(const WeightFiles& files, compute::Backend& backend, 
   return {backend, find, width};
 }
 
-std::vector<float> make_masks(const WhisperConfig& config) {
-  constexpr float forbidden = -std::numeric_limits<float>::infinity();
-  const std::size_t size = config.shape.vocabulary;
-  std::vector<float> masks(mask_count * size, forbidden);
-  const auto row = [&](Mask mask) { return std::span(masks).subspan(mask * size, size); };
-  for (const auto& [code, id] : config.tokens.languages) row(languages_only)[id] = 0;
-  if (!config.multilingual()) row(languages_only)[config.tokens.no_timestamps] = 0;
-  for (const Mask mask : {first_text, later_text}) {
-    std::ranges::fill(row(mask).first(config.tokens.end + 1), 0);
-    for (const int id : config.suppressed) row(mask)[id] = forbidden;
-  }
-  for (const int id : config.suppressed_at_start) row(first_text)[id] = forbidden;
-  return masks;
-}
-
 WhisperSequence& own(Sequence* sequence) { return static_cast<WhisperSequence&>(*sequence); }
 
-/// Asks every member of a batch the same question.
-template <class Answer>
-std::vector<Answer> ask(StagedModel::Batch batch, Answer (WhisperSequence::*question)() const) {
-  std::vector<Answer> answers;
-  answers.reserve(batch.size());
-  for (Sequence* sequence : batch) answers.push_back((own(sequence).*question)());
-  return answers;
+/// The same part of every member's attempt.
+std::vector<whisper::Feed> feeds_of(StagedModel::Batch batch, TokenRun (Attempt::*part)() const) {
+  std::vector<whisper::Feed> feeds;
+  feeds.reserve(batch.size());
+  for (Sequence* member : batch) feeds.push_back(own(member).feed((own(member).attempt().*part)()));
+  return feeds;
 }
 
 class WhisperModel final : public StagedModel {
@@ -126,15 +121,19 @@ class WhisperModel final : public StagedModel {
   }
 
   std::vector<Progress> prefill(Batch batch) override {
-    const auto choices =
-        backend_->sample(decoder_.logits(cache_, ask(batch, &WhisperSequence::probe_feed)), masks_,
-                         ask(batch, &WhisperSequence::probe_rule));
+    const SpecialTokens& special = assets_.config.tokens;
+    std::vector<whisper::Feed> probes;
+    for (Sequence* member : batch) probes.push_back(own(member).feed({{&special.start, 1}, 0}));
+    const std::vector<compute::SamplingRule> rules(
+        batch.size(), {.mask = languages_only, .watched_token = special.no_speech});
+    const auto choices = backend_->sample(decoder_.logits(cache_, probes), masks_, rules);
+
     std::vector<Progress> progress(batch.size());
     std::vector<whisper::Feed> prefixes;
     for (std::size_t i = 0; i < batch.size(); ++i) {
       progress[i] = own(batch[i]).hear_probe(choices[i]);
       if (progress[i].next != Need::decode) continue;
-      const whisper::Feed prefix = own(batch[i]).prefix_feed();
+      const whisper::Feed prefix = own(batch[i]).feed(own(batch[i]).attempt().prefix());
       if (!prefix.tokens.empty()) prefixes.push_back(prefix);
     }
     if (!prefixes.empty()) decoder_.prefill(cache_, prefixes);
@@ -143,16 +142,18 @@ class WhisperModel final : public StagedModel {
   }
 
   std::vector<Progress> step(Batch batch) override {
-    const auto choices =
-        backend_->sample(decoder_.logits(cache_, ask(batch, &WhisperSequence::step_feed)), masks_,
-                         ask(batch, &WhisperSequence::step_rule));
+    std::vector<compute::SamplingRule> rules;
+    for (Sequence* member : batch) rules.push_back(own(member).attempt().next_rule());
+    const auto choices = backend_->sample(
+        decoder_.logits(cache_, feeds_of(batch, &Attempt::last_token)), masks_, rules);
     std::vector<Progress> progress(batch.size());
-    for (std::size_t i = 0; i < batch.size(); ++i) progress[i] = own(batch[i]).hear_step(choices[i]);
+    for (std::size_t i = 0; i < batch.size(); ++i)
+      progress[i] = own(batch[i]).hear_step(choices[i]);
     return progress;
   }
 
   std::vector<Progress> finalize(Batch batch) override {
-    const auto maps = decoder_.attention_maps(cache_, ask(batch, &WhisperSequence::alignment_feed),
+    const auto maps = decoder_.attention_maps(cache_, feeds_of(batch, &Attempt::text_to_align),
                                               assets_.config.alignment_heads);
     std::vector<Progress> progress(batch.size());
     for (std::size_t i = 0; i < batch.size(); ++i) progress[i] = own(batch[i]).conclude(maps[i]);
@@ -178,8 +179,12 @@ std::shared_ptr<StagedModel> load_whisper(const std::filesystem::path& folder, c
   WhisperAssets assets = read_assets(folder, options.padding, *backend);
   const int pages = plan_cache(assets, *backend, device, options.cache_bytes);
   const WeightFiles files(folder);
-  const whisper::Loader loader = loader_for(files, *backend, assets.config.shape.width);
-  return std::make_shared<WhisperModel>(std::move(backend), std::move(assets), loader, device, pages);
+  const whisper::Shape& shape = assets.config.shape;
+  refuse_spare_layers(folder, files, "encoder", shape.encoder.layers);
+  refuse_spare_layers(folder, files, "decoder", shape.decoder.layers);
+  const whisper::Loader loader = loader_for(files, *backend, shape.width);
+  return std::make_shared<WhisperModel>(std::move(backend), std::move(assets), loader, device,
+                                        pages);
 }
 
 }  // namespace troupe::speech

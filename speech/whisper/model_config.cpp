@@ -3,7 +3,7 @@
 #include <boost/json/serialize.hpp>
 
 #include "speech/files/json_file.hpp"
-#include "troupe/error.hpp"
+#include "speech/files/model_file.hpp"
 #include "troupe/transcription.hpp"
 
 namespace troupe::speech {
@@ -19,9 +19,7 @@ class Settings {
   Settings(std::filesystem::path path, json::object values)
       : path_(std::move(path)), values_(std::move(values)) {}
 
-  [[noreturn]] void refuse(const std::string& why) const {
-    throw Error(ErrorCode::model_unavailable, path_.string() + ": " + why);
-  }
+  [[noreturn]] void refuse(const std::string& why) const { throw file_error(path_, why); }
 
   /// Null if it is absent or null.
   const json::value* find(const char* key) const {
@@ -71,9 +69,10 @@ whisper::Shape read_shape(const Settings& config) {
   config.expect("activation_function", "gelu");
   const int width = config.integer("d_model", 1, 8192);
   const auto stack = [&](const std::string& name, const char* positions, int least, int most) {
-    const whisper::StackShape shape{
-        config.integer(name + "_layers", 1, 256), config.integer(name + "_attention_heads", 1, width),
-        config.integer(name + "_ffn_dim", 1, 32768), config.integer(positions, least, most)};
+    const whisper::StackShape shape{config.integer(name + "_layers", 1, 256),
+                                    config.integer(name + "_attention_heads", 1, width),
+                                    config.integer(name + "_ffn_dim", 1, 32768),
+                                    config.integer(positions, least, most)};
     if (width % shape.heads != 0) config.refuse(name + "_attention_heads must divide d_model");
     return shape;
   };
@@ -156,7 +155,7 @@ WhisperConfig read_whisper_config(const std::filesystem::path& folder, const Tok
   };
   const Settings config = read(folder / "config.json");
   const auto generation_file = folder / "generation_config.json";
-  const Settings generation = exists(generation_file) ? read(generation_file) : config;
+  const Settings generation = file_exists(generation_file) ? read(generation_file) : config;
   const whisper::Shape shape = read_shape(config);
   return {shape,
           config.flag("tie_word_embeddings", true),

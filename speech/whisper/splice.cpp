@@ -47,7 +47,8 @@ void splice(PieceText& earlier, PieceText& later) {
   if (!best_cost) {
     // With nothing in common, time decides; and where one heard nothing, the other is believed.
     const double heard_until = left.empty() ? later.start : std::min(centre, left.back().word.end);
-    const double seam = right.empty() ? earlier.end : std::max(heard_until, right.front().word.start);
+    const double seam =
+        right.empty() ? earlier.end : std::max(heard_until, right.front().word.start);
     const auto before_seam = [&](const DecodedWord& word) { return middle_of(word) <= seam; };
     kept = std::ranges::count_if(left, before_seam);
     dropped = std::ranges::count_if(right, before_seam);

@@ -10,7 +10,7 @@ namespace troupe {
 namespace speech {
 namespace {
 
-constexpr double gap_between_segments = 0.8;  // Seconds.
+constexpr double gap_between_segments = 0.8;      // Seconds.
 constexpr std::size_t prompt_bytes_kept = 16384;  // Far more than a model's prompt tokens hold.
 
 double whole_milliseconds(double seconds) { return std::round(seconds * 1000) / 1000; }
@@ -51,7 +51,7 @@ class Transcriber final : public Segmenter {
   }
 
   std::vector<Payload> finish() override {
-    Transcript part = part_up_to(static_cast<double>(cutter_.position()) / speech_sample_rate);
+    Transcript part = part_up_to(audio::seconds_of(cutter_.position()));
     if (overlapping_) add_segments(*overlapping_, part);
     part.warnings = source_->warnings();
     return {std::move(part)};
@@ -100,7 +100,8 @@ std::unique_ptr<Segmenter> make_transcriber(Transcription transcription) {
     throw Error(ErrorCode::invalid_input, "the temperature must be from 0 to 1");
   }
   options.language = language_code(options.language);
-  options.prompt.erase(0, options.prompt.size() - std::min(options.prompt.size(), prompt_bytes_kept));
+  options.prompt.erase(0,
+                       options.prompt.size() - std::min(options.prompt.size(), prompt_bytes_kept));
   return std::make_unique<Transcriber>(std::move(transcription));
 }
 

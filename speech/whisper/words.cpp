@@ -59,9 +59,8 @@ bool is_unspaced(char32_t character) {
                                                            {0xF900, 0xFAFF},
                                                            {0xFF00, 0xFF9F},
                                                            {0x20000, 0x3FFFF}}};
-  return std::ranges::any_of(ranges, [&](auto range) {
-    return character >= range[0] && character <= range[1];
-  });
+  return std::ranges::any_of(
+      ranges, [&](auto range) { return character >= range[0] && character <= range[1]; });
 }
 
 /// `word` is the text so far; neither is empty.
@@ -87,8 +86,8 @@ std::vector<DecodedWord> group_words(std::span<const TimedToken> tokens,
     text += decoder.push(tokenizer.bytes(tokens[last].id));
     // A character that the model left unfinished is left out.
     if (decoder.holding() && last + 1 < tokens.size()) continue;
-    if (words.empty() ||
-        (!text.empty() && starts_word(characters_of(words.back().word.text), characters_of(text)))) {
+    if (words.empty() || (!text.empty() && starts_word(characters_of(words.back().word.text),
+                                                       characters_of(text)))) {
       words.push_back({{"", tokens[first].start}, {}});
     }
     DecodedWord& current = words.back();
@@ -107,8 +106,8 @@ void trim_pauses(std::span<DecodedWord> words, std::span<const audio::Stretch> p
   for (DecodedWord& decoded : words) {
     Word& word = decoded.word;
     for (const audio::Stretch pause : pauses) {
-      const double begin = static_cast<double>(pause.begin) / speech_sample_rate;
-      const double end = static_cast<double>(pause.end) / speech_sample_rate;
+      const double begin = audio::seconds_of(pause.begin);
+      const double end = audio::seconds_of(pause.end);
       if (end <= word.start || begin >= word.end) continue;
       const double before = begin - word.start;
       const double after = word.end - end;
@@ -136,7 +135,7 @@ std::vector<audio::Stretch> unexplained_gaps(std::span<const DecodedWord> words,
   for (std::size_t next = 0; next <= words.size(); ++next) {
     const audio::Stretch gap{
         next > 0 ? audio::samples_in(words[next - 1].word.end) : 0,
-        next < words.size() ? audio::samples_in(words[next].word.start) : length};
+        next < words.size() ? std::min(length, audio::samples_in(words[next].word.start)) : length};
     int sound = gap.length();
     for (const audio::Stretch pause : pauses) {
       sound -= std::max(0, std::min(gap.end, pause.end) - std::max(gap.begin, pause.begin));

@@ -24,7 +24,8 @@ struct TimedToken {
 
 /// Groups tokens into words of whole characters, with their punctuation. In scripts that have no
 /// spaces, a word is the least run of tokens that is whole characters.
-std::vector<DecodedWord> group_words(std::span<const TimedToken> tokens, const Tokenizer& tokenizer);
+std::vector<DecodedWord> group_words(std::span<const TimedToken> tokens,
+                                     const Tokenizer& tokenizer);
 
 /// Alignment gives every moment to some word. This takes the pauses out again.
 void trim_pauses(std::span<DecodedWord> words, std::span<const audio::Stretch> pauses);

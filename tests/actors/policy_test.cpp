@@ -60,7 +60,8 @@ BOOST_AUTO_TEST_CASE(among_equals_decode_waits_for_a_fuller_batch_but_not_for_lo
   Arbiter arbiter(config);
   const Bid prepare{Need::prepare, claim(2), now};
   const Bid decode{Need::decode, claim(1), now};
-  BOOST_TEST((winner(arbiter, {decode, prepare, {Need::finalize, claim(3), now}}) == Need::finalize));
+  BOOST_TEST(
+      (winner(arbiter, {decode, prepare, {Need::finalize, claim(3), now}}) == Need::finalize));
   BOOST_TEST((winner(arbiter, {decode, prepare}) == Need::prepare));
   BOOST_TEST((winner(arbiter, {{Need::decode, claim(1), now - 100ms}, prepare}) == Need::decode));
   BOOST_TEST((winner(arbiter, {decode, prepare}) == Need::decode));

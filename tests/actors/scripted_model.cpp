@@ -43,7 +43,8 @@ class ScriptedSequence final : public Sequence {
       case Need::dispatch:
         return {Need::decode};
       case Need::decode:
-        return {steps_left_ == Script::endless || --steps_left_ > 0 ? Need::decode : Need::finalize};
+        return {steps_left_ == Script::endless || --steps_left_ > 0 ? Need::decode
+                                                                    : Need::finalize};
       default:
         if (script.retries-- == 0) return {Need::nothing, {index_}};
         hold_cache(0);
@@ -162,8 +163,8 @@ Seen Record::now() {
 
 void Record::await_turn(Need stage, char name) {
   await([&](const Seen& seen) {
-    return std::ranges::any_of(seen.turns,
-                               [&](const auto& turn) { return turn.stage == stage && turn.has(name); });
+    return std::ranges::any_of(
+        seen.turns, [&](const auto& turn) { return turn.stage == stage && turn.has(name); });
   });
 }
 

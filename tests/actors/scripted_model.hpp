@@ -17,10 +17,10 @@ struct Script {
   int segments = 1;
   std::vector<int> steps = {3};  ///< For each segment; the last stands for all later ones.
   std::size_t cache_bytes = 1;
-  int retries = 0;                 ///< Times that it goes back from finalize to preprocess.
-  std::optional<Need> fails_in;    ///< With an error of its own.
-  std::optional<Need> throws_in;   ///< Failing its whole batch.
-  bool holds_the_device = false;   ///< Its prepare turn lasts until `Record::release`.
+  int retries = 0;                ///< Times that it goes back from finalize to preprocess.
+  std::optional<Need> fails_in;   ///< With an error of its own.
+  std::optional<Need> throws_in;  ///< Failing its whole batch.
+  bool holds_the_device = false;  ///< Its prepare turn lasts until `Record::release`.
   bool throws_in_cut = false;
 };
 

@@ -42,7 +42,7 @@ struct Recording {
   }
 };
 
-double start_of(const Piece& piece) { return static_cast<double>(piece.start) / speech_sample_rate; }
+double start_of(const Piece& piece) { return seconds_of(piece.start); }
 std::int64_t end_of(const Piece& piece) { return piece.start + std::ssize(piece.samples); }
 
 BOOST_AUTO_TEST_CASE(a_clip_of_up_to_30_seconds_is_one_piece_as_it_is) {

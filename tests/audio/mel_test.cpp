@@ -18,7 +18,8 @@ BOOST_AUTO_TEST_CASE(a_tone_has_the_values_that_transformers_gives_it) {
     int loudest_bin;
     float first, middle, last, padding;
   };
-  for (const auto& expected : {Expected{80, 26, 1.12786F, 1.43965F, 0.35467F, -0.56035F}, Expected{128, 42, 0.51541F, 1.47445F, 0.37887F, -0.52555F}}) {
+  for (const auto& expected : {Expected{80, 26, 1.12786F, 1.43965F, 0.35467F, -0.56035F},
+                               Expected{128, 42, 0.51541F, 1.47445F, 0.37887F, -0.52555F}}) {
     const auto mel = MelSpectrogram(expected.bins).compute(tone, 2, 3000);
     BOOST_TEST_REQUIRE(mel.size() == 13U * expected.bins);
     const auto at = [&](int row) { return mel[row * expected.bins + expected.loudest_bin]; };

@@ -1,0 +1,74 @@
+#include "speech/whisper/guards.hpp"
+
+#include <boost/test/unit_test.hpp>
+#include <numeric>
+
+namespace troupe::speech {
+namespace {
+
+std::vector<std::int32_t> repeated(int period, int times) {
+  std::vector<std::int32_t> tokens(40);
+  std::iota(tokens.begin(), tokens.end(), 1000);
+  for (int i = 0; i < period * times; ++i) tokens.push_back(i % period);
+  return tokens;
+}
+
+/// The verdict on a good decode of ten seconds, once `change` has been made to its evidence.
+template <class Change>
+bool gets(Verdict verdict, Change change) {
+  Evidence evidence{.seconds = 10,
+                    .thinned = true,
+                    .language_prob = 0.99F,
+                    .avg_logprob = -0.2F,
+                    .compression_ratio = 1.4F,
+                    .has_words = true};
+  change(evidence);
+  return judge(evidence) == verdict;
+}
+
+BOOST_AUTO_TEST_CASE(a_loop_is_four_repeats_and_32_tokens) {
+  BOOST_TEST(!is_looping({}));
+  BOOST_TEST(!is_looping(repeated(2, 15)));
+  BOOST_TEST(is_looping(repeated(2, 16)));
+  BOOST_TEST(!is_looping(repeated(20, 3)));
+  BOOST_TEST(is_looping(repeated(20, 4)));
+}
+
+BOOST_AUTO_TEST_CASE(the_compression_ratio_is_zlibs) {
+  BOOST_TEST(compression_ratio(std::string(120, 'a')) == 10);
+  BOOST_TEST(compression_ratio("") == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_doubtful_decode_gets_the_full_window_before_more_heat) {
+  BOOST_TEST(gets(Verdict::accept, [](Evidence&) {}));
+  BOOST_TEST(gets(Verdict::retry_with_full_window, [](Evidence& e) { e.avg_logprob = -1.1F; }));
+  BOOST_TEST(gets(Verdict::retry_with_full_window, [](Evidence& e) { e.looped = true; }));
+  BOOST_TEST(gets(Verdict::retry_hotter, [](Evidence& e) {
+    e.avg_logprob = -1.1F;
+    e.thinned = false;
+  }));
+}
+
+BOOST_AUTO_TEST_CASE(dense_or_skipped_speech_is_not_accepted_as_it_is) {
+  BOOST_TEST(gets(Verdict::retry_in_halves, [](Evidence& e) { e.ran_out_of_tokens = true; }));
+  BOOST_TEST(gets(Verdict::accept_if_gaps_hold_no_speech, [](Evidence& e) { e.has_gap = true; }));
+  BOOST_TEST(sounds_like_speech({.no_speech_prob = 0.7F, .language_prob = 0.98F}));
+  BOOST_TEST(!sounds_like_speech({.no_speech_prob = 0.1F, .language_prob = 0.3F}));
+}
+
+BOOST_AUTO_TEST_CASE(no_speech_needs_two_signs) {
+  BOOST_TEST(gets(Verdict::accept, [](Evidence& e) { e.no_speech_prob = 0.9F; }));
+  BOOST_TEST(gets(Verdict::accept, [](Evidence& e) { e.language_prob = 0.3F; }));
+  BOOST_TEST(gets(Verdict::no_speech, [](Evidence& e) {
+    e.no_speech_prob = 0.9F;
+    e.language_prob = 0.3F;
+  }));
+  BOOST_TEST(gets(Verdict::no_speech, [](Evidence& e) {
+    e.no_speech_prob = 0.9F;
+    e.language_prob.reset();
+    e.avg_logprob = -1.5F;
+  }));
+}
+
+}  // namespace
+}  // namespace troupe::speech

@@ -1,0 +1,151 @@
+"""What Whisper gets wrong unaided."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support.sound import RATE, at_level, load, noise, save
+from support.scoring import word_error_rate, words
+
+# One runs with the full window and one with thinned padding.
+MODELS = ["openai/whisper-tiny", "openai/whisper-base"]
+both_models = pytest.mark.parametrize("model", MODELS)
+
+
+@pytest.fixture(scope="module")
+def sentence(prompt):
+    return prompt("conf-onlyperson")
+
+
+@both_models
+def test_one_short_word(troupe, prompt, tmp_path, model):
+    word = load(prompt("auth-thankyou").path, "silenceremove=1:0:-45dB")[: int(0.6 * RATE)]
+    goodbye = load(prompt("goodbye").path, "silenceremove=1:0:-45dB")[: int(0.6 * RATE)]
+    results = troupe.transcribe(
+        save(tmp_path / "a.wav", word), save(tmp_path / "b.wav", goodbye), model=model
+    )
+    assert ["".join(words(result["text"])) for result in results] == ["thankyou", "goodbye"]
+
+
+@both_models
+def test_speech_35_db_too_quiet(troupe, sentence, tmp_path, model):
+    quiet = load(sentence.path) * 10 ** (-35 / 20)
+    after_loud = save(tmp_path / "b.wav", load(sentence.path), noise(5), quiet)
+    results = troupe.transcribe(save(tmp_path / "a.wav", quiet), after_loud, model=model)
+    assert words(results[0]["text"]) == words(sentence.text)
+    assert words(results[1]["text"]) == 2 * words(sentence.text)
+
+
+def test_no_speech_is_an_empty_success_in_every_format(troupe, tmp_path):
+    lengths = [(seconds, level) for seconds in (0, 0.1, 5, 45) for level in (0, 0.002)]
+    paths = [save(tmp_path / f"{i}.wav", noise(*length)) for i, length in enumerate(lengths)]
+    for result, (seconds, _) in zip(troupe.transcribe(*paths), lengths, strict=True):
+        assert (result["text"], result["segments"], result["duration"]) == ("", [], seconds)
+
+    out = tmp_path / "out"
+    formats = ["--format", "text,srt,vtt", "--output-dir", out]
+    assert troupe.run("transcribe", "--model", MODELS[0], *formats, *paths).returncode == 0
+    for suffix, empty in {"txt": "", "srt": "", "vtt": "WEBVTT"}.items():
+        assert [path.read_text().strip() for path in out.glob(f"*.{suffix}")] == [empty] * 8
+
+
+@both_models
+@pytest.mark.parametrize("level", [0, 0.003])
+def test_speech_and_then_silence(troupe, sentence, tmp_path, model, level):
+    speech = load(sentence.path)
+    path = save(tmp_path / "a.wav", speech, noise(10, level))
+    [result] = troupe.transcribe(path, model=model)
+    assert words(result["text"]) == words(sentence.text)
+    assert result["segments"][-1]["end"] < len(speech) / RATE + 0.5
+
+
+@both_models
+def test_music_alone_before_between_and_under(troupe, sentence, music, tmp_path, model):
+    speech = load(sentence.path)
+    tune = at_level(load(music)[20 * RATE : 60 * RATE], 0.07)
+    under = 0.3 * tune[: 15 * RATE]
+    under[6 * RATE : 6 * RATE + len(speech)] += speech
+    cases = {
+        save(tmp_path / "alone.wav", tune): 0,
+        save(tmp_path / "before.wav", tune[: 12 * RATE], speech): 1,
+        save(tmp_path / "between.wav", speech, tune, speech): 2,
+        save(tmp_path / "under.wav", under): 1,
+    }
+    for result, times in zip(troupe.transcribe(*cases, model=model), cases.values(), strict=True):
+        assert words(result["text"]) == times * words(sentence.text), result["file"]
+
+
+@both_models
+def test_the_language_is_decided_once_and_from_speech(troupe, prompt, music, tmp_path, model):
+    french = load(prompt("vm-intro", "fr").path)
+    english = load(prompt("vm-intro").path)
+    tune = load(music)[: 40 * RATE]
+    late = save(tmp_path / "late.wav", tune, french)
+    mixed = save(tmp_path / "mixed.wav", french, noise(5), english)
+    detected = troupe.transcribe(late, mixed, model=model)
+    assert [result["language"] for result in detected] == ["french", "french"]
+    assert "message" in words(detected[0]["text"])
+    assert detected[1:] == troupe.transcribe("--language", "fr", mixed, model=model)
+
+
+def copy_with_fewer_positions(model, folder, positions):
+    """A model whose token limit ordinary speech can reach."""
+    (folder / "tokenizer.json").symlink_to(model / "tokenizer.json")
+    (folder / "generation_config.json").symlink_to(model / "generation_config.json")
+    config = json.loads((model / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | {"max_target_positions": positions}))
+
+    stored = (model / "model.safetensors").read_bytes()
+    start = 8 + int.from_bytes(stored[:8], "little")
+    header, data = json.loads(stored[8:start]), bytearray()
+    del header["__metadata__"]
+    for name, tensor in header.items():
+        begin, end = tensor["data_offsets"]
+        if name == "model.decoder.embed_positions.weight":
+            end = begin + (end - begin) // tensor["shape"][0] * positions
+            tensor["shape"][0] = positions
+        tensor["data_offsets"] = [len(data), len(data) + end - begin]
+        data += stored[start + begin : start + end]
+    text = json.dumps(header).encode()
+    (folder / "model.safetensors").write_bytes(len(text).to_bytes(8, "little") + text + data)
+    return folder
+
+
+def test_dense_speech_after_a_long_prompt_is_split_and_not_cut_short(troupe, prompt, tmp_path):
+    tiny = Path(troupe.run("pull", MODELS[0]).stdout.strip())
+    model = copy_with_fewer_positions(tiny, tmp_path, 80)
+    names = ["vm-intro", "agent-alreadyon", "conf-onlyperson", "invalid", "vm-sorry"]
+    clips = [prompt(name) for name in names]
+    path = save(tmp_path / "a.wav", *(load(clip.path) for clip in clips))
+    expected = " ".join(clip.text for clip in clips)
+    arguments = ["--prompt", " ".join(f"Meeting number {n} began." for n in range(50)), path]
+
+    [unaided] = troupe.transcribe("--no-guards", *arguments, model=model)
+    [guarded] = troupe.transcribe(*arguments, model=model)
+    assert word_error_rate(expected, unaided["text"]) > 0.3
+    assert word_error_rate(expected, guarded["text"]) < 0.1
+    assert words(guarded["text"])[-3:] == words(expected)[-3:]
+
+
+def test_a_prompt_is_cut_to_its_end_and_is_plain_text(troupe, sentence):
+    def heard(prompt):
+        return troupe.transcribe("--prompt", prompt, sentence.path)[0]["segments"]
+
+    long_prompt = " ".join(f"Meeting number {n} began." for n in range(500))
+    assert heard(long_prompt) == heard("Quite another start. " + long_prompt) != heard("")
+    for prompt in (long_prompt, "Hello <|endoftext|> there. <|fr|><|translate|>"):
+        assert words("".join(part["text"] for part in heard(prompt))) == words(sentence.text)
+
+
+@pytest.mark.parametrize("language", ["ja", "zh"])
+def test_japanese_and_chinese_words_and_segments_add_up(troupe, librivox, language):
+    """Told the language, the model writes its script, and with heat also its rarer characters."""
+    arguments = ["--words", "--language", language, "--temperature", "0.8"]
+    results = troupe.transcribe(*arguments, *(clip.path for clip in librivox), model=MODELS[1])
+    assert any(letter >= "\u3040" for result in results for letter in result["text"])
+    for result in results:
+        assert "".join(segment["text"] for segment in result["segments"]).strip() == result["text"]
+        joined = "".join(word["word"] for word in result["words"])
+        assert "".join(joined.split()) == "".join(result["text"].split())
