@@ -111,6 +111,10 @@ float Attempt::avg_logprob() const {
          static_cast<float>(logprobs_.size());
 }
 
+bool Attempt::echoes_prompt() const {
+  return echoes(std::span(tokens_).subspan(text_start_), std::span(tokens_).first(prompt_size_));
+}
+
 bool Attempt::looped() const { return is_looping(std::span(tokens_).subspan(text_start_)); }
 
 }  // namespace troupe::speech

@@ -59,6 +59,7 @@ class Attempt {
   float avg_logprob() const;
   /// Of the tokens that may come first, together.
   float words_prob() const { return words_prob_; }
+  bool echoes_prompt() const;
   bool looped() const;
   bool ran_out_of_tokens() const { return std::ssize(tokens_) >= settings_.position_limit; }
 

@@ -11,6 +11,12 @@ namespace troupe::speech {
 /// Whether the last tokens repeat one run more often than speech would.
 bool is_looping(std::span<const std::int32_t> tokens);
 
+/// Whether nearly all of a text's tokens are in the prompt.
+bool echoes(std::span<const std::int32_t> text, std::span<const std::int32_t> prompt);
+
+/// Whether two texts have most of their bytes in common, in order, as two spellings have.
+bool are_alike(std::string_view left, std::string_view right);
+
 /// How many times smaller zlib makes the text. Repetition makes it high.
 float compression_ratio(std::string_view text);
 
@@ -18,6 +24,7 @@ float compression_ratio(std::string_view text);
 struct Evidence {
   double seconds = 0;
   bool thinned = false;
+  bool prompted = false;
   float no_speech_prob = 0;
   /// How likely the model thought it that the text starts with words, and not with a mark such as
   /// "[" or "♪", which it may not write.
@@ -26,6 +33,7 @@ struct Evidence {
   float avg_logprob = 0;
   float compression_ratio = 0;
   bool has_words = false;
+  bool echoes_prompt = false;
   bool looped = false;
   bool ran_out_of_tokens = false;
   bool has_gap = false;  ///< Seconds of sound with no word in them.
@@ -40,6 +48,7 @@ enum class Verdict {
   accept,
   accept_if_gaps_hold_no_speech,
   no_speech,
+  retry_without_prompt,
   retry_with_full_window,
   retry_in_halves,
   retry_hotter,

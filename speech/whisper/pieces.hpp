@@ -26,6 +26,12 @@ struct PieceText {
   float avg_logprob = 0;
   float compression_ratio = 0;
   float no_speech_prob = 0;
+
+  std::string joined() const {
+    std::string text;
+    for (const DecodedWord& decoded : words) text += decoded.word.text;
+    return text;
+  }
 };
 
 }  // namespace troupe::speech

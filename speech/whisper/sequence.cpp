@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace troupe::speech {
 namespace {
@@ -93,6 +94,7 @@ Progress WhisperSequence::hear_probe(const compute::Choice& choice) {
   if (!std::isfinite(choice.logprob)) return not_a_number();
   evidence_ = {.seconds = seconds_of(std::ssize(samples())),
                .thinned = encoding_.frames.thinned(),
+               .prompted = !prompt_.empty() && !prompt_dropped_,
                .no_speech_prob = choice.watched_probability};
   if (assets_.config.multilingual()) evidence_.language_prob = std::exp(choice.logprob);
   if (unconfirmed_) {
@@ -105,15 +107,16 @@ Progress WhisperSequence::hear_probe(const compute::Choice& choice) {
   for (const auto& [code, id] : assets_.config.tokens.languages) {
     if (language.empty() && id == choice.token) language = code;
   }
-  attempt_ = Attempt(assets_.config.tokens, prompt_,
-                     {.language = language,
-                      .translate = options_.translate,
-                      .temperature = options_.temperature +
-                                     static_cast<float>(hotter_attempts_) * temperature_step,
-                      .seeds = {options_.seed, static_cast<std::uint64_t>(piece().start),
-                                static_cast<std::uint64_t>(hotter_attempts_)},
-                      .position_limit = position_limit_,
-                      .stop_at_loop = options_.guards});
+  attempt_ =
+      Attempt(assets_.config.tokens, evidence_.prompted ? prompt_ : std::vector<std::int32_t>(),
+              {.language = language,
+               .translate = options_.translate,
+               .temperature =
+                   options_.temperature + static_cast<float>(hotter_attempts_) * temperature_step,
+               .seeds = {options_.seed, static_cast<std::uint64_t>(piece().start),
+                         static_cast<std::uint64_t>(hotter_attempts_)},
+               .position_limit = position_limit_,
+               .stop_at_loop = options_.guards});
   return {Need::decode};
 }
 
@@ -128,33 +131,43 @@ PieceText WhisperSequence::read_text(const whisper::AttentionMap& map) {
   gaps_ = unexplained_gaps(words, pauses_, static_cast<int>(piece().samples.size()));
 
   const double start = seconds_of(piece().start);
-  std::string text;
   for (DecodedWord& decoded : words) {
-    text += decoded.word.text;
     decoded.word.start += start;
     decoded.word.end += start;
   }
+  PieceText text{.start = start,
+                 .end = start + evidence_.seconds,
+                 .overlaps_next = piece().overlaps_next,
+                 .language = attempt_.settings().language,
+                 .words = std::move(words),
+                 .temperature = attempt_.settings().temperature,
+                 .avg_logprob = attempt_.avg_logprob(),
+                 .no_speech_prob = evidence_.no_speech_prob};
+  const std::string joined = text.joined();
+  text.compression_ratio = compression_ratio(joined);
+
   evidence_.words_prob = attempt_.words_prob();
-  evidence_.avg_logprob = attempt_.avg_logprob();
-  evidence_.compression_ratio = compression_ratio(text);
-  evidence_.has_words = !bare_word(text).empty();
+  evidence_.avg_logprob = text.avg_logprob;
+  evidence_.compression_ratio = text.compression_ratio;
+  evidence_.has_words = !bare_word(joined).empty();
+  evidence_.echoes_prompt = attempt_.echoes_prompt();
   evidence_.looped = attempt_.looped();
   evidence_.ran_out_of_tokens = attempt_.ran_out_of_tokens();
   evidence_.has_gap = !gaps_.empty();
-  return {.start = start,
-          .end = start + evidence_.seconds,
-          .overlaps_next = piece().overlaps_next,
-          .language = attempt_.settings().language,
-          .words = std::move(words),
-          .temperature = attempt_.settings().temperature,
-          .avg_logprob = evidence_.avg_logprob,
-          .compression_ratio = evidence_.compression_ratio,
-          .no_speech_prob = evidence_.no_speech_prob};
+  return text;
 }
 
 Progress WhisperSequence::conclude(const whisper::AttentionMap& map) {
   PieceText text = read_text(map);
+  if (auto echo = std::exchange(echo_, std::nullopt);
+      echo && are_alike(bare_word(echo->joined()), bare_word(text.joined())) && gaps_.empty()) {
+    return deliver(std::move(*echo));
+  }
   switch (options_.guards ? judge(evidence_) : Verdict::accept) {
+    case Verdict::retry_without_prompt:
+      if (!is_repetitive(evidence_)) echo_ = std::move(text);
+      prompt_dropped_ = true;
+      return {Need::dispatch};
     case Verdict::retry_with_full_window:
       return start_afresh(false);
     case Verdict::retry_in_halves:
@@ -199,6 +212,7 @@ Progress WhisperSequence::halve_piece() {
 Progress WhisperSequence::deliver(PieceText text) {
   if (!text.words.empty()) options_.language = text.language;
   unconfirmed_.reset();
+  prompt_dropped_ = false;
   pieces_.pop_front();
   Progress progress = start_afresh(assets_.thin_padding);
   if (pieces_.empty()) progress.next = Need::nothing;

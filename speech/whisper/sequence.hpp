@@ -48,6 +48,7 @@ class WhisperSequence final : public Sequence {
   std::deque<audio::Piece> pieces_;  // The one under way, and the parts still to do.
 
   bool thin_;
+  bool prompt_dropped_ = false;  // Until the next text is delivered.
   std::vector<audio::Stretch> pauses_;
   int position_limit_ = 0;
   whisper::Encoding encoding_;
@@ -57,6 +58,7 @@ class WhisperSequence final : public Sequence {
   Evidence evidence_;
   int hotter_attempts_ = 0;
   std::optional<std::pair<float, PieceText>> best_;  // Of the doubtful attempts, with its score.
+  std::optional<PieceText> echo_;         // Like the prompt; right if the text without it is alike.
   std::vector<audio::Stretch> gaps_;      // In the last attempt's text, and not yet checked.
   std::optional<PieceText> unconfirmed_;  // That text, while they are.
 };

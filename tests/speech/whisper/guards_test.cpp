@@ -56,6 +56,15 @@ BOOST_AUTO_TEST_CASE(dense_or_skipped_speech_is_not_accepted_as_it_is) {
   BOOST_TEST(!sounds_like_speech({.no_speech_prob = 0.1F, .language_prob = 0.3F}));
 }
 
+BOOST_AUTO_TEST_CASE(an_echo_of_the_prompt_is_checked_without_it) {
+  BOOST_TEST(echoes(std::vector{1, 2, 3, 9}, std::vector{3, 2, 1}));
+  BOOST_TEST(!echoes(std::vector{1, 2, 8, 9}, std::vector{3, 2, 1}));
+  BOOST_TEST(gets(Verdict::retry_without_prompt,
+                  [](Evidence& e) { e.prompted = e.echoes_prompt = true; }));
+  BOOST_TEST(are_alike("troupe", "troop"));
+  BOOST_TEST(!are_alike("meetingnumber481began", "hasneverbeensurpassed"));
+}
+
 BOOST_AUTO_TEST_CASE(no_speech_needs_two_signs) {
   BOOST_TEST(gets(Verdict::accept, [](Evidence& e) { e.no_speech_prob = 0.9F; }));
   BOOST_TEST(gets(Verdict::accept, [](Evidence& e) { e.language_prob = 0.3F; }));

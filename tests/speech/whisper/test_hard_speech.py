@@ -11,6 +11,7 @@ from support.scoring import word_error_rate, words
 
 # One runs with the full window and one with thinned padding.
 MODELS = ["openai/whisper-tiny", "openai/whisper-base"]
+LONG_PROMPT = " ".join(f"Meeting number {n} began." for n in range(500))
 both_models = pytest.mark.parametrize("model", MODELS)
 
 
@@ -116,11 +117,11 @@ def copy_with_fewer_positions(model, folder, positions):
 def test_dense_speech_after_a_long_prompt_is_split_and_not_cut_short(troupe, prompt, tmp_path):
     tiny = Path(troupe.run("pull", MODELS[0]).stdout.strip())
     model = copy_with_fewer_positions(tiny, tmp_path, 80)
-    names = ["vm-intro", "agent-alreadyon", "conf-onlyperson", "invalid", "vm-sorry"]
+    names = ["agent-alreadyon", "conf-onlyperson", "invalid", "conf-kicked", "vm-sorry"]
     clips = [prompt(name) for name in names]
     path = save(tmp_path / "a.wav", *(load(clip.path) for clip in clips))
     expected = " ".join(clip.text for clip in clips)
-    arguments = ["--prompt", " ".join(f"Meeting number {n} began." for n in range(50)), path]
+    arguments = ["--prompt", LONG_PROMPT, path]
 
     [unaided] = troupe.transcribe("--no-guards", *arguments, model=model)
     [guarded] = troupe.transcribe(*arguments, model=model)
@@ -129,14 +130,26 @@ def test_dense_speech_after_a_long_prompt_is_split_and_not_cut_short(troupe, pro
     assert words(guarded["text"])[-3:] == words(expected)[-3:]
 
 
-def test_a_prompt_is_cut_to_its_end_and_is_plain_text(troupe, sentence):
+def test_a_long_prompt_is_cut_to_its_end(troupe, sentence):
     def heard(prompt):
-        return troupe.transcribe("--prompt", prompt, sentence.path)[0]["segments"]
+        return troupe.transcribe("--no-guards", "--prompt", prompt, sentence.path)
 
-    long_prompt = " ".join(f"Meeting number {n} began." for n in range(500))
-    assert heard(long_prompt) == heard("Quite another start. " + long_prompt) != heard("")
-    for prompt in (long_prompt, "Hello <|endoftext|> there. <|fr|><|translate|>"):
-        assert words("".join(part["text"] for part in heard(prompt))) == words(sentence.text)
+    assert heard(LONG_PROMPT) == heard("Another start. " + LONG_PROMPT)
+    assert heard(LONG_PROMPT) != heard(LONG_PROMPT + " Another end.")
+
+
+@both_models
+@pytest.mark.parametrize("text", [LONG_PROMPT, "Hi <|endoftext|> <|fr|>"], ids=["long", "marks"])
+def test_a_prompt_never_replaces_the_speech(troupe, sentence, prompt, model, text):
+    clips = [sentence, prompt("conf-kicked")]
+    results = troupe.transcribe("--prompt", text, *(clip.path for clip in clips), model=model)
+    assert [words(result["text"]) for result in results] == [words(clip.text) for clip in clips]
+
+
+def test_a_prompt_that_is_what_was_said_sets_its_spelling(troupe, sentence):
+    text = "you are currently the only person in this Conference"
+    [result] = troupe.transcribe("--prompt", f"{text} {text}", sentence.path)
+    assert result["text"] == text
 
 
 @pytest.mark.parametrize("language", ["ja", "zh"])

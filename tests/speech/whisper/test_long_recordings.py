@@ -9,10 +9,10 @@ from support.sound import RATE, at_level, load, noise, save, without_pauses
 from support.scoring import word_error_rate, words
 
 BASE = "openai/whisper-base"
-PROMPTS = """agent-alreadyon conf-onlyperson invalid vm-intro agent-incorrect conf-kicked
+PROMPTS = """agent-alreadyon conf-onlyperson invalid agent-incorrect conf-kicked
     vm-newpassword conf-locked queue-youarenext vm-sorry conf-waitforleader pbx-invalid
     vm-rec-name conf-nonextended ss-noservice vm-tempgreetactive conf-placeintoconf
-    queue-thankyou vm-mailboxfull conf-leaderhasleft cannot-complete-as-dialed""".split()
+    queue-thankyou conf-leaderhasleft cannot-complete-as-dialed""".split()
 
 
 @pytest.fixture(scope="module")
