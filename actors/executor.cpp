@@ -1,5 +1,7 @@
 #include "actors/executor.hpp"
 
+#include <pthread.h>
+
 #include <condition_variable>
 #include <deque>
 #include <list>
@@ -37,6 +39,7 @@ class ThreadExecutors::Pool final : public Executor, public std::enable_shared_f
 
  private:
   void serve() {
+    pthread_setname_np(pthread_self(), "troupe.executor");  // Or it keeps its starter's name.
     std::unique_lock lock(mutex_);
     while (true) {
       job_posted_.wait(lock, [&] { return closing_ || !waiting_.empty(); });

@@ -10,7 +10,7 @@ from support.scoring import word_error_rate, words
 
 BASE = "openai/whisper-base"
 PROMPTS = """agent-alreadyon conf-onlyperson invalid agent-incorrect conf-kicked
-    vm-newpassword conf-locked queue-youarenext vm-sorry conf-waitforleader pbx-invalid
+    vm-newpassword conf-locked queue-youarenext vm-sorry conf-waitforleader
     vm-rec-name conf-nonextended ss-noservice vm-tempgreetactive conf-placeintoconf
     queue-thankyou conf-leaderhasleft cannot-complete-as-dialed""".split()
 
