@@ -146,7 +146,7 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
   void cut() {
     slot_ = Slot::none;
     segmenter_busy_ = true;
-    run_on(*environment()->workers, [segmenter = setup_.segmenter] {
+    run_on(*environment()->readers, [segmenter = setup_.segmenter] {
       CutMade made;
       made.error = error_from([&] { made.cut = segmenter->cut(); });
       return made;

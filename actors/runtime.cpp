@@ -54,7 +54,8 @@ Runtime::Runtime(const RuntimeConfig& config) {
   config::validate(config);
   system_ = std::make_unique<System>();
   system_->environment = std::make_shared<actors::Environment>(
-      config, system_->executors, system_->executors->make(config.worker_threads));
+      config, system_->executors, system_->executors->make(config.reader_threads),
+      system_->executors->make(config.worker_threads));
   system_->supervisor = actors::spawn_supervisor(system_->actors, system_->environment);
 }
 

@@ -17,6 +17,7 @@ using namespace messages;
 struct Environment {
   RuntimeConfig config;
   std::shared_ptr<Executors> executors;
+  std::shared_ptr<Executor> readers;
   std::shared_ptr<Executor> workers;
 };
 using SharedEnvironment = std::shared_ptr<const Environment>;

@@ -6,15 +6,25 @@
 namespace troupe::actors {
 namespace {
 
+auto work_of(Need stage) {
+  switch (stage) {
+    case Need::prepare:
+      return &StagedModel::prepare;
+    case Need::dispatch:
+      return &StagedModel::prefill;
+    case Need::decode:
+      return &StagedModel::step;
+    default:
+      return &StagedModel::finalize;
+  }
+}
+
 std::vector<Progress> run_turn(Need stage, const std::vector<Member>& members) {
   std::vector<Sequence*> batch;
   batch.reserve(members.size());
   for (const Member& member : members) batch.push_back(member.box->sequence.get());
   StagedModel& model = *members.front().box->model;
-  auto progress = stage == Need::prepare    ? model.prepare(batch)
-                  : stage == Need::dispatch ? model.prefill(batch)
-                  : stage == Need::decode   ? model.step(batch)
-                                            : model.finalize(batch);
+  auto progress = std::invoke(work_of(stage), model, batch);
   if (progress.size() != batch.size()) {
     throw Error(ErrorCode::internal, "a turn did not report on every member of its batch");
   }

@@ -61,7 +61,8 @@ std::optional<Piece> Cutter::next() {
   const auto length = static_cast<int>(held_.size());
   if (length == 0) return std::nullopt;
   const Loudness loudness(held_);
-  const auto silences = loudness.steady_stretches();
+  const auto silences =
+      silences_ == Silences::keep ? std::vector<Stretch>() : loudness.steady_stretches();
   const auto resume_at = [&](int sample) {
     const bool only_silence_left =
         !silences.empty() && silences.back().end == length && silences.back().begin <= sample;

@@ -22,7 +22,10 @@ struct Piece {
 /// than 30 seconds, and its cuts depend on the sound alone.
 class Cutter {
  public:
-  explicit Cutter(std::shared_ptr<AudioSource> source) : source_(std::move(source)) {}
+  enum class Silences { leave_out, keep };
+
+  explicit Cutter(std::shared_ptr<AudioSource> source, Silences silences = Silences::leave_out)
+      : source_(std::move(source)), silences_(silences) {}
 
   /// Goes up to 30 seconds further. Returns nothing if those were silent.
   std::optional<Piece> next();
@@ -35,6 +38,7 @@ class Cutter {
   void drop(int samples);
 
   std::shared_ptr<AudioSource> source_;
+  Silences silences_;
   bool source_ended_ = false;
   std::int64_t start_ = 0;
   std::vector<float> held_;

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+
+#include "audio/whitened_energy.hpp"
 
 namespace troupe::audio {
 namespace {
@@ -12,6 +15,41 @@ constexpr int steady_frames_least = 100;
 constexpr float steady_range = 4.5F;  // Noise stays within it; speech at its own level does not.
 constexpr float inaudible = -85;      // About what rounding to 16 bits leaves.
 constexpr float pause_depth = 27;     // Below the speech.
+
+/// For each frame, the level of the `frames` around it, from running sums of energy.
+std::vector<float> levels_of(const std::vector<double>& energy_before, int frames) {
+  const int count = static_cast<int>(energy_before.size()) - 1;
+  frames = std::min(frames, count);
+  std::vector<float> levels(count);
+  for (int frame = 0; frame < count; ++frame) {
+    const int first = std::clamp(frame - frames / 2, 0, count - frames);
+    const double mean = (energy_before[first + frames] - energy_before[first]) / frames;
+    levels[frame] = std::max(inaudible, 10 * std::log10(static_cast<float>(mean) + 1e-20F));
+  }
+  return levels;
+}
+
+std::vector<bool> steady_frames(const std::vector<float>& level) {
+  const auto count = static_cast<int>(level.size());
+  const int span = std::min(steady_frames_least, count);
+  std::vector<bool> steady(count);
+  int steady_until = -count;
+  for (int first = 0; span > 0 && first + span <= count; ++first) {
+    float lowest = level[first];
+    float highest = lowest;
+    for (int i = first; i < first + span && highest - lowest < steady_range; ++i) {
+      lowest = std::min(lowest, level[i]);
+      highest = std::max(highest, level[i]);
+    }
+    if (highest - lowest >= steady_range) continue;
+    // A gap too short for a word is a click, or the step from one background to another.
+    const bool joins = first - steady_until <= syllable_frames + 2;
+    std::fill(steady.begin() + (joins ? std::max(0, steady_until) : first),
+              steady.begin() + first + span, true);
+    steady_until = first + span;
+  }
+  return steady;
+}
 
 }  // namespace
 
@@ -35,6 +73,7 @@ Loudness::Loudness(std::span<const float> samples)
     }
     energy_before_.push_back(energy_before_.back() + energy / static_cast<double>(frame.size()));
   }
+  find_steady_frames(samples);
   std::vector<float> sorted = levels(syllable_frames);
   if (sorted.empty()) return;
   highest_level_ = std::ranges::max(sorted);
@@ -44,40 +83,19 @@ Loudness::Loudness(std::span<const float> samples)
   speech_level_ = *typical;
 }
 
-/// For each frame, the level of the `frames` around it.
-std::vector<float> Loudness::levels(int frames) const {
-  const int count = static_cast<int>(energy_before_.size()) - 1;
-  frames = std::min(frames, count);
-  std::vector<float> levels(count);
-  for (int frame = 0; frame < count; ++frame) {
-    const int first = std::clamp(frame - frames / 2, 0, count - frames);
-    const double mean = (energy_before_[first + frames] - energy_before_[first]) / frames;
-    levels[frame] = std::max(inaudible, 10 * std::log10(static_cast<float>(mean) + 1e-20F));
-  }
-  return levels;
-}
+std::vector<float> Loudness::levels(int frames) const { return levels_of(energy_before_, frames); }
 
-std::vector<bool> Loudness::steady_frames() const {
-  const std::vector<float> level = levels(syllable_frames);
-  const auto count = static_cast<int>(level.size());
-  const int span = std::min(steady_frames_least, count);
-  std::vector<bool> steady(count);
-  int steady_until = -count;
-  for (int first = 0; span > 0 && first + span <= count; ++first) {
-    float lowest = level[first];
-    float highest = lowest;
-    for (int i = first; i < first + span && highest - lowest < steady_range; ++i) {
-      lowest = std::min(lowest, level[i]);
-      highest = std::max(highest, level[i]);
-    }
-    if (highest - lowest >= steady_range) continue;
-    // A gap too short for a word is a click, or the step from one background to another.
-    const bool joins = first - steady_until <= syllable_frames + 2;
-    std::fill(steady.begin() + (joins ? std::max(0, steady_until) : first),
-              steady.begin() + first + span, true);
-    steady_until = first + span;
+void Loudness::find_steady_frames(std::span<const float> samples) {
+  steady_ = steady_frames(levels(syllable_frames));
+  // A loud tone keeps the level steady, whatever is said under it.
+  for (const Stretch stretch : steady_stretches()) {
+    std::vector<double> sums =
+        whitened_energy(samples.subspan(stretch.begin, stretch.length()), frame_samples);
+    sums.insert(sums.begin(), 0);
+    std::partial_sum(sums.begin(), sums.end(), sums.begin());
+    const std::vector<bool> steady = steady_frames(levels_of(sums, syllable_frames));
+    std::copy(steady.begin(), steady.end(), steady_.begin() + stretch.begin / frame_samples);
   }
-  return steady;
 }
 
 std::vector<Stretch> Loudness::stretches_of(const std::vector<bool>& frames, int least) const {
@@ -94,10 +112,10 @@ std::vector<Stretch> Loudness::stretches_of(const std::vector<bool>& frames, int
   return stretches;
 }
 
-std::vector<Stretch> Loudness::steady_stretches() const { return stretches_of(steady_frames(), 1); }
+std::vector<Stretch> Loudness::steady_stretches() const { return stretches_of(steady_, 1); }
 
 std::vector<Stretch> Loudness::pauses(int least) const {
-  std::vector<bool> paused = steady_frames();
+  std::vector<bool> paused = steady_;
   const std::vector<float> level = levels(syllable_frames);
   for (std::size_t frame = 0; frame < level.size(); ++frame) {
     if (level[frame] < speech_level_ - pause_depth) paused[frame] = true;

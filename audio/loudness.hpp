@@ -28,7 +28,7 @@ class Loudness {
   explicit Loudness(std::span<const float> samples);
 
   /// Stretches of at least a second, or the whole if it is shorter, that hold no speech: their
-  /// level hardly moves, as in silence, hum or steady noise.
+  /// level and spectrum hardly move, as in silence, hum or steady noise.
   std::vector<Stretch> steady_stretches() const;
   /// Stretches of at least `least` samples that are steady, or far below the speech around them.
   std::vector<Stretch> pauses(int least) const;
@@ -45,12 +45,13 @@ class Loudness {
 
  private:
   std::vector<float> levels(int frames) const;
-  std::vector<bool> steady_frames() const;
+  void find_steady_frames(std::span<const float> samples);
   std::vector<Stretch> stretches_of(const std::vector<bool>& frames, int least) const;
 
   int length_;
   std::vector<double> energy_before_;  // Running sums of each frame's mean square.
-  float speech_level_ = 0;             // In dB, as all levels are.
+  std::vector<bool> steady_;
+  float speech_level_ = 0;  // In dB, as all levels are.
   float highest_level_ = 0;
 };
 

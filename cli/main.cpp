@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -19,6 +20,10 @@ void fill_closed_standard_streams() {
 
 ExitStatus run_program(std::span<char*> arguments) {
   fill_closed_standard_streams();
+#ifdef __GLIBC__
+  // Sound buffers then go back to the system, and do not pile up in each thread's own heap.
+  mallopt(M_MMAP_THRESHOLD, 256 << 10);
+#endif
   // A closed pipe and a limit on file size are failed writes, to be reported like any other.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

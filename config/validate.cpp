@@ -27,6 +27,7 @@ void validate(const RuntimeConfig& config) {
   require("segments_ahead", config.segments_ahead, 0, 4096);
   require("max_segments_per_request", config.max_segments_per_request, 1, 4096);
   require("max_unread_chunks", config.max_unread_chunks, 1, 1'000'000);
+  require("reader_threads", config.reader_threads, 1, 1024);
   require("worker_threads", config.worker_threads, 1, 1024);
   require("stop_grace", config.stop_grace, 0);
   require("service_quantum", config.scheduling.service_quantum, 1);

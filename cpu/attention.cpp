@@ -77,13 +77,13 @@ void store(Workspace& workspace, const Tensor& rows, const Tensor* key_bias,
       view.packing, [](int position) { return page_positions - position % page_positions; });
   workspace.pool.run(static_cast<int>(runs.size()), [&](int task) {
     const Run& run = runs[task];
-    HeadPages pages{};
     for (int head = 0; head < view.heads; ++head) {
-      pages = head_pages(workspace, view, run.sequence, head);
+      const HeadPages pages = head_pages(workspace, view, run.sequence, head);
       const float* keys = row_of(rows, run.row) + rows.columns - 2 * width + head * pages.size;
       workspace.kernels.floats->store(keys, keys + width, stride_of(rows.columns), run.count,
                                       run.position, pages);
     }
+    const HeadPages pages = head_pages(workspace, view, run.sequence, 0);
     auto* biases = reinterpret_cast<float*>(
         pages.biases + pages.table[run.position / page_positions] * pages.page_bytes);
     for (int i = 0; i < run.count; ++i) {

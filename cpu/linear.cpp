@@ -27,7 +27,7 @@ struct Packed {
   /// Where an output's weight for an input is. int8 weights are stored four inputs at a time.
   template <class Weight>
   Weight* at(int output, int input) const {
-    constexpr int group = sizeof(float) / sizeof(Weight);
+    constexpr int group = std::is_same_v<Weight, float> ? 1 : 4;
     const int in_strip = output % strip_columns;
     return static_cast<Weight*>(panels.get()) +
            static_cast<std::size_t>(output - in_strip) * depth +
@@ -36,8 +36,8 @@ struct Packed {
 
   template <class Weight>
   void scatter(int output, const Weight* row) const {
-    constexpr int group = sizeof(float) / sizeof(Weight);
-    Weight* to = at<Weight>(output, 0);
+    constexpr int group = std::is_same_v<Weight, float> ? 1 : 4;
+    auto* to = at<Weight>(output, 0);
     const int stride = strip_columns * group;
     for (const Weight* end = row + depth; row < end; row += group, to += stride) {
       std::memcpy(to, row, sizeof(float));

@@ -31,7 +31,7 @@ std::size_t Arbiter::choose(std::span<const Bid> bids, TimePoint now) {
                        order.standing(bid.claim) == order.standing(best);
     const bool aged = now - bid.waiting_since >= config_.stage_ageing;
     return std::tuple(!equal, aged ? bid.waiting_since : TimePoint::max(),
-                      !(in_burst && bid.stage == Need::decode), precedence(bid.stage),
+                      !in_burst || bid.stage != Need::decode, precedence(bid.stage),
                       bid.waiting_since);
   };
   const auto winner = std::ranges::min_element(bids, {}, rank);

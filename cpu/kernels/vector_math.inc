@@ -50,11 +50,12 @@ HWY_INLINE Vector first_lanes(int count, Vector vector, Vector rest) {
 
 /// e^x for x <= 0, within 3e-7. It never goes below 2^-100, since denormal products are slow.
 HWY_INLINE Vector exponential(Vector x) {
-  const Vector power = hn::Max(hn::Mul(x, all(1.44269504F)), all(-100));
+  const Vector power = hn::Max(hn::Mul(x, all(std::numbers::log2e_v<float>)), all(-100));
   // Adding 1.5 x 2^23 rounds to a whole number and leaves it in the low bits.
   const Vector shifted = hn::Add(power, all(12582912.0F));
   const Vector fraction = hn::Sub(power, hn::Sub(shifted, all(12582912.0F)));
   Vector sum = all(1.327647e-3F);
+  // NOLINTNEXTLINE(modernize-use-std-numbers): a fitted coefficient, and not quite ln 2.
   for (const float coefficient : {9.675541e-3F, 5.550713e-2F, 0.24022120F, 0.69314697F, 1.0F}) {
     sum = hn::MulAdd(sum, fraction, all(coefficient));
   }

@@ -29,7 +29,9 @@ struct RuntimeConfig {
   int max_segments_per_request = 12;
   /// Chunks that a caller may leave unread before its request stops cutting.
   int max_unread_chunks = 16;
-  /// Threads for reading input and other work off the device.
+  /// Threads that cut input, which may block. When all do, other requests wait uncut.
+  int reader_threads = 4;
+  /// Threads for all other work off the device.
   int worker_threads = 2;
   /// How long `stop` waits for a thread's job before it goes ahead without that thread.
   std::chrono::milliseconds stop_grace{5000};

@@ -21,7 +21,8 @@ struct TranscriptionOptions {
   std::string prompt;      ///< Plain text that sets spelling and style. Its end is kept if long.
   float temperature = 0;   ///< 0 to 1, for the first attempt; it is raised after a poor decode.
   std::uint64_t seed = 0;
-  /// False gives the model's own first attempt: no retry, and no check for loops or non-speech.
+  /// False gives the model's own first attempt: no retry, no check for loops or non-speech, and
+  /// no silence left out or sound amplified.
   bool guards = true;
 };
 

@@ -15,6 +15,8 @@ constexpr float doubtful_compression = 2.4F;
 constexpr float likely_no_speech = 0.6F;
 
 constexpr float sure_language = 0.65F;
+constexpr float plain_language = 0.9F;
+constexpr float possible_no_speech = 0.4F;
 constexpr float likely_words = 0.5F;
 
 // In seconds.
@@ -30,8 +32,10 @@ bool is_poor(const Evidence& evidence) {
 std::optional<Verdict> doubt_of_speech(const Evidence& evidence) {
   const bool poor = is_poor(evidence);
   const bool wordless = evidence.words_prob < likely_words;
-  const bool doubted =
-      evidence.language_prob ? *evidence.language_prob < sure_language : poor || wordless;
+  const bool other_signs = (poor && !evidence.prompted) || wordless;
+  const bool doubted = evidence.language_prob ? *evidence.language_prob <
+                                                    (other_signs ? plain_language : sure_language)
+                                              : poor || wordless;
   if (!doubted) return std::nullopt;
   if (wordless || evidence.no_speech_prob > likely_no_speech) return Verdict::no_speech;
   if (evidence.seconds >= long_piece && (poor || evidence.has_gap)) return Verdict::retry_in_halves;
@@ -91,6 +95,10 @@ bool sounds_like_speech(const Evidence& evidence) {
   if (!evidence.language_prob) return evidence.no_speech_prob < likely_no_speech / 2;
   // Noise under speech raises the no-speech probability, but leaves the language plain.
   return *evidence.language_prob >= std::max(sure_language, evidence.no_speech_prob);
+}
+
+bool is_invented_if_all_are_poor(const Evidence& evidence) {
+  return evidence.no_speech_prob > possible_no_speech && evidence.language_prob < plain_language;
 }
 
 Verdict judge(const Evidence& evidence) {

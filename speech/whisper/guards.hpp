@@ -44,6 +44,9 @@ bool is_repetitive(const Evidence& evidence);
 /// From the probe alone: whether a gap is speech that the model skipped.
 bool sounds_like_speech(const Evidence& evidence);
 
+/// Whether to give no text, when the attempts at every temperature were poor.
+bool is_invented_if_all_are_poor(const Evidence& evidence);
+
 enum class Verdict {
   accept,
   accept_if_gaps_hold_no_speech,

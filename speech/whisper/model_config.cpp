@@ -12,6 +12,8 @@ namespace {
 namespace json = boost::json;
 
 constexpr int multilingual_vocabulary = 51865;
+constexpr int english_end_token = 50256;
+constexpr int multilingual_end_token = 50257;
 
 /// A JSON file whose complaints name it.
 class Settings {
@@ -90,7 +92,12 @@ SpecialTokens read_tokens(const Settings& generation, const Tokenizer& tokenizer
       stated = stated->get_array().data();
     }
     if (stated == nullptr && known) stated = &spelt;
-    return generation.integer("the id of " + spelling, stated, 1, vocabulary - 1);
+    const int number = generation.integer("the id of " + spelling, stated, 1, vocabulary - 1);
+    if (known && number != *known) {
+      generation.refuse("the id of " + spelling + " is " + std::to_string(number) +
+                        ", but the tokenizer's is " + std::to_string(*known));
+    }
+    return number;
   };
   const auto entry = [&](const char* table, const std::string& key) -> const json::value* {
     const json::value* found = generation.find(table);
@@ -103,7 +110,13 @@ SpecialTokens read_tokens(const Settings& generation, const Tokenizer& tokenizer
   tokens.start_of_prompt = id(generation.find("prev_sot_token_id"), "<|startofprev|>");
   tokens.no_timestamps = id(generation.find("no_timestamps_token_id"), "<|notimestamps|>");
   tokens.no_speech = tokens.no_timestamps - 1;
-  if (!generation.flag("is_multilingual", vocabulary >= multilingual_vocabulary)) return tokens;
+  const bool multilingual =
+      generation.flag("is_multilingual", vocabulary >= multilingual_vocabulary);
+  if (tokens.end == (multilingual ? english_end_token : multilingual_end_token)) {
+    generation.refuse(std::string("is_multilingual contradicts the tokenizer, which is ") +
+                      (multilingual ? "English-only" : "multilingual"));
+  }
+  if (!multilingual) return tokens;
 
   tokens.transcribe = id(entry("task_to_id", "transcribe"), "<|transcribe|>");
   tokens.translate = id(entry("task_to_id", "translate"), "<|translate|>");
@@ -117,6 +130,17 @@ SpecialTokens read_tokens(const Settings& generation, const Tokenizer& tokenizer
   }
   if (tokens.languages.empty()) generation.refuse("the model is multilingual, but has no language");
   return tokens;
+}
+
+/// A token with no bytes would vanish from the text without a sign.
+void require_text_tokens(const std::filesystem::path& folder, const Tokenizer& tokenizer, int end) {
+  // The last of the multilingual text tokens is empty by design.
+  for (int id = 0; id < end - 1; ++id) {
+    if (!tokenizer.bytes(id).empty()) continue;
+    const auto whole = folder / "tokenizer.json";
+    throw file_error(file_exists(whole) ? whole : folder / "vocab.json",
+                     "it has no token " + std::to_string(id) + ", which the model can write");
+  }
 }
 
 std::vector<int> read_ids(const Settings& generation, const char* key, int vocabulary) {
@@ -157,9 +181,11 @@ WhisperConfig read_whisper_config(const std::filesystem::path& folder, const Tok
   const auto generation_file = folder / "generation_config.json";
   const Settings generation = file_exists(generation_file) ? read(generation_file) : config;
   const whisper::Shape shape = read_shape(config);
+  const SpecialTokens tokens = read_tokens(generation, tokenizer, shape.vocabulary);
+  require_text_tokens(folder, tokenizer, tokens.end);
   return {shape,
           config.flag("tie_word_embeddings", true),
-          read_tokens(generation, tokenizer, shape.vocabulary),
+          tokens,
           read_ids(generation, "suppress_tokens", shape.vocabulary),
           read_ids(generation, "begin_suppress_tokens", shape.vocabulary),
           read_alignment_heads(generation, shape.decoder)};

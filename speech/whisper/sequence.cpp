@@ -4,12 +4,15 @@
 #include <cmath>
 #include <utility>
 
+#include "speech/whisper/opening.hpp"
+
 namespace troupe::speech {
 namespace {
 
 using audio::seconds_of;
 
 constexpr int frame_samples = 2 * audio::mel_hop;
+constexpr int most_splits = 12;  // Bounds the work that one piece can take.
 constexpr float temperature_step = 0.2F;
 constexpr int pause_between_words = audio::samples_in(1);
 constexpr int gap_margin = audio::samples_in(0.3);  // The words beside a gap may reach into it.
@@ -60,8 +63,9 @@ Progress WhisperSequence::preprocess() {
 
   const audio::Loudness loudness(samples());
   pauses_ = loudness.pauses(pause_between_words);
+  steady_ = loudness.steady_stretches();
   const int sound = (length + frame_samples - 1) / frame_samples;
-  encoding_.mel = assets_.mel.compute(samples(), loudness.gain(), 2 * window);
+  encoding_.mel = assets_.mel.compute(samples(), options_.guards ? loudness.gain() : 1, 2 * window);
   encoding_.frames =
       thin_ ? whisper::thinned_window(sound, window) : whisper::full_window(sound, window);
 
@@ -128,7 +132,8 @@ Progress WhisperSequence::hear_step(const compute::Choice& choice) {
 PieceText WhisperSequence::read_text(const whisper::AttentionMap& map) {
   auto words = group_words(attempt_.timed_tokens(map.first_frames()), assets_.tokenizer);
   trim_pauses(words, pauses_);
-  gaps_ = unexplained_gaps(words, pauses_, static_cast<int>(piece().samples.size()));
+  // What is only quiet may be a second speaker, so it does not explain a gap.
+  gaps_ = unexplained_gaps(words, steady_, static_cast<int>(piece().samples.size()));
 
   const double start = seconds_of(piece().start);
   for (DecodedWord& decoded : words) {
@@ -171,7 +176,8 @@ Progress WhisperSequence::conclude(const whisper::AttentionMap& map) {
     case Verdict::retry_with_full_window:
       return start_afresh(false);
     case Verdict::retry_in_halves:
-      return halve_piece();
+      if (splits_ < most_splits) return halve_piece();
+      break;
     case Verdict::retry_hotter:
       return retry_hotter(std::move(text));
     case Verdict::accept_if_gaps_hold_no_speech:
@@ -191,17 +197,22 @@ Progress WhisperSequence::retry_hotter(PieceText text) {
   // Loops are likely by the model's own measure, so any other text beats them.
   const float score = text.avg_logprob - (is_repetitive(evidence_) ? 100.0F : 0.0F);
   if (!best_ || score > best_->first) best_.emplace(score, std::move(text));
-  if (hottest) return deliver(std::move(best_->second));
-  ++hotter_attempts_;
-  return {Need::dispatch};
+  if (!hottest) {
+    ++hotter_attempts_;
+    return {Need::dispatch};
+  }
+  if (is_invented_if_all_are_poor(evidence_)) best_->second.words.clear();
+  return deliver(std::move(best_->second));
 }
 
 Progress WhisperSequence::check_next_gap() {
-  if (gaps_.empty() && unconfirmed_) return deliver(std::move(*unconfirmed_));
+  if (unconfirmed_ && (gaps_.empty() || splits_ >= most_splits))
+    return deliver(std::move(*unconfirmed_));
   return start_afresh(assets_.thin_padding);
 }
 
 Progress WhisperSequence::halve_piece() {
+  ++splits_;
   unconfirmed_.reset();
   auto [first, second] = audio::halve(piece());
   pieces_.front() = std::move(second);
@@ -210,7 +221,8 @@ Progress WhisperSequence::halve_piece() {
 }
 
 Progress WhisperSequence::deliver(PieceText text) {
-  if (!text.words.empty()) options_.language = text.language;
+  if (options_.guards && bare_word(text.joined()).empty()) text.words.clear();
+  if (text.words.size() >= words_that_tell_a_language) options_.language = text.language;
   unconfirmed_.reset();
   prompt_dropped_ = false;
   pieces_.pop_front();

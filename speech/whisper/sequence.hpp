@@ -46,10 +46,12 @@ class WhisperSequence final : public Sequence {
   TranscriptionOptions options_;
   std::vector<std::int32_t> prompt_;
   std::deque<audio::Piece> pieces_;  // The one under way, and the parts still to do.
+  int splits_ = 0;
 
   bool thin_;
   bool prompt_dropped_ = false;  // Until the next text is delivered.
   std::vector<audio::Stretch> pauses_;
+  std::vector<audio::Stretch> steady_;
   int position_limit_ = 0;
   whisper::Encoding encoding_;
   compute::Pages text_pages_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "speech/whisper/opening.hpp"
 #include "speech/whisper/splice.hpp"
 
 namespace troupe {
@@ -19,47 +20,55 @@ class Transcriber final : public Segmenter {
  public:
   explicit Transcriber(Transcription transcription)
       : source_(transcription.audio),
-        cutter_(transcription.audio),
-        options_(std::move(transcription.options)) {}
+        cutter_(transcription.audio,
+                transcription.options.guards ? Silences::leave_out : Silences::keep),
+        options_(std::move(transcription.options)),
+        opening_(options_.language) {}
 
   Cut cut() override {
-    Cut cut{std::nullopt, Then::cut_again};
-    if (auto piece = cutter_.next()) {
-      cut.segment = PieceTask{std::move(*piece), options_};
-      // The first piece with words in it decides the language for all.
-      if (options_.language.empty()) cut.then = Then::await_outputs;
+    auto piece = opening_.take_repeat(cutter_.finished());
+    if (!piece) {
+      piece = cutter_.next();
+      if (piece) opening_.note_new_piece(*piece, cutter_.finished());
     }
-    if (cutter_.finished()) cut.then = Then::end_of_input;
+    options_.language = opening_.language();
+    Cut cut{std::nullopt, options_.language.empty() ? Then::await_outputs : Then::cut_again};
+    if (piece) cut.segment = PieceTask{std::move(*piece), options_};
+    if (cutter_.finished() && !opening_.holds_pieces()) cut.then = Then::end_of_input;
     return cut;
   }
 
   std::vector<Payload> join(Payload output) override {
     auto text = std::any_cast<PieceText>(std::move(output));
-    if (options_.language.empty() && !text.words.empty()) options_.language = text.language;
-    Transcript part = part_up_to(text.end);
-    if (overlapping_) {
-      splice(*overlapping_, text);
-      add_segments(*overlapping_, part);
-      overlapping_.reset();
-    }
-    if (text.overlaps_next) {
-      overlapping_ = std::move(text);
-    } else {
-      add_segments(text, part);
-    }
-    return {std::move(part)};
+    const double end = text.end;
+    return {part_of(opening_.hear(std::move(text)), end)};
   }
 
   std::vector<Payload> finish() override {
-    Transcript part = part_up_to(audio::seconds_of(cutter_.position()));
+    Transcript part = part_of(opening_.finish(), audio::seconds_of(cutter_.position()));
     if (overlapping_) add_segments(*overlapping_, part);
     part.warnings = source_->warnings();
     return {std::move(part)};
   }
 
  private:
-  Transcript part_up_to(double seconds) const {
-    return {options_.language, options_.translate, seconds, source_->expected_seconds(), {}, {}};
+  using Silences = audio::Cutter::Silences;
+
+  Transcript part_of(std::vector<PieceText> texts, double end) {
+    Transcript part{
+        opening_.language(), options_.translate, end, source_->expected_seconds(), {}, {}};
+    for (PieceText& text : texts) {
+      if (auto previous = std::exchange(overlapping_, std::nullopt)) {
+        splice(*previous, text);
+        add_segments(*previous, part);
+      }
+      if (text.overlaps_next) {
+        overlapping_ = std::move(text);
+      } else {
+        add_segments(text, part);
+      }
+    }
+    return part;
   }
 
   void add_segments(PieceText& text, Transcript& part) {
@@ -87,6 +96,7 @@ class Transcriber final : public Segmenter {
   std::shared_ptr<AudioSource> source_;
   audio::Cutter cutter_;
   TranscriptionOptions options_;
+  Opening opening_;
   std::optional<PieceText> overlapping_;  // Held back until the next piece says where it ends.
   double last_end_ = 0;
 };

@@ -74,6 +74,25 @@ bool starts_word(const std::u32string& word, const std::u32string& next) {
   return is_opening(next.front()) || (is_letter_or_digit(next.front()) && !is_mark);
 }
 
+/// Alignment starts at the first frame, and can leave the first word there, seconds too early.
+void move_up_if_stranded(Word& first, const Word& second, std::span<const audio::Stretch> pauses) {
+  constexpr double least_distance = 1.5;
+  constexpr double usual_length = 0.3;
+  const std::u32string characters = characters_of(first.text);
+  if (second.start - first.end < least_distance || characters.empty() ||
+      !is_letter_or_digit(characters.back())) {
+    return;
+  }
+  // A word that a pause follows at once was heard where it is.
+  const auto follows = [&](audio::Stretch pause) {
+    return pause.begin > audio::samples_in(first.start) &&
+           pause.begin < audio::samples_in(first.end + usual_length);
+  };
+  if (std::ranges::any_of(pauses, follows)) return;
+  first.start = second.start - usual_length;
+  first.end = second.start;
+}
+
 }  // namespace
 
 std::vector<DecodedWord> group_words(std::span<const TimedToken> tokens,
@@ -127,6 +146,7 @@ void trim_pauses(std::span<DecodedWord> words, std::span<const audio::Stretch> p
       word.start = word.end - length;
     }
   }
+  if (words.size() > 1) move_up_if_stranded(words[0].word, words[1].word, pauses);
 }
 
 std::vector<audio::Stretch> unexplained_gaps(std::span<const DecodedWord> words,

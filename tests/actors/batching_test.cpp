@@ -50,15 +50,15 @@ BOOST_AUTO_TEST_CASE(a_short_request_overtakes_a_long_one) {
 }
 
 BOOST_AUTO_TEST_CASE(priority_goes_before_arrival) {
-  ScriptedRuntime test({.max_batch = 1, .segments_ahead = 8, .worker_threads = 1});
+  ScriptedRuntime test(
+      {.max_batch = 1, .segments_ahead = 8, .reader_threads = 1, .worker_threads = 1});
   std::vector<Handle> handles;
   handles.push_back(test.submit({.name = 'x', .holds_the_device = true}));
   test.record->await_turn(Need::prepare, 'x');
-  handles.push_back(test.submit({.name = 'a'}));
-  handles.push_back(test.submit({.name = 'b'}, {.priority = -1}));
-  handles.push_back(test.submit({.name = 'c'}, {.priority = 1}));
-  handles.push_back(test.submit({.name = 'd'}));
-  test.record->await([](const Seen& seen) { return seen.preprocessed == 5; });
+  for (const auto& [name, priority] : {std::pair{'a', 0}, {'b', -1}, {'c', 1}, {'d', 0}}) {
+    handles.push_back(test.submit({.name = name}, {.priority = priority}));
+    test.record->await([&](const Seen& seen) { return seen.preprocessed == std::ssize(handles); });
+  }
   // The one worker has reported on those by the time that it is done with this.
   BOOST_TEST(test.run({.segments = 0}).succeeded());
   test.record->release();

@@ -1,3 +1,3 @@
 troupe_test(whisper
-  SOURCES guards_test.cpp model_test.cpp splice_test.cpp words_test.cpp
+  SOURCES guards_test.cpp model_test.cpp opening_test.cpp splice_test.cpp words_test.cpp
   LINKS Troupe::whisper)

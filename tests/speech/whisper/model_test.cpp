@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "speech/files/json_file.hpp"
+#include "speech/whisper/sequence.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/scratch_folder.hpp"
 #include "tests/support/whole_files.hpp"
@@ -67,10 +68,10 @@ BOOST_AUTO_TEST_CASE(raw_samples_are_transcribed_with_or_without_a_generation_co
 BOOST_AUTO_TEST_CASE(a_language_that_the_model_lacks_is_refused) {
   BOOST_TEST(fails_with(ErrorCode::invalid_input, {"cantonese"},
                         [] { transcribe(tiny, {.language = "yue"}); }));
-  EditedModel english;
-  english.set("generation_config.json", "is_multilingual", false);
-  BOOST_TEST(fails_with(ErrorCode::invalid_input, {"only transcribes English"},
-                        [&] { transcribe(english.folder.path(), {.language = "de"}); }));
+  WhisperAssets english{Tokenizer(fetch_model(tiny)), {}, audio::MelSpectrogram(80)};
+  BOOST_TEST(fails_with(ErrorCode::invalid_input, {"only transcribes English"}, [&] {
+    const WhisperSequence sequence(english, {{}, {.language = "de"}});
+  }));
 }
 
 BOOST_AUTO_TEST_CASE(an_inconsistent_file_is_named_with_its_fault) {
@@ -87,6 +88,14 @@ BOOST_AUTO_TEST_CASE(an_inconsistent_file_is_named_with_its_fault) {
   BOOST_TEST(refuses("config.json", "num_mel_bins", 128, {"model.safetensors", "conv1"}));
   BOOST_TEST(refuses("generation_config.json", "suppress_tokens", boost::json::array{60000},
                      {"generation_config.json", "suppress_tokens"}));
+  BOOST_TEST(refuses("generation_config.json", "eos_token_id", 13,
+                     {"generation_config.json", "tokenizer's is 50257"}));
+  BOOST_TEST(refuses("generation_config.json", "is_multilingual", false,
+                     {"generation_config.json", "contradicts"}));
+  auto few_tokens = read_json_object(fetch_model(tiny) / "tokenizer.json").at("model").as_object();
+  few_tokens["merges"] = boost::json::array();
+  few_tokens["vocab"].as_object().erase("Ġthe");
+  BOOST_TEST(refuses("tokenizer.json", "model", few_tokens, {"tokenizer.json", "no token 264"}));
 }
 
 BOOST_AUTO_TEST_CASE(the_cache_follows_memory_and_a_model_that_cannot_fit_is_refused) {

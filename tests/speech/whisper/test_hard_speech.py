@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support.sound import RATE, at_level, load, noise, save
 from support.scoring import word_error_rate, words
+from support.sound import RATE, at_level, load, noise, save
 
 # One runs with the full window and one with thinned padding.
 MODELS = ["openai/whisper-tiny", "openai/whisper-base"]
@@ -89,6 +89,30 @@ def test_the_language_is_decided_once_and_from_speech(troupe, prompt, music, tmp
     assert [result["language"] for result in detected] == ["french", "french"]
     assert "message" in words(detected[0]["text"])
     assert detected[1:] == troupe.transcribe("--language", "fr", mixed, model=model)
+
+
+def test_a_short_first_word_does_not_decide_the_language(troupe, prompt, tmp_path):
+    greeting = load(prompt("auth-thankyou").path)
+    path = save(tmp_path / "a.wav", greeting, noise(5), load(prompt("vm-intro", "fr").path))
+    assert troupe.transcribe(path) == troupe.transcribe("--language", "fr", path)
+
+
+@pytest.mark.parametrize("hertz", [[1000], [262, 330, 392], range(150, 1300, 150)], ids=str)
+def test_speech_under_a_louder_tone_chord_or_buzz(troupe, sentence, tmp_path, hertz):
+    speech = np.concatenate([noise(3), at_level(load(sentence.path), 0.05), noise(3)])
+    tone = at_level(
+        sum(np.sin(2 * np.pi * f * np.arange(len(speech)) / RATE + f * f) for f in hertz), 0.08
+    )
+    paths = save(tmp_path / "a.wav", speech + tone), save(tmp_path / "b.wav", tone)
+    under, alone = troupe.transcribe(*paths, model=MODELS[1])
+    assert word_error_rate(sentence.text, under["text"]) < 0.5
+    assert alone["text"] == ""
+
+
+def test_a_much_quieter_second_speaker(troupe, sentence, librivox, tmp_path):
+    loud, quiet = at_level(load(sentence.path), 0.1), at_level(load(librivox[3].path), 0.002)
+    [result] = troupe.transcribe(save(tmp_path / "a.wav", loud, quiet), model=MODELS[1])
+    assert word_error_rate(f"{sentence.text} {librivox[3].text}", result["text"]) < 0.25
 
 
 def copy_with_fewer_positions(model, folder, positions):

@@ -5,19 +5,19 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from support.sound import RATE, at_level, load, noise, save, without_pauses
 from support.scoring import word_error_rate, words
+from support.sound import RATE, at_level, load, noise, save, without_pauses
 
 BASE = "openai/whisper-base"
-PROMPTS = """agent-alreadyon conf-onlyperson invalid agent-incorrect conf-kicked
+NAMES = """agent-alreadyon conf-onlyperson invalid agent-incorrect conf-kicked
     vm-newpassword conf-locked queue-youarenext vm-sorry conf-waitforleader
     vm-rec-name conf-nonextended ss-noservice vm-tempgreetactive conf-placeintoconf
-    queue-thankyou conf-leaderhasleft cannot-complete-as-dialed""".split()
+    queue-thankyou conf-leaderhasleft cannot-complete-as-dialed"""
 
 
 @pytest.fixture(scope="module")
 def script(prompt):
-    return [prompt(name) for name in PROMPTS]
+    return [prompt(name) for name in NAMES.split()]
 
 
 @pytest.mark.parametrize("kind", ["pauses", "no pause", "steady noise"])

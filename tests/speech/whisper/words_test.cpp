@@ -1,6 +1,7 @@
 #include "speech/whisper/words.hpp"
 
 #include <boost/test/unit_test.hpp>
+#include <cmath>
 #include <random>
 
 #include "speech/text/utf8.hpp"
@@ -69,6 +70,18 @@ BOOST_AUTO_TEST_CASE(pauses_are_taken_out_of_words_and_other_sound_becomes_a_gap
   const auto gaps = unexplained_gaps(words, pauses, samples_in(16));
   BOOST_TEST_REQUIRE(gaps.size() == 1);
   BOOST_TEST(gaps[0].end == samples_in(11));
+}
+
+BOOST_AUTO_TEST_CASE(a_first_word_stranded_in_music_joins_its_sentence) {
+  const auto start_of_first = [](const char* text, const std::vector<audio::Stretch>& pauses) {
+    std::vector<DecodedWord> words{
+        {{text, 0, 0.4}, {}}, {{" end", 0.4, 6.3}, {}}, {{" came", 6.3, 7}, {}}};
+    trim_pauses(words, pauses);
+    return std::round(words[0].word.start);
+  };
+  BOOST_TEST(start_of_first(" The", {}) == 5);
+  BOOST_TEST(start_of_first(" Well,", {}) == 0);
+  BOOST_TEST(start_of_first(" The", {{samples_in(0.5), samples_in(6)}}) == 0);
 }
 
 BOOST_AUTO_TEST_CASE(a_title_or_an_initial_ends_no_sentence) {

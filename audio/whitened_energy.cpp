@@ -1,0 +1,68 @@
+#include "audio/whitened_energy.hpp"
+
+#include <kiss_fftr.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <memory>
+#include <numbers>
+
+#include "troupe/audio_source.hpp"
+
+namespace troupe::audio {
+namespace {
+
+constexpr int fft_size = 1024;  // Long enough to see between the harmonics of mains hum.
+constexpr int hop = fft_size / 2;
+constexpr int first_bin = 200 * fft_size / speech_sample_rate;
+constexpr int bins = 3400 * fft_size / speech_sample_rate - first_bin;
+// What lies further below the strongest frequency is that one's leakage, or rounding to 16 bits.
+constexpr float least_share = 1e-4F;
+constexpr float least_power = 1e-6F;
+
+using Spectrum = std::array<float, bins>;
+
+std::vector<Spectrum> power_spectra(std::span<const float> samples) {
+  const std::unique_ptr<kiss_fftr_state, decltype(&std::free)> fft(
+      kiss_fftr_alloc(fft_size, 0, nullptr, nullptr), std::free);
+  if (!fft) throw std::bad_alloc();
+  std::array<float, fft_size> hann{};
+  for (int i = 0; i < fft_size; ++i) {
+    hann[i] = static_cast<float>(0.5 - 0.5 * std::cos(2 * std::numbers::pi * i / fft_size));
+  }
+  std::array<float, fft_size> frame{};
+  std::array<kiss_fft_cpx, fft_size / 2 + 1> spectrum{};
+  std::vector<Spectrum> spectra;
+  for (; samples.size() >= fft_size; samples = samples.subspan(hop)) {
+    std::ranges::transform(hann, samples, frame.begin(), std::multiplies());
+    kiss_fftr(fft.get(), frame.data(), spectrum.data());
+    std::ranges::transform(std::span(spectrum).subspan(first_bin, bins),
+                           spectra.emplace_back().begin(),
+                           [](auto z) { return z.r * z.r + z.i * z.i; });
+  }
+  return spectra;
+}
+
+}  // namespace
+
+std::vector<double> whitened_energy(std::span<const float> samples, int frame_samples) {
+  std::vector<double> energy((samples.size() + frame_samples - 1) / frame_samples, 1);
+  const std::vector<Spectrum> spectra = power_spectra(samples);
+  if (spectra.empty()) return energy;
+  Spectrum mean{};
+  for (const Spectrum& power : spectra) {
+    for (int bin = 0; bin < bins; ++bin) mean[bin] += power[bin] / std::ssize(spectra);
+  }
+  const float floor = std::max(least_power, least_share * std::ranges::max(mean));
+  for (int frame = 0; frame < std::ssize(energy); ++frame) {
+    const int nearest = std::max(0, frame * frame_samples - hop / 2) / hop;
+    const Spectrum& power = spectra[std::min<std::size_t>(nearest, spectra.size() - 1)];
+    float sum = 0;
+    for (int bin = 0; bin < bins; ++bin) sum += (power[bin] + floor) / (mean[bin] + floor);
+    energy[frame] = sum / bins;
+  }
+  return energy;
+}
+
+}  // namespace troupe::audio
