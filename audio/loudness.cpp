@@ -94,7 +94,7 @@ void Loudness::find_steady_frames(std::span<const float> samples) {
     sums.insert(sums.begin(), 0);
     std::partial_sum(sums.begin(), sums.end(), sums.begin());
     const std::vector<bool> steady = steady_frames(levels_of(sums, syllable_frames));
-    std::copy(steady.begin(), steady.end(), steady_.begin() + stretch.begin / frame_samples);
+    for (int frame = stretch.begin / frame_samples; const bool is : steady) steady_[frame++] = is;
   }
 }
 

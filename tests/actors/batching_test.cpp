@@ -124,7 +124,7 @@ BOOST_AUTO_TEST_CASE(two_models_take_turns_on_one_device_and_never_mix) {
   BOOST_TEST(seen.loads == 2);
   BOOST_TEST(seen.most_running == 1);
   BOOST_TEST(
-      std::ranges::none_of(seen.turns, [](auto turn) { return turn.has('a') && turn.has('b'); }));
+      std::ranges::none_of(seen.turns, [](auto& turn) { return turn.has('a') && turn.has('b'); }));
 }
 
 }  // namespace

@@ -43,8 +43,8 @@ class ScriptedSequence final : public Sequence {
       case Need::dispatch:
         return {Need::decode};
       case Need::decode:
-        return {steps_left_ == Script::endless || --steps_left_ > 0 ? Need::decode
-                                                                    : Need::finalize};
+        if (steps_left_ == Script::endless) return {Need::decode};
+        return {--steps_left_ > 0 ? Need::decode : Need::finalize};
       default:
         if (script.retries-- == 0) return {Need::nothing, {index_}};
         hold_cache(0);
