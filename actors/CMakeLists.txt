@@ -1,4 +1,9 @@
 troupe_library(runtime
-  SOURCES adapter.cpp channel.cpp device.cpp executor.cpp request.cpp runtime.cpp session.cpp
-          stage.cpp supervisor.cpp policy/arbiter.cpp policy/order.cpp
-  LINKS Troupe::config ${TROUPE_CAF_CORE} Threads::Threads)
+  SOURCES adapter.cpp channel.cpp device.cpp executor.cpp hosted_runtime.cpp intake.cpp readers.cpp
+          request.cpp runs.cpp runtime.cpp session.cpp stage.cpp stage_turn.cpp
+          policy/admission.cpp policy/arbiter.cpp policy/fair_queue.cpp policy/order.cpp
+          policy/registry.cpp policy/run_queue.cpp policy/seating.cpp
+          report/json.cpp report/profile.cpp report/state.cpp report/trace.cpp
+          supervisor/devices.cpp supervisor/loading.cpp supervisor/models.cpp supervisor/router.cpp
+          supervisor/supervisor.cpp supervisor/workers.cpp
+  LINKS Troupe::config Troupe::caf Threads::Threads)

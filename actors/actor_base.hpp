@@ -4,28 +4,35 @@
 #include <caf/send.hpp>
 #include <caf/typed_event_based_actor.hpp>
 
+#include "actors/channel.hpp"
+#include "actors/error_from.hpp"
 #include "actors/spawn.hpp"
 
 namespace troupe::actors {
 
-/// Runs an adapter's code, and returns what it threw.
-template <class Work>
-std::optional<Error> error_from(Work&& work) {
-  try {
-    std::forward<Work>(work)();
-    return std::nullopt;
-  } catch (const Error& error) {
-    return error;
-  } catch (const std::bad_alloc&) {
-    return Error(ErrorCode::overloaded, "out of memory");
-  } catch (const std::exception& error) {
-    return Error(ErrorCode::internal, error.what());
-  } catch (...) {
-    return Error(ErrorCode::internal, "an adapter threw something that is no exception");
-  }
+/// Why `part` has gone, as an error for the requests that it held.
+inline Error death_of(const std::string& part, const caf::error& reason) {
+  const bool has_text = reason && reason.context().match_elements<std::string>();
+  return {ErrorCode::internal,
+          "the " + part + " failed: " +
+              (has_text ? reason.context().get_as<std::string>(0) : "its actor was ended")};
 }
 
-/// The base of our actors. `Actor` has an `on` for each message of its interface.
+/// Runs `work`, which must not throw, on `executor`, and sends what it returns to `receiver`. The
+/// work is skipped if `wanted` has expired by then.
+template <class Receiver, class Work>
+void run_for(Receiver receiver, std::weak_ptr<void> wanted, Executor& executor, Work work) {
+  auto result = std::make_shared<std::optional<std::invoke_result_t<Work&>>>();
+  executor.post({[result, wanted = std::move(wanted), work = std::move(work)]() mutable {
+                   if (!wanted.expired()) result->emplace(work());
+                 },
+                 [result, receiver = std::move(receiver)] {
+                   if (*result) caf::anon_send(receiver, std::move(**result));
+                 }});
+}
+
+/// The base of our actors. `Actor` has an `on` for each message of its interface, and `let_go`,
+/// which drops every handle and model that it holds. It may hide the other hooks.
 template <class Actor, class Interface>
 class ActorBase;
 
@@ -37,39 +44,96 @@ class ActorBase<
  public:
   using Interface = ActorOf<Messages...>;
 
+  const char* name() const override { return Actor::role; }
+
   typename Interface::behavior_type make_behavior() override {
-    auto& actor = static_cast<Actor&>(*this);
     // By default CAF prints an exception and loses its text.
     this->set_exception_handler([](std::exception_ptr& thrown) {
       const auto error = error_from([&] { std::rethrow_exception(thrown); });
       return caf::make_error(caf::sec::runtime_error, std::string(error ? error->what() : ""));
     });
-    this->set_down_handler([&actor](caf::down_msg& down) { actor.on_down(down); });
-    actor.start();
-    return {[&actor](Messages& message) { return actor.on(message); }...};
+    this->set_down_handler([this](caf::down_msg& down) {
+      std::erase(watched_, down.source);
+      actor().on_down(down);
+      actor().settle();
+    });
+    this->set_error_handler([this](caf::error& error) {
+      if (error != caf::sec::request_timeout) return this->quit(error);
+      clear_alarm();
+      actor().on_alarm();
+      actor().settle();
+    });
+    actor().start();
+    return {[this](Messages& message) {
+      actor().on(message);
+      actor().settle();
+    }...};
   }
+
+  void on_exit() final {
+    if (!alive_) return;
+    actor().let_go();
+    // A monitor stays on its target until it is taken off, even if the watcher has gone.
+    for (const caf::actor_addr& target : watched_) this->demonitor(target);
+    watched_.clear();
+    alive_ = nullptr;
+  }
+
+  void start() {}
+  void on_down(const caf::down_msg& /*down*/) {}
+  /// It may come early, so check the time.
+  void on_alarm() {}
+  /// Follows every message.
+  void settle() {}
 
  protected:
   Interface handle() { return caf::actor_cast<Interface>(this); }
   TimePoint now() { return this->clock().now(); }
   const RuntimeConfig& config() const { return environment_->config; }
   const SharedEnvironment& environment() const { return environment_; }
+  std::weak_ptr<void> while_alive() const { return alive_; }
 
-  /// Runs `work`, which must not throw, on `executor`, and receives what it returns as a message.
+  template <class Handle>
+  void watch(const Handle& target) {
+    if (!target) return;
+    this->monitor(target);
+    watched_.push_back(target.address());
+  }
+
+  /// Has `on_alarm` called at `time`, unless an alarm is set for sooner. Unlike a delayed message,
+  /// a request's timeout can be cancelled, and goes away with its actor.
+  void wake_by(TimePoint time) {
+    if (time >= alarm_) return;
+    clear_alarm();
+    alarm_ = time;
+    this->clock().set_request_timeout(time, this, caf::make_message_id());
+  }
+
+  void clear_alarm() {
+    if (std::exchange(alarm_, TimePoint::max()) == TimePoint::max()) return;
+    this->clock().cancel_request_timeout(this, caf::make_message_id());
+  }
+
+  /// Receives what `work` returns as a message.
   template <class Work>
   void run_on(Executor& executor, Work work) {
-    auto result = std::make_shared<std::invoke_result_t<Work&>>();
-    executor.post({[result, work = std::move(work)]() mutable { *result = work(); },
-                   [result, self = handle()] { caf::anon_send(self, std::move(*result)); }});
+    run_for(handle(), alive_, executor, std::move(work));
   }
 
  private:
   friend Actor;
 
   ActorBase(caf::actor_config& actor_config, SharedEnvironment environment)
-      : Interface::base(actor_config), environment_(std::move(environment)) {}
+      : Interface::base(actor_config),
+        environment_(std::move(environment)),
+        alive_(environment_->actors->token()) {}
+
+  Actor& actor() { return static_cast<Actor&>(*this); }
 
   SharedEnvironment environment_;
+  std::shared_ptr<void> alive_;
+  std::vector<caf::actor_addr> watched_;
+  TimePoint alarm_ = TimePoint::max();
 };
 
 }  // namespace troupe::actors

@@ -1,61 +1,262 @@
-#include <map>
-
 #include "actors/actor_base.hpp"
+#include "actors/device_link.hpp"
+#include "actors/policy/run_queue.hpp"
+#include "actors/queue_report.hpp"
+#include "actors/runs.hpp"
 
 namespace troupe::actors {
 namespace {
 
-/// Loads the models of one kind, and makes their sessions.
+/// The work of one model that is not staged: serial runs, fixed batches and continuous batches.
+/// Tasks give their data and endings straight to their channels.
 class AdapterState final : public ActorBase<AdapterState, AdapterActor> {
  public:
-  AdapterState(caf::actor_config& actor_config, SharedEnvironment environment, AdapterSetup setup)
-      : ActorBase(actor_config, std::move(environment)), setup_(std::move(setup)) {}
+  static constexpr const char* role = "troupe.adapter";
+
+  AdapterState(caf::actor_config& actor_config, SharedEnvironment environment, WorkerSetup setup)
+      : ActorBase(actor_config, std::move(environment)),
+        setup_(std::move(setup)),
+        ready_(config().scheduling) {}
 
   void start() {
-    monitor(setup_.owner);
-    loader_ = environment()->executors->make(1);
+    watch(setup_.owner);
+    use_device(std::exchange(setup_.device, nullptr), {});
   }
 
-  void on_down(const caf::down_msg& /*owner*/) { quit(); }
+  void on_down(const caf::down_msg& down) {
+    if (setup_.owner == down.source) return quit();
+    if (link_.device() == down.source) use_device(DeviceActor(), down.reason);
+  }
 
-  void on_exit() override { setup_ = {}; }
+  void let_go() {
+    if (turn_) turn_->close();
+    turn_ = nullptr;
+    tasks_.clear();
+    boxes_.clear();
+    link_ = {};
+    setup_ = {};
+  }
 
-  void on(LoadModel& load) {
-    run_on(*loader_, [adapter = setup_.adapter, name = load.name] {
-      LoadEnded ended{name, {}, {}, {}};
-      ended.error = error_from([&] {
-        ended.model = adapter->load(name);
-        if (!ended.model) throw Error(ErrorCode::model_unavailable, "there is no model " + name);
-        ended.limits = ended.model->limits();
-      });
-      return ended;
+  void on(UseDevice& use) { use_device(use.device, {}); }
+
+  void on(StartSegment& start) {
+    auto task = std::make_shared<RunTask>();
+    task->id = start.claim.segment.request;
+    task->model = setup_.model;
+    task->submission = std::move(start.submission);
+    task->clock = environment()->executors;
+    task->dispatched_at = task->idle_since = now();
+    task->profile.engine_policy_wait_ms = milliseconds_of(start.policy_wait);
+    task->profile.engine_prepare_queue_admission_wait_ms = milliseconds_of(start.slot_wait);
+    Held& held = tasks_[task->id] = {start.claim, task};
+    if (task->submission->way == Way::continuous) held.box = box_for(task->submission->key);
+    if (ready_.empty()) waiting_since_ = now();
+    totals_.note_arrival(ready_.size() + 1);
+    queue(held);
+  }
+
+  void on(Withdraw& withdraw) {
+    const auto found = tasks_.find(withdraw.id);
+    if (found == tasks_.end() || found->second.place == Place::turn) return;
+    ready_.erase(withdraw.id);
+    place_again(found->second);
+  }
+
+  void on(Credit& credit) {
+    const auto found = tasks_.find(credit.segment.request);
+    if (found == tasks_.end() || found->second.place != Place::paused) return;
+    found->second.claim.waiting_since = found->second.task->idle_since = now();
+    place_again(found->second);
+  }
+
+  void on(Grant /*unused*/) {
+    if (!link_.is(current_sender())) return;
+    if (ready_.empty()) {
+      offer();
+      return send(link_.device(), Yield{handle()});
+    }
+    turn_ = std::make_shared<RunTurn>(plan_runs());
+    ++totals_.turns;
+    const Activity activity = turn_->runs.front().box ? Activity::decode : Activity::run;
+    send(link_.device(), Turn{activity, setup_.model->name,
+                              [turn = turn_, budget = config().scheduling.run_turn_budget] {
+                                return turn->run(budget);
+                              }});
+  }
+
+  void on(TurnEnded& ended) {
+    if (!link_.is(current_sender())) return;
+    end_turn(ended.error);
+    offer();
+    send(link_.device(), Yield{handle()});
+  }
+
+  void on(ReportState& request) {
+    request.report->add([&](State& state) {
+      QueueState& queue = state.queues.at(static_cast<int>(Activity::run));
+      totals_.add_to(queue);
+      for (const auto& [id, held] : tasks_) {
+        list_member(queue, *held.task->submission, held.place == Place::turn);
+      }
     });
   }
 
-  void on(LoadEnded& ended) {
-    send(setup_.owner, ModelLoaded{{setup_.kind, ended.name}, ended.limits.device, ended.error});
-    if (!ended.error) awaiting_device_[ended.name] = {std::move(ended.model), ended.limits};
-  }
-
-  void on(OpenSession& open) {
-    SessionSetup session = std::move(awaiting_device_.at(open.name));
-    awaiting_device_.erase(open.name);
-    session.device = open.device;
-    session.owner = handle();
-    send(setup_.owner, SessionOpened{{setup_.kind, open.name},
-                                     spawn_session(system(), environment(), std::move(session))});
+  void settle() {
+    if (!turn_) offer();
+    if (!slot_changes_.empty()) send(setup_.owner, SlotsChanged{std::exchange(slot_changes_, {})});
   }
 
  private:
-  AdapterSetup setup_;
-  std::shared_ptr<Executor> loader_;
-  std::map<std::string, SessionSetup> awaiting_device_;
+  static constexpr std::size_t most_runs_in_a_turn = 64;
+
+  enum class Place { ready, turn, paused };
+
+  struct Held {
+    Claim claim;
+    std::shared_ptr<RunTask> task;
+    std::shared_ptr<BatchBox> box;
+    Place place = Place::ready;
+    Duration device_time{};
+  };
+
+  std::shared_ptr<BatchBox> box_for(const std::string& key) {
+    auto& [box, tasks] = boxes_[key];
+    if (tasks++ == 0) box = std::make_shared<BatchBox>(setup_.model);
+    return box;
+  }
+
+  void release_box(Held& held) {
+    const auto found = boxes_.find(held.task->submission->key);
+    if (held.box && --found->second.second == 0) boxes_.erase(found);
+    held.box = nullptr;
+  }
+
+  void offer() {
+    if (ready_.empty()) return link_.offer(handle(), std::nullopt);
+    link_.offer(handle(),
+                Bid{Activity::run, ready_.first(now()), waiting_since_, setup_.model->id});
+  }
+
+  /// One continuous step, or as many runs as might fit in a turn.
+  std::vector<Run> plan_runs() {
+    const TimePoint time = now();
+    std::vector<Run> runs;
+    while (!ready_.empty() && runs.size() < most_runs_in_a_turn) {
+      const auto box = tasks_.at(ready_.first(time).segment.request).box;
+      if (box && !runs.empty()) break;
+      Run& run = runs.emplace_back(Run{{}, box});
+      for (const RequestId id : ready_.take_batch(setup_.model->limits.max_batch, time)) {
+        Held& held = tasks_.at(id);
+        held.place = Place::turn;
+        run.tasks.push_back(held.task);
+      }
+      if (box) break;
+    }
+    return runs;
+  }
+
+  /// With an error the turn is lost, and its job may still be using what it has started.
+  void end_turn(const std::optional<Error>& error) {
+    const auto turn = std::exchange(turn_, nullptr);
+    const std::size_t started = turn->close();
+    const Order order{config().scheduling, now()};
+    waiting_since_ = order.now;
+    for (std::size_t i = 0; i < turn->runs.size(); ++i) {
+      const Run& run = turn->runs[i];
+      const auto failure = i >= started || error ? error : run.step_error;
+      if (failure && i < started) {
+        fail_run(run, *failure);
+        continue;
+      }
+      for (const auto& task : run.tasks) {
+        Held& held = tasks_.at(task->id);
+        if (i < started) {
+          held.device_time += run.took / std::ssize(run.tasks);
+          charge(held.claim, run.took, run.tasks.size(), order);
+        }
+        place_again(held);
+      }
+    }
+  }
+
+  /// Ends a run's tasks, and the other members of its batch. Those yet to join get a new one.
+  void fail_run(const Run& run, const Error& error) {
+    std::vector<RequestId> lost;
+    for (const auto& task : run.tasks) lost.push_back(task->id);
+    if (run.box) {
+      auto& fresh = boxes_.at(run.tasks.front()->submission->key).first;
+      fresh = std::make_shared<BatchBox>(setup_.model);
+      for (auto& [id, held] : tasks_) {
+        if (held.box != run.box) continue;
+        held.box = fresh;
+        if (held.place == Place::turn || !held.task->joined) continue;
+        lost.push_back(id);
+      }
+    }
+    for (const RequestId id : lost) {
+      Held& held = tasks_.at(id);
+      held.task->submission->channel->fail(error);
+      ready_.erase(id);
+      remove(held);
+    }
+  }
+
+  void queue(Held& held) {
+    set_place(held, Place::ready);
+    ready_.push(held.claim, held.task->submission->way, held.task->submission->key);
+  }
+
+  /// For a task that is in neither a turn nor the queue.
+  void place_again(Held& held) {
+    const RunTask& task = *held.task;
+    if (task.is_over()) {
+      if (!task.joined) return remove(held);
+      held.claim.priority = Request::highest_priority;  // It only has to leave its batch.
+      return queue(held);
+    }
+    const auto on_room = [self = handle(), segment = held.claim.segment] {
+      caf::anon_send(self, Credit{segment});
+    };
+    if (!task.joined || task.submission->channel->has_room(on_room)) return queue(held);
+    set_place(held, Place::paused);
+  }
+
+  void set_place(Held& held, Place place) {
+    if ((std::exchange(held.place, place) == Place::paused) == (place == Place::paused)) return;
+    slot_changes_.push_back(
+        {held.task->id, place == Place::paused ? SlotChange::paused : SlotChange::resumed});
+  }
+
+  void remove(Held& held) {
+    const RequestId id = held.task->id;
+    set_place(held, Place::ready);
+    slot_changes_.push_back({id, SlotChange::left, held.device_time});
+    ++totals_.completed;
+    release_box(held);
+    tasks_.erase(id);
+  }
+
+  void use_device(const DeviceActor& device, const caf::error& reason) {
+    link_.connect(device);
+    watch(device);
+    if (turn_) end_turn(death_of("device", reason));
+  }
+
+  WorkerSetup setup_;
+  DeviceLink link_;
+  std::map<RequestId, Held> tasks_;
+  std::map<std::string, std::pair<std::shared_ptr<BatchBox>, int>> boxes_;  // With their tasks.
+  RunQueue ready_;
+  std::shared_ptr<RunTurn> turn_;
+  TimePoint waiting_since_;
+  std::vector<SlotChange> slot_changes_;
+  QueueTotals totals_;
 };
 
 }  // namespace
 
-AdapterActor spawn_adapter(caf::actor_system& system, SharedEnvironment environment,
-                           AdapterSetup setup) {
+WorkerActor spawn_adapter(caf::actor_system& system, SharedEnvironment environment,
+                          WorkerSetup setup) {
   return system.spawn<AdapterState>(std::move(environment), std::move(setup));
 }
 

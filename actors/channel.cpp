@@ -2,54 +2,118 @@
 
 #include <utility>
 
+#include "actors/error_from.hpp"
+
 namespace troupe {
 namespace actors {
 
-void Channel::connect(std::function<void(Signal)> to_request) {
-  const std::scoped_lock lock(mutex_);
-  if (!ending_) to_request_ = std::move(to_request);
+Channel::Channel(Setup setup) : setup_(std::move(setup)) {
+  if (setup_.on_ready) on_ready_ = std::make_shared<OnReady>(std::exchange(setup_.on_ready, {}));
 }
 
-void Channel::push(Chunk chunk) {
+void Channel::connect(std::function<void(Signal)> to_request) {
+  const std::scoped_lock lock(mutex_);
+  if (closed_) return;
+  to_request_ = std::move(to_request);
+  if (is_ending_) to_request_(Signal::end);
+}
+
+bool Channel::has_room(std::function<void()> on_room) {
+  const std::scoped_lock lock(mutex_);
+  if (is_ending_ || std::ssize(data_) < setup_.pause_at) return true;
+  on_room_ = std::move(on_room);
+  return false;
+}
+
+void Channel::push(Payload data) {
   std::unique_lock lock(mutex_);
-  if (ending_) return;
-  if (auto* data = std::get_if<Data>(&chunk)) {
-    data_.push_back(std::move(*data));
-  } else {
-    ending_ = std::get<Ending>(chunk);
-    to_request_ = nullptr;
+  if (is_ending_) return;
+  if (std::ssize(data_) >= setup_.fail_at) {
+    lock.unlock();
+    return fail(Error(ErrorCode::overloaded, "the reply is more than max_buffered_chunks (" +
+                                                 std::to_string(setup_.fail_at) +
+                                                 ") ahead of its reader"));
   }
+  data_.push_back({std::move(data)});
+  if (to_request_ && std::exchange(setup_.stream, false)) to_request_(Signal::streaming);
+  const auto on_ready = on_ready_;
   lock.unlock();
+  note_progress();
+  announce(on_ready.get());
+}
+
+void Channel::ask_to_end(Ending ending) {
+  const std::scoped_lock lock(mutex_);
+  if (is_ending_) return;
+  ending_ = std::move(ending);
+  is_ending_ = true;
+  if (to_request_) to_request_(Signal::end);
+}
+
+Ending Channel::decide(Ending otherwise) {
+  const std::scoped_lock lock(mutex_);
+  if (!is_ending_.exchange(true)) ending_ = std::move(otherwise);
+  return ending_;
+}
+
+void Channel::close(Ending ending) {
+  std::unique_lock lock(mutex_);
+  if (std::exchange(closed_, true)) return;
+  is_ending_ = true;
+  ending_ = std::move(ending);
+  to_request_ = nullptr;
+  on_room_ = nullptr;
+  setup_.place = nullptr;
+  const auto on_ready = std::exchange(on_ready_, nullptr);
+  lock.unlock();
+  announce(on_ready.get());
+}
+
+bool Channel::is_closed() {
+  const std::scoped_lock lock(mutex_);
+  return closed_;
+}
+
+void Channel::announce(const OnReady* on_ready) {
   ready_.notify_all();
-  if (on_ready_) on_ready_();
+  if (on_ready == nullptr) return;
+  if (const auto error = error_from([&] { (*on_ready)(*this); })) fail(*error);
 }
 
 Chunk Channel::pop() {
   std::unique_lock lock(mutex_);
-  ready_.wait(lock, [&] { return ending_ || !data_.empty(); });
+  ready_.wait(lock, [&] { return closed_ || !data_.empty(); });
   return take_ready();
 }
 
 std::optional<Chunk> Channel::try_pop() {
   const std::scoped_lock lock(mutex_);
-  if (!ending_ && data_.empty()) return std::nullopt;
+  if (!closed_ && data_.empty()) return std::nullopt;
   return take_ready();
 }
 
 Chunk Channel::take_ready() {
-  if (data_.empty()) return ending_.value_or(Ending{});
+  if (data_.empty()) return ending_;
   Data data = std::move(data_.front());
   data_.pop_front();
-  if (to_request_) to_request_(Signal::chunk_read);
+  note_progress();
+  if (on_room_ && std::ssize(data_) <= setup_.pause_at / 2) std::exchange(on_room_, nullptr)();
   return data;
 }
 
-void Channel::cancel() {
-  const std::scoped_lock lock(mutex_);
-  if (to_request_) to_request_(Signal::cancel);
+std::optional<messages::TimePoint> Channel::started() const {
+  const messages::TimePoint started = started_;
+  if (started == messages::TimePoint::min()) return std::nullopt;
+  return started;
 }
 
 }  // namespace actors
+
+messages::Submission::~Submission() {
+  if (channel && !channel->is_closed()) {
+    channel->close(channel->decide({Error(ErrorCode::stopped, "the runtime was stopped")}));
+  }
+}
 
 Handle::Handle(std::shared_ptr<actors::Channel> channel) : channel_(std::move(channel)) {}
 
@@ -59,9 +123,10 @@ Handle& Handle::operator=(Handle&& other) noexcept {
 }
 
 Handle::~Handle() {
-  if (channel_) cancel();
+  if (channel_ && !channel_->is_ending()) cancel();
 }
 
+const RequestContext& Handle::context() const { return channel_->context(); }
 Chunk Handle::next() { return channel_->pop(); }
 std::optional<Chunk> Handle::try_next() { return channel_->try_pop(); }
 void Handle::cancel() { channel_->cancel(); }

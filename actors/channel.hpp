@@ -1,39 +1,78 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
-#include <deque>
 #include <functional>
+#include <list>
 #include <mutex>
 
-#include "troupe/request.hpp"
+#include "messages/values.hpp"
 
 namespace troupe::actors {
 
-/// Carries one request's chunks to its caller, and the caller's signals back.
-class Channel {
+/// Carries one request's chunks to its caller. It is where threads that are no actors meet the
+/// request: callers, and turns that emit or look for a cancel. Whoever asks first sets the ending.
+class Channel : public std::enable_shared_from_this<Channel> {
  public:
-  enum class Signal { chunk_read, cancel };
+  enum class Signal { streaming, end };
+  using OnReady = std::function<void(Channel&)>;
 
-  explicit Channel(std::function<void()> on_ready) : on_ready_(std::move(on_ready)) {}
+  struct Setup {
+    RequestContext context;
+    bool stream = false;
+    int pause_at = 0;  ///< Unread chunks at which it has no room,
+    int fail_at = 0;   ///< and beyond which the request fails.
+    OnReady on_ready;
+    std::shared_ptr<void> place;  ///< Among `max_requests`; held until the ending.
+  };
 
-  /// `to_request` is dropped at the ending, so that a handle holds no actor beyond it.
+  explicit Channel(Setup setup);
+
+  const RequestContext& context() const { return setup_.context; }
+
+  // Closures given to these two may hold an actor, since they are dropped at the ending.
   void connect(std::function<void(Signal)> to_request);
-  /// Ignores whatever follows the first ending.
-  void push(Chunk chunk);
+  /// If it has none, `on_room` is called once when the reader has caught up.
+  bool has_room(std::function<void()> on_room);
+
+  /// Dropped once the ending is decided.
+  void push(Payload data);
+  /// Decides the ending, unless that is done, and tells the request's actor to deliver it.
+  void ask_to_end(Ending ending);
+  void fail(const Error& error) { ask_to_end({error}); }
+  void cancel() { ask_to_end({.cancelled = true, .finish_reason = "cancelled"}); }
+  bool is_ending() const { return is_ending_; }
+  /// The decided ending, which is `otherwise` if there was none.
+  Ending decide(Ending otherwise);
+  /// Lets the caller read the ending. Only the first call counts.
+  void close(Ending ending);
+  bool is_closed();
 
   Chunk pop();
   std::optional<Chunk> try_pop();
-  void cancel();
+
+  void note_progress() { progressed_.store(true, std::memory_order_relaxed); }
+  bool take_progress() { return progressed_.exchange(false, std::memory_order_relaxed); }
+  /// Short runs share a turn, so only their thread knows when each starts.
+  void note_start(messages::TimePoint now) { started_ = now; }
+  std::optional<messages::TimePoint> started() const;
 
  private:
   Chunk take_ready();
+  void announce(const OnReady* on_ready);
 
-  std::function<void()> on_ready_;
+  Setup setup_;
+  std::shared_ptr<const OnReady> on_ready_;
   std::mutex mutex_;
   std::condition_variable ready_;
   std::function<void(Signal)> to_request_;
-  std::deque<Data> data_;
-  std::optional<Ending> ending_;
+  std::function<void()> on_room_;
+  std::list<Data> data_;
+  Ending ending_;
+  bool closed_ = false;
+  std::atomic<bool> is_ending_ = false;
+  std::atomic<bool> progressed_ = true;
+  std::atomic<messages::TimePoint> started_ = messages::TimePoint::min();
 };
 
 }  // namespace troupe::actors

@@ -1,97 +1,139 @@
+#include <deque>
 #include <map>
 
 #include "actors/actor_base.hpp"
 #include "actors/policy/arbiter.hpp"
+#include "actors/policy/watchdog.hpp"
+#include "config/units.hpp"
 
 namespace troupe::actors {
 namespace {
 
-/// Lends one device to the stages that offer work, a turn at a time.
+/// Lends one device to those that offer work, a turn at a time. It quits if a turn is stuck.
 class Device final : public ActorBase<Device, DeviceActor> {
  public:
-  Device(caf::actor_config& actor_config, SharedEnvironment environment, SupervisorActor owner)
+  static constexpr const char* role = "troupe.device";
+
+  Device(caf::actor_config& actor_config, SharedEnvironment environment, DeviceSetup setup)
       : ActorBase(actor_config, std::move(environment)),
-        owner_(std::move(owner)),
+        setup_(std::move(setup)),
         arbiter_(config().scheduling) {}
 
-  void start() {
-    monitor(owner_);
-    thread_ = environment()->executors->make(1);
-  }
+  void start() { watch(setup_.owner); }
 
   void on_down(const caf::down_msg& down) {
-    if (owner_ == down.source) return quit();
+    if (setup_.owner == down.source) return quit();
     offers_.erase(down.source.id());
     if (holder_ == down.source) holder_ = nullptr;
-    grant_next();
   }
 
-  void on_exit() override {
+  void let_go() {
     offers_.clear();
     holder_ = nullptr;
-    owner_ = nullptr;
+    setup_ = {};
   }
 
   void on(Offer& offer) {
-    const auto [entry, is_new] =
-        offers_.insert_or_assign(offer.stage.id(), Known{offer.stage, offer.bid});
-    if (is_new) monitor(offer.stage);
-    grant_next();
+    const auto [entry, is_new] = offers_.insert_or_assign(offer.bidder.id(), offer);
+    if (is_new) watch(offer.bidder);
   }
 
   void on(Turn& turn) {
-    turn_started_ = now();
-    run_on(*thread_, [run = std::move(turn.run)] {
+    running_ = {{}, std::move(turn.model_name), turn.activity, 0, environment()->timestamp(now())};
+    turn_is_new_ = true;
+    had_turn_ = true;
+    ++state_.turns.at(static_cast<int>(turn.activity));
+    wake_by(now() + Watchdog::interval(config().turn_limit));
+    run_on(*setup_.thread, [run = std::move(turn.run), executors = environment()->executors] {
+      const TimePoint started = executors->now();
       TurnEnded ended;
-      ended.error = error_from([&] { ended.progress = run(); });
+      ended.error = error_from([&] { ended.members = run(); });
+      ended.took = executors->now() - started;
       return ended;
     });
   }
 
   void on(TurnEnded& ended) {
-    ended.took = now() - std::exchange(turn_started_, std::nullopt).value_or(now());
-    if (holder_) return send(holder_, std::move(ended));
-    grant_next();
+    TurnRecord turn = std::exchange(running_, std::nullopt).value_or(TurnRecord());
+    turn.members = ended.members;
+    turn.seconds = std::chrono::duration<double>(ended.took).count();
+    state_.busy_seconds += turn.seconds;
+    timeline_.push_back(std::move(turn));
+    if (std::ssize(timeline_) > config().reports.timeline_turns) timeline_.pop_front();
+    arbiter_.charge(ended.took);
+    if (holder_) send(holder_, std::move(ended));
   }
 
   void on(Yield& yield) {
-    if (holder_ == yield.stage) holder_ = nullptr;
-    grant_next();
+    if (holder_ != yield.bidder) return;
+    holder_ = nullptr;
+    if (!had_turn_) ++state_.idle_turns;
   }
 
- private:
-  struct Known {
-    StageActor stage;
-    std::optional<Bid> bid;
-  };
+  void on(ReportState& request) {
+    state_.decode_budget_remaining = arbiter_.decode_budget();
+    request.report->add([&](State& state) {
+      DeviceState& own = *std::ranges::find(state.devices, setup_.name, &DeviceState::name);
+      state_.name = setup_.name;
+      state_.restarts = own.restarts;
+      own = state_;
+    });
+  }
 
-  void grant_next() {
-    if (holder_ || turn_started_) return;
-    std::vector<Bid> bids;
-    std::vector<StageActor> bidders;
-    for (const auto& [id, known] : offers_) {
-      if (!known.bid) continue;
-      bids.push_back(*known.bid);
-      bidders.push_back(known.stage);
+  void on(ReportTimeline& request) {
+    request.report->add([&](Timeline& timeline) {
+      for (const TurnRecord& turn : timeline_) timeline.emplace_back(turn).device = setup_.name;
+    });
+  }
+
+  void on_alarm() {
+    if (!running_) return;
+    if (!watchdog_.has_expired(std::exchange(turn_is_new_, false))) {
+      return wake_by(now() + Watchdog::interval(config().turn_limit));
     }
-    if (bids.empty()) return;
-    holder_ = bidders[arbiter_.choose(bids, now())];
+    const std::string problem = "a turn on " + setup_.name + " did not return within turn_limit (" +
+                                config::duration_text(config().turn_limit) + ")";
+    send(setup_.owner, DeviceStuck{setup_.name, problem});
+    quit(caf::make_error(caf::sec::runtime_error, problem));
+  }
+
+  void settle() {
+    if (holder_ || running_) return;
+    bids_.clear();
+    for (const auto& [id, offer] : offers_) {
+      if (offer.bid) bids_.push_back(*offer.bid);
+    }
+    if (bids_.empty()) return clear_alarm();
+    const auto [winner, reason] = arbiter_.choose(bids_, now());
+    for (const auto& [id, offer] : offers_) {
+      if (offer.bid == bids_[winner]) holder_ = offer.bidder;
+    }
+    state_.last_stage = name_of(bids_[winner].activity);
+    state_.last_reason = reason;
+    state_.last_observed_at = environment()->timestamp(now());
+    had_turn_ = false;
     send(holder_, Grant{});
   }
 
-  SupervisorActor owner_;
+ private:
+  DeviceSetup setup_;
   Arbiter arbiter_;
-  std::shared_ptr<Executor> thread_;
-  std::map<caf::actor_id, Known> offers_;
-  StageActor holder_;                      // From its `Grant` to its `Yield`, or its death.
-  std::optional<TimePoint> turn_started_;  // While the thread is busy.
+  std::map<caf::actor_id, Offer> offers_;
+  std::vector<Bid> bids_;
+  BidderActor holder_;                 // From its `Grant` to its `Yield`, or its death.
+  bool had_turn_ = false;              // Since that grant.
+  std::optional<TurnRecord> running_;  // While the thread is busy.
+  bool turn_is_new_ = false;           // Since the watchdog last looked.
+  Watchdog watchdog_;
+  DeviceState state_;
+  std::deque<TurnRecord> timeline_;
 };
 
 }  // namespace
 
 DeviceActor spawn_device(caf::actor_system& system, SharedEnvironment environment,
-                         SupervisorActor owner) {
-  return system.spawn<Device>(std::move(environment), std::move(owner));
+                         DeviceSetup setup) {
+  return system.spawn<Device>(std::move(environment), std::move(setup));
 }
 
 }  // namespace troupe::actors

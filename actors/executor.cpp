@@ -75,7 +75,7 @@ std::shared_ptr<Executor> ThreadExecutors::make(int threads) {
   return pools_.emplace_back(pool);
 }
 
-void ThreadExecutors::close(std::chrono::milliseconds grace) {
+void ThreadExecutors::close(std::chrono::nanoseconds grace) {
   const auto give_up = std::chrono::steady_clock::now() + grace;
   std::unique_lock lock(mutex_);
   closed_ = true;

@@ -12,7 +12,7 @@ struct Job {
   /// Must not throw, and co-owns what it uses: if it is stuck, it may outlive the runtime.
   std::function<void()> work;
   /// Reports the result after `work`, unless the job was abandoned. Only this may hold an actor.
-  std::function<void()> reply;
+  std::function<void()> reply = nullptr;
 };
 
 /// Runs what an actor's handler must not: anything that is slow or can block. Jobs start in order.
@@ -28,14 +28,30 @@ class Executors {
  public:
   virtual ~Executors() = default;
   virtual std::shared_ptr<Executor> make(int threads) = 0;
+  /// The actors' clock, for jobs, which may outlive them.
+  virtual std::chrono::steady_clock::time_point now() const = 0;
+  /// Drops the waiting jobs, and abandons those that are still running after `grace`.
+  virtual void close(std::chrono::nanoseconds grace) = 0;
 };
+
+/// `owned`, but destroyed on `executor`, since a host's destructor may be slow.
+template <class Value>
+std::shared_ptr<Value> released_on(std::shared_ptr<Executor> executor,
+                                   std::shared_ptr<Value> owned) {
+  Value* value = owned.get();
+  return {value, [executor = std::move(executor), owned = std::move(owned)](Value*) mutable {
+            executor->post({[owned = std::move(owned)] {}});
+          }};
+}
 
 /// Executors on plain threads, which are started as they are needed.
 class ThreadExecutors final : public Executors {
  public:
   std::shared_ptr<Executor> make(int threads) override;
-  /// Drops the waiting jobs, and abandons those that are still running after `grace`.
-  void close(std::chrono::milliseconds grace);
+  std::chrono::steady_clock::time_point now() const override {
+    return std::chrono::steady_clock::now();
+  }
+  void close(std::chrono::nanoseconds grace) override;
 
  private:
   class Pool;

@@ -1,4 +1,4 @@
-#include <deque>
+#include <list>
 
 #include "actors/actor_base.hpp"
 
@@ -7,128 +7,140 @@ namespace {
 
 using Then = Segmenter::Then;
 
-/// Has one request's input cut into segments, a few at a time, joins their outputs in order, and
-/// gives the caller exactly one ending.
+void complete_totals(Profile& profile, Duration total) {
+  const double explained = profile.queue_wait_ms + profile.prefill_ms + profile.decode_ms +
+                           profile.finalize_wait_ms + profile.synth_ms + profile.run_ms;
+  profile.worker_residual_ms = std::max(0.0, profile.worker_total_ms - explained);
+  profile.worker_other_ms = profile.finalize_wait_ms + profile.worker_residual_ms;
+  profile.request_total_ms = milliseconds_of(total);
+}
+
+/// Keeps one request's deadline and delivers its one ending. For the staged way it also has the
+/// input cut into segments, a few at a time, and joins their outputs in order.
 class RequestState final : public ActorBase<RequestState, RequestActor> {
  public:
+  static constexpr const char* role = "troupe.request";
+
   RequestState(caf::actor_config& actor_config, SharedEnvironment environment, RequestSetup setup)
-      : ActorBase(actor_config, std::move(environment)), setup_(std::move(setup)) {}
+      : ActorBase(actor_config, std::move(environment)), setup_(std::move(setup)) {
+    if (setup_.submission->way == Way::staged && !setup_.submission->segmenter) {
+      segments_.emplace_back();
+      then_ = Then::end_of_input;
+    }
+  }
 
   void start() {
-    monitor(setup_.supervisor);
-    if (setup_.timeout) due_ = now() + std::clamp(*setup_.timeout, Duration(0), longest_timeout);
+    if (const auto due = setup_.submission->due) wake_by(*due);
   }
 
-  void on_down(const caf::down_msg& /*supervisor*/) {
-    end({Error(ErrorCode::stopped, "the runtime has stopped")});
+  void on_alarm() {
+    channel().fail(Error(ErrorCode::deadline_exceeded, "the request was not done by its deadline"));
   }
 
-  void on_exit() override {
-    setup_.channel->push(Ending{Error(ErrorCode::internal, "the request's actor died")});
-    caf::anon_send(std::exchange(setup_.supervisor, nullptr), Retire{setup_.id});
+  void let_go() {
+    Ending ending = channel().is_ending() ? channel().decide({})
+                                          : channel().decide({death_of("request", fail_state())});
+    ending.profile.add(profile_);
+    complete_totals(ending.profile, now() - setup_.submission->arrival);
+    caf::anon_send(setup_.supervisor, Retire{setup_.id, ending});
+    channel().close(std::move(ending));
+    segments_.clear();
+    setup_ = {};
   }
 
-  // The alarm is set only now, so that `Retire` cannot reach the supervisor before `Admit`.
-  void on(Admitted /*unused*/) {
-    if (due_) {
-      // Unlike a delayed message, this timer goes away with the actor.
-      request(handle(), std::max<Duration>(*due_ - now(), std::chrono::microseconds(1)), Alarm{})
-          .then([] {},
-                [this](const caf::error&) {
-                  end({Error(ErrorCode::deadline_exceeded,
-                             "the request was not done by its deadline")});
-                });
-    }
-    advance();
+  void on(End /*unused*/) { quit(); }
+
+  void on(Streaming /*unused*/) {
+    send(setup_.supervisor, Reached{{setup_.id}, Status::streaming});
   }
 
-  void on(SlotGranted /*unused*/) {
+  void on(SlotGranted& granted) {
     slot_ = Slot::granted;
+    claim_ = granted.claim;
     advance();
   }
 
   void on(CutMade& made) {
-    if (made.error) return end({made.error});
+    if (made.error) return channel().fail(*made.error);
+    channel().note_progress();
     segmenter_busy_ = false;
+    profile_.prepare_wall_ms += milliseconds_of(made.took);
     then_ = made.cut.then;
     if (made.cut.segment) {
-      send(setup_.supervisor, RunSegment{next_claim(), std::move(*made.cut.segment)});
+      send(setup_.supervisor, RunSegment{claim_, std::move(*made.cut.segment)});
       segments_.emplace_back();
     } else {
-      send(setup_.supervisor, ReleaseSlot{setup_.id});
+      send(setup_.supervisor, ReturnSlot{setup_.id});
     }
     advance();
   }
 
   void on(SegmentProgress& progress) {
-    Segment& segment = segments_.at(progress.index - joined_);
-    std::ranges::move(progress.outputs, std::back_inserter(segment.outputs));
-    if (progress.ended) {
-      segment.ended = true;
-      served_ += progress.device_time;
-      send(setup_.supervisor, ReleaseSlot{setup_.id});
+    Segment& segment = *std::next(segments_.begin(), progress.index - joined_);
+    held_outputs_ += std::ssize(progress.outputs);
+    if (held_outputs_ > config().max_buffered_chunks) {
+      return channel().fail(
+          Error(ErrorCode::overloaded, "more than max_buffered_chunks outputs wait to be joined"));
     }
+    segment.worker = progress.worker;
+    segment.owed += static_cast<int>(progress.outputs.size());
+    std::ranges::move(progress.outputs, std::back_inserter(segment.outputs));
+    segment.ending = std::move(progress.ending);
+    served_ += progress.device_time;
     advance();
   }
 
   void on(Joined& joined) {
     segmenter_busy_ = false;
-    unread_ += static_cast<int>(joined.data.size());
-    for (auto& payload : joined.data) setup_.channel->push(Data{std::move(payload)});
-    if (joined.error || joined.last) return end({joined.error});
+    profile_.pack_ms += milliseconds_of(joined.took);
+    deliver(std::move(joined));
     advance();
   }
 
-  void on(ChunkRead /*unused*/) {
-    --unread_;
-    advance();
-  }
-
-  void on(End& message) { end(message.ending); }
-
-  static caf::delegated<void> on(Alarm /*unused*/) { return {}; }
+  void on(RoomMade /*unused*/) { advance(); }
 
  private:
-  static constexpr Duration longest_timeout = std::chrono::days(3650);
-
   enum class Slot { none, wanted, granted };
 
   struct Segment {
     std::vector<Payload> outputs;
-    bool ended = false;
+    std::optional<Ending> ending;
+    WorkerActor worker;
+    int owed = 0;  // Credit.
   };
 
-  void end(const Ending& ending) {
-    setup_.channel->push(ending);
-    quit();
-  }
+  Channel& channel() const { return *setup_.submission->channel; }
 
   /// Starts whatever can be done now. The segmenter does one thing at a time.
   void advance() {
-    if (segmenter_busy_) return;
-    std::vector<Payload> outputs = take_outputs_in_order();
-    const bool last = then_ == Then::end_of_input && segments_.empty();
-    if (!outputs.empty() || last) return join(std::move(outputs), last);
-    if (slot_ == Slot::granted) return cut();
-    if (slot_ == Slot::none && may_cut()) {
+    if (channel().is_ending()) return;
+    if (!segmenter_busy_) join_what_is_ready();
+    if (!segmenter_busy_ && slot_ == Slot::granted) cut();
+    if (segmenter_busy_ ||
+        !channel().has_room([self = handle()] { caf::anon_send(self, RoomMade{}); })) {
+      return;
+    }
+    for (int index = joined_; Segment & segment : segments_) {
+      if (segment.owed > 0 && !segment.ending) {
+        send(segment.worker, Credit{{setup_.id, index}, std::exchange(segment.owed, 0)});
+      }
+      ++index;
+    }
+    const bool has_input =
+        then_ == Then::cut_again || (then_ == Then::await_outputs && segments_.empty());
+    if (slot_ == Slot::none && has_input &&
+        std::ssize(segments_) < config().max_segments_per_request) {
       slot_ = Slot::wanted;
       send(setup_.supervisor, WantSlot{next_claim()});
     }
-  }
-
-  bool may_cut() const {
-    const bool has_input =
-        then_ == Then::cut_again || (then_ == Then::await_outputs && segments_.empty());
-    return has_input && std::ssize(segments_) < config().max_segments_per_request &&
-           unread_ < config().max_unread_chunks;
   }
 
   Claim next_claim() {
     const auto in_flight = static_cast<int>(segments_.size());
     // Segments under way are charged ahead, so that a long input counts as long from its start.
     return {{setup_.id, joined_ + in_flight},
-            setup_.priority,
-            due_,
+            setup_.submission->request.priority,
+            setup_.submission->due,
             served_ + in_flight * config().scheduling.service_quantum,
             now()};
   }
@@ -136,58 +148,84 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
   std::vector<Payload> take_outputs_in_order() {
     std::vector<Payload> outputs;
     for (; !segments_.empty(); segments_.pop_front(), ++joined_) {
-      std::ranges::move(segments_.front().outputs, std::back_inserter(outputs));
-      segments_.front().outputs.clear();
-      if (!segments_.front().ended) break;
+      Segment& front = segments_.front();
+      std::ranges::move(front.outputs, std::back_inserter(outputs));
+      front.outputs.clear();
+      if (!front.ending) break;
+      profile_.add(front.ending->profile);
+      if (!front.ending->finish_reason.empty()) finish_reason_ = front.ending->finish_reason;
     }
+    held_outputs_ -= std::ssize(outputs);
     return outputs;
   }
 
   void cut() {
     slot_ = Slot::none;
     segmenter_busy_ = true;
-    run_on(*environment()->readers, [segmenter = setup_.segmenter] {
-      CutMade made;
-      made.error = error_from([&] { made.cut = segmenter->cut(); });
-      return made;
-    });
+    run_on(*environment()->readers,
+           [submission = setup_.submission, clock = environment()->executors] {
+             const TimePoint started = clock->now();
+             CutMade made;
+             made.error = error_from([&] { made.cut = submission->segmenter->cut(); });
+             made.took = clock->now() - started;
+             return made;
+           });
   }
 
-  void join(std::vector<Payload> outputs, bool last) {
+  void join_what_is_ready() {
+    std::vector<Payload> outputs = take_outputs_in_order();
+    const bool last = then_ == Then::end_of_input && segments_.empty();
+    if (outputs.empty() && !last) return;
+    if (!setup_.submission->segmenter) return deliver({std::move(outputs), last});
     segmenter_busy_ = true;
     run_on(*environment()->workers,
-           [segmenter = setup_.segmenter, outputs = std::move(outputs), last]() mutable {
-             Joined joined{{}, last, {}};
+           [submission = setup_.submission, clock = environment()->executors,
+            outputs = std::move(outputs), last]() mutable {
+             const TimePoint started = clock->now();
+             Segmenter& segmenter = *submission->segmenter;
+             Joined joined{{}, last};
              const auto data = std::back_inserter(joined.data);
              joined.error = error_from([&] {
                for (auto& output : outputs)
-                 std::ranges::move(segmenter->join(std::move(output)), data);
-               if (last) std::ranges::move(segmenter->finish(), data);
+                 std::ranges::move(segmenter.join(std::move(output)), data);
+               if (last) std::ranges::move(segmenter.finish(), data);
              });
+             joined.took = clock->now() - started;
              return joined;
            });
   }
 
+  void deliver(Joined joined) {
+    for (auto& payload : joined.data) channel().push(std::move(payload));
+    if (joined.error || joined.last) channel().ask_to_end({joined.error, false, finish_reason_});
+  }
+
   RequestSetup setup_;
-  std::optional<TimePoint> due_;
+  Profile profile_;
+  std::string finish_reason_;
   Duration served_{};
-  Slot slot_ = Slot::none;
+  Slot slot_ = Slot::wanted;
+  Claim claim_;  // For the granted slot.
   Then then_ = Then::cut_again;
   bool segmenter_busy_ = false;
-  std::deque<Segment> segments_;  // Cut and not yet joined.
+  std::list<Segment> segments_;  // Cut and not yet joined.
   int joined_ = 0;
-  int unread_ = 0;
+  std::ptrdiff_t held_outputs_ = 0;
 };
 
 }  // namespace
 
 RequestActor spawn_request(caf::actor_system& system, SharedEnvironment environment,
                            RequestSetup setup) {
-  const auto channel = setup.channel;
-  RequestActor request = system.spawn<RequestState>(std::move(environment), std::move(setup));
-  channel->connect([request](Channel::Signal signal) {
-    if (signal == Channel::Signal::chunk_read) return caf::anon_send(request, ChunkRead{});
-    caf::anon_send(request, End{{.cancelled = true}});
+  const auto submission = setup.submission;
+  // With no deadline to set, it need not run before its first message.
+  RequestActor request =
+      submission->due
+          ? system.spawn<RequestState>(std::move(environment), std::move(setup))
+          : system.spawn<RequestState, caf::lazy_init>(std::move(environment), std::move(setup));
+  submission->channel->connect([request](Channel::Signal signal) {
+    if (signal == Channel::Signal::streaming) return caf::anon_send(request, Streaming{});
+    caf::anon_send(request, End{});
   });
   return request;
 }

@@ -1,104 +1,221 @@
 #include "troupe/runtime.hpp"
 
-#include <atomic>
+#include <caf/actor_clock.hpp>
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
 #include <caf/send.hpp>
 #include <map>
-#include <shared_mutex>
 
+#include "actors/error_from.hpp"
+#include "actors/intake.hpp"
+#include "actors/readers.hpp"
 #include "actors/spawn.hpp"
 #include "config/validate.hpp"
 
 namespace troupe {
 namespace {
 
-struct ActorConfig : caf::actor_system_config {
-  ActorConfig() {
-    // The default scheduler polls. With two threads, one slow handler stalls nobody.
-    set("scheduler.policy", caf::atom("sharing"));
-    set("scheduler.max-threads", 2);
-  }
+using namespace actors;
+
+struct OwnSystem {
+  struct Config : caf::actor_system_config {
+    Config() {
+      // The default scheduler polls. With two threads, one slow handler stalls nobody.
+      set("scheduler.policy", caf::atom("sharing"));
+      set("scheduler.max-threads", 2);
+    }
+  };
+
+  Config config;
+  caf::actor_system system{config};
 };
+
+SharedEnvironment make_environment(const Host& host, const RuntimeConfig& config, TimePoint now) {
+  auto environment = std::make_shared<Environment>(
+      config, host.executors ? host.executors : std::make_shared<ThreadExecutors>());
+  const auto since_1970 = std::chrono::system_clock::now().time_since_epoch();
+  environment->clock_origin =
+      std::chrono::duration<double>(since_1970 - now.time_since_epoch()).count();
+  return environment;
+}
 
 }  // namespace
 
-struct Runtime::System {
-  ActorConfig actor_config;
-  caf::actor_system actors{actor_config};
-  std::shared_ptr<actors::ThreadExecutors> executors = std::make_shared<actors::ThreadExecutors>();
-  actors::SharedEnvironment environment;
-  std::atomic<messages::RequestId> last_id = 0;
-  std::once_flag stopped;
+struct Runtime::Parts {
+  Parts(const Host& host, const RuntimeConfig& config)
+      : own_system(host.system != nullptr ? nullptr : std::make_unique<OwnSystem>()),
+        system(host.system != nullptr ? *host.system : own_system->system),
+        environment(make_environment(host, config, system.clock().now())),
+        callbacks(environment->executors->make(config.callback_threads)),
+        supervisor(spawn_supervisor(system, environment)) {}
 
-  // Held while sending, so that nothing reaches the supervisor after `Stop`.
-  std::shared_mutex mutex;
-  messages::SupervisorActor supervisor;
-  std::map<std::string, std::shared_ptr<Adapter>> adapters;
+  std::unique_ptr<OwnSystem> own_system;
+  caf::actor_system& system;
+  SharedEnvironment environment;
+  std::shared_ptr<Executor> callbacks;
+  SupervisorActor supervisor;
+  std::shared_ptr<Census> live_requests = std::make_shared<Census>();
+  /// Adapters that have not shut down, and callbacks that have not had their endings.
+  std::shared_ptr<Census> loose_ends = std::make_shared<Census>();
+  std::once_flag closed;
+
+  std::mutex mutex;
+  std::map<std::string, std::shared_ptr<const Endpoint>> endpoints;
+  std::map<const Adapter*, std::weak_ptr<Adapter>> leases;
+  bool stopping = false;
 
   void require_running() const {
-    if (!supervisor) throw Error(ErrorCode::stopped, "the runtime has been stopped");
+    if (stopping) throw Error(ErrorCode::stopped, "the runtime has been stopped");
   }
 
-  Adapter& adapter_for(const std::string& kind) const {
+  /// A pointer whose last copy shuts the adapter down. One adapter has one, under all its kinds.
+  std::shared_ptr<Adapter> lease(std::shared_ptr<Adapter> adapter) {
+    std::erase_if(leases, [](const auto& entry) { return entry.second.expired(); });
+    Adapter* raw = adapter.get();
+    if (auto existing = leases[raw].lock()) return existing;
+    auto shut_down = [token = loose_ends->token(), adapter = std::move(adapter)](Adapter*) mutable {
+      error_from([&] { adapter->shutdown(); });
+      adapter = nullptr;
+      token = nullptr;
+    };
+    auto leased =
+        released_on(environment->unloaders, std::shared_ptr<Adapter>(raw, std::move(shut_down)));
+    leases[raw] = leased;
+    return leased;
+  }
+
+  std::shared_ptr<const Endpoint> endpoint_for(const std::string& kind) {
+    const std::scoped_lock lock(mutex);
     require_running();
-    const auto found = adapters.find(kind);
-    if (found == adapters.end()) {
-      throw Error(ErrorCode::invalid_input, "no adapter serves the kind \"" + kind + "\"");
+    const auto found = endpoints.find(kind);
+    if (found != endpoints.end()) return found->second;
+    throw Error(ErrorCode::invalid_input, "no adapter serves the kind \"" + kind + "\"");
+  }
+
+  std::shared_ptr<Channel> submit(Request request, Channel::OnReady on_ready, bool pauses = true) {
+    auto endpoint = endpoint_for(request.kind);
+    auto submission = accept(std::move(request), std::move(endpoint), system.clock().now());
+    const Request& accepted = submission->request;
+    const RuntimeConfig& config = environment->config;
+    // Counted here, so that the supervisor's mailbox is bounded too.
+    auto place = live_requests->token(config.max_requests);
+    const bool has_place = place != nullptr;
+    auto channel = submission->channel = std::make_shared<Channel>(
+        Channel::Setup{{accepted.id, accepted.kind, accepted.model,
+                        environment->timestamp(submission->arrival), submission->key},
+                       accepted.stream,
+                       pauses ? config.max_unread_chunks : std::numeric_limits<int>::max(),
+                       config.max_buffered_chunks,
+                       std::move(on_ready),
+                       std::move(place)});
+    if (has_place) {
+      caf::anon_send(supervisor, Admit{std::move(submission)});
+    } else {
+      channel->close(
+          {Error(ErrorCode::overloaded,
+                 "max_requests (" + std::to_string(config.max_requests) + ") are live")});
     }
-    return *found->second;
+    return channel;
+  }
+
+  std::future<void> manage(ManageModel::Action action, const std::string& kind,
+                           const std::string& model) {
+    auto done = std::make_shared<Awaited>();
+    auto future = done->future();
+    caf::anon_send(supervisor, ManageModel{action, endpoint_for(kind), model, std::move(done)});
+    return future;
+  }
+
+  template <class Message, class... Fields>
+  auto ask(Fields... fields) const {
+    auto report = std::make_shared<typename decltype(Message::report)::element_type>();
+    auto future = report->future();
+    caf::anon_send(supervisor, Message{std::move(fields)..., std::move(report)});
+    return future;
   }
 };
 
-Runtime::Runtime(const RuntimeConfig& config) {
+Runtime::Runtime(const RuntimeConfig& config) : Runtime(Host(), config) {}
+
+Runtime::Runtime(const Host& host, const RuntimeConfig& config) {
   config::validate(config);
-  system_ = std::make_unique<System>();
-  system_->environment = std::make_shared<actors::Environment>(
-      config, system_->executors, system_->executors->make(config.reader_threads),
-      system_->executors->make(config.worker_threads));
-  system_->supervisor = actors::spawn_supervisor(system_->actors, system_->environment);
+  parts_ = std::make_unique<Parts>(host, config);
 }
 
 Runtime::~Runtime() { stop(); }
 
 void Runtime::add_adapter(const std::string& kind, std::shared_ptr<Adapter> adapter) {
-  const std::scoped_lock lock(system_->mutex);
-  system_->require_running();
-  if (!adapter || !system_->adapters.emplace(kind, adapter).second) {
-    throw Error(ErrorCode::invalid_input, "the kind \"" + kind + "\" needs exactly one adapter");
-  }
-  caf::anon_send(system_->supervisor, messages::AddAdapter{kind, std::move(adapter)});
-}
-
-std::future<void> Runtime::load(const std::string& kind, const std::string& model) {
-  const std::shared_lock lock(system_->mutex);
-  system_->adapter_for(kind);
-  auto loaded = std::make_shared<std::promise<void>>();
-  auto future = loaded->get_future();
-  caf::anon_send(system_->supervisor, messages::Preload{{kind, model}, std::move(loaded)});
-  return future;
+  if (!adapter) throw Error(ErrorCode::invalid_input, "the adapter for \"" + kind + "\" is null");
+  const std::scoped_lock lock(parts_->mutex);
+  parts_->require_running();
+  const auto endpoint = std::make_shared<Endpoint>(kind, parts_->lease(std::move(adapter)));
+  parts_->endpoints[kind] = endpoint;
+  caf::anon_send(parts_->supervisor, SetEndpoint{endpoint});
 }
 
 Handle Runtime::submit(Request request, std::function<void()> on_ready) {
-  const std::shared_lock lock(system_->mutex);
-  auto segmenter = system_->adapter_for(request.kind).open(std::move(request.payload));
-  auto channel = std::make_shared<actors::Channel>(std::move(on_ready));
-  const messages::RequestId id = ++system_->last_id;
-  auto actor = actors::spawn_request(
-      system_->actors, system_->environment,
-      {id, request.priority, request.timeout, std::move(segmenter), channel, system_->supervisor});
-  caf::anon_send(system_->supervisor,
-                 messages::Admit{id, {request.kind, request.model}, std::move(actor)});
-  return Handle(std::move(channel));
+  Channel::OnReady notify;
+  if (on_ready) notify = [on_ready = std::move(on_ready)](Channel&) { on_ready(); };
+  return Handle(parts_->submit(std::move(request), std::move(notify)));
 }
 
-void Runtime::stop() {
-  std::call_once(system_->stopped, [this] {
-    std::unique_lock lock(system_->mutex);
-    caf::anon_send(std::exchange(system_->supervisor, nullptr), messages::Stop{});
-    lock.unlock();
-    system_->actors.await_all_actors_done();
-    system_->executors->close(system_->environment->config.stop_grace);
+RequestContext Runtime::submit_with_callback(Request request, std::function<void(Chunk)> on_chunk) {
+  auto reader =
+      read_to_callback(std::move(on_chunk), parts_->callbacks, parts_->loose_ends->token());
+  return parts_->submit(std::move(request), std::move(reader))->context();
+}
+
+std::future<Reply> Runtime::submit_for_reply(Request request) {
+  std::promise<Reply> promise;
+  auto future = promise.get_future();
+  parts_->submit(std::move(request), read_to_promise(std::move(promise)), false);
+  return future;
+}
+
+void Runtime::cancel(const std::string& request_id) {
+  caf::anon_send(parts_->supervisor, CancelById{request_id});
+}
+
+std::future<void> Runtime::load(const std::string& kind, const std::string& model) {
+  return parts_->manage(ManageModel::Action::load, kind, model);
+}
+
+std::future<void> Runtime::reload(const std::string& kind, const std::string& model) {
+  return parts_->manage(ManageModel::Action::reload, kind, model);
+}
+
+std::future<void> Runtime::unload(const std::string& kind, const std::string& model) {
+  return parts_->manage(ManageModel::Action::unload, kind, model);
+}
+
+std::future<State> Runtime::state() { return parts_->ask<ReportState>(); }
+
+std::future<Timeline> Runtime::timeline() { return parts_->ask<ReportTimeline>(); }
+
+std::future<std::vector<RequestRecord>> Runtime::records(std::vector<std::string> request_ids) {
+  return parts_->ask<ReportRecords>(std::move(request_ids));
+}
+
+void Runtime::annotate(const std::string& request_id, Annotation annotation) {
+  caf::anon_send(parts_->supervisor, Annotate{request_id, std::move(annotation)});
+}
+
+void Runtime::begin_stop(Milliseconds drain) {
+  const std::scoped_lock lock(parts_->mutex);
+  parts_->stopping = true;
+  parts_->endpoints.clear();
+  constexpr Milliseconds longest_drain = std::chrono::days(3650);
+  caf::anon_send(parts_->supervisor, Stop{std::clamp(drain, {}, longest_drain)});
+}
+
+void Runtime::stop(Milliseconds drain) {
+  begin_stop(drain);
+  const Environment& environment = *parts_->environment;
+  environment.actors->wait();
+  std::call_once(parts_->closed, [&] {
+    const TimePoint give_up = environment.executors->now() + environment.config.stop_grace;
+    parts_->loose_ends->wait_for(environment.config.stop_grace);
+    environment.executors->close(give_up - environment.executors->now());
   });
 }
 

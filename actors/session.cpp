@@ -1,175 +1,308 @@
 #include <map>
 
 #include "actors/actor_base.hpp"
-#include "actors/policy/order.hpp"
+#include "actors/policy/backoff.hpp"
+#include "actors/policy/seating.hpp"
 
 namespace troupe::actors {
 namespace {
 
-/// One model's continuous batch. It sends each member to what the member needs next, and lets one
-/// onto the device only with a place in the batch and its cache memory reserved.
+constexpr std::array stage_activities{Activity::prepare, Activity::dispatch, Activity::decode,
+                                      Activity::finalize};
+
+/// On an executor. It opens the sequence first if that has not been done.
+Preprocessed preprocess(Member member, Payload segment, const Executors& executors) {
+  Preprocessed done{{std::move(member), {}}, 0};
+  const TimePoint started = executors.now();
+  auto error = error_from([&] {
+    SequenceBox& box = *done.result.member.box;
+    if (done.result.member.submission->channel->is_ending()) return;
+    if (!box.sequence) box.sequence = box.staged().open(std::move(segment));
+    if (!box.sequence) throw Error(ErrorCode::internal, "the model opened no sequence");
+    done.result.progress = box.sequence->preprocess();
+    done.cache_bytes = box.sequence->cache_bytes();
+    if (done.cache_bytes <= box.model->limits.cache_bytes) return;
+    throw Error(ErrorCode::invalid_input, "a segment needs " + std::to_string(done.cache_bytes) +
+                                              " bytes of cache, and the model has " +
+                                              std::to_string(box.model->limits.cache_bytes));
+  });
+  if (error) done.result.progress.error = error;
+  done.result.member.profile.prepare_wall_ms += milliseconds_of(executors.now() - started);
+  return done;
+}
+
+/// The segments of one staged model. It sends each to what it needs next, and restarts its stages.
 class Session final : public ActorBase<Session, SessionActor> {
  public:
-  Session(caf::actor_config& actor_config, SharedEnvironment environment, SessionSetup setup)
+  static constexpr const char* role = "troupe.session";
+
+  Session(caf::actor_config& actor_config, SharedEnvironment environment, WorkerSetup setup)
       : ActorBase(actor_config, std::move(environment)),
         setup_(std::move(setup)),
-        waiting_(config().scheduling) {}
+        seating_(config().scheduling, setup_.model->limits.max_batch,
+                 setup_.model->limits.cache_bytes) {}
 
-  void start() {
-    monitor(setup_.owner);
-    monitor(setup_.device);
-    for (const Need stage : {Need::prepare, Need::dispatch, Need::decode, Need::finalize}) {
-      const int limit = stage == Need::prepare ? setup_.limits.prepare_batch : config().max_batch;
-      stages_[stage] = spawn_stage(system(), environment(),
-                                   {stage, std::max(1, limit), setup_.device, handle()});
-      monitor(stages_[stage]);
+  void start() { watch(setup_.owner); }
+
+  void on_down(const caf::down_msg& down) {
+    if (setup_.owner == down.source) return quit();
+    const auto stage =
+        std::ranges::find_if(stages_, [&](const Stage& each) { return each.actor == down.source; });
+    if (stage == stages_.end()) return;
+    stage->actor = nullptr;
+    stage->backoff.note_death(config().restarts, now());
+    if (stage->backoff.given_up(now())) return quit(down.reason);
+    for (auto next = jobs_.begin(); next != jobs_.end();) {
+      auto& [segment, job] = *next++;
+      if (job.stage != &*stage || job.held) continue;
+      job.submission->channel->fail(death_of("stage", down.reason));
+      remove(segment, {});
     }
   }
 
-  void on_down(const caf::down_msg& down) { quit(down.reason); }
-
-  void on_exit() override {
-    seats_.clear();
-    stages_.clear();
+  void let_go() {
+    jobs_.clear();
+    stages_ = {};
     setup_ = {};
   }
 
+  void on(UseDevice& use) {
+    setup_.device = use.device;
+    tell_stages(use);
+  }
+
   void on(StartSegment& start) {
-    seats_[start.claim.segment].request = start.request;
-    preprocess({start.claim, std::make_shared<SequenceBox>(setup_.model)},
-               std::move(start.payload));
+    ++submitted_;
+    jobs_[start.claim.segment] = {start.request, start.submission};
+    Member member{start.claim, start.submission, std::make_shared<SequenceBox>(setup_.model),
+                  config().max_unread_chunks};
+    member.profile.engine_policy_wait_ms = milliseconds_of(start.policy_wait);
+    member.profile.engine_prepare_queue_admission_wait_ms = milliseconds_of(start.slot_wait);
+    send_to_preprocess(std::move(member), std::move(start.payload));
   }
 
   void on(Withdraw& withdraw) {
-    auto next = seats_.lower_bound({withdraw.id, 0});
-    while (next != seats_.end() && next->first.request == withdraw.id) {
-      Seat& seat = (next++)->second;
-      seat.request = nullptr;
-      if (!seat.waiting) continue;
-      const Member member = *seat.waiting;
-      waiting_.erase(member.claim);
-      remove(member);
+    auto next = jobs_.lower_bound({withdraw.id, 0});
+    while (next != jobs_.end() && next->first.request == withdraw.id) {
+      auto& [segment, job] = *next++;
+      if (job.held) remove(segment, job.held->device_time);
     }
-    for (const auto& [need, stage] : stages_) send(stage, withdraw);
-    pass_on();
+    tell_stages(withdraw);
+  }
+
+  void on(Credit& credit) {
+    const auto found = jobs_.find(credit.segment);
+    if (found == jobs_.end()) return;
+    Job& job = found->second;
+    job.credit += credit.outputs;
+    if (!job.paused || !job.held || job.held->credit + job.credit <= 0) return;
+    job.paused = false;
+    seating_.resume(credit.segment);
+    slot_changes_.push_back({credit.segment.request, SlotChange::resumed});
+    Member member = std::move(*job.held);
+    member.queued_at = member.claim.waiting_since = now();
+    route(std::move(member), job.need);
   }
 
   void on(Preprocessed& done) {
     auto& [member, progress] = done.result;
-    seats_.at(member.claim.segment).cache_bytes = done.cache_bytes;
-    if (done.cache_bytes > setup_.limits.cache_bytes) {
-      progress.error =
-          Error(ErrorCode::invalid_input, "a segment needs " + std::to_string(done.cache_bytes) +
-                                              " bytes of cache, and the model has " +
-                                              std::to_string(setup_.limits.cache_bytes));
-    }
-    route(member, progress);
-    pass_on();
+    jobs_.at(member.claim.segment).cache_bytes = done.cache_bytes;
+    member.submission->channel->note_progress();
+    member.queued_at = now();
+    member.credit -= static_cast<int>(progress.outputs.size());
+    take_back(std::move(member), std::move(progress));
   }
 
   void on(TurnReport& report) {
-    for (auto& [member, progress] : report.staying) tell_request(member, progress);
-    for (auto& [member, progress] : report.left) route(member, progress);
-    pass_on();
-    if (report.device_holder) send(setup_.device, Yield{report.device_holder});
+    for (auto& [segment, outputs] : report.outputs) {
+      send(jobs_.at(segment).request, SegmentProgress{segment.index, std::move(outputs), handle()});
+    }
+    for (auto& [member, progress] : report.left) take_back(std::move(member), std::move(progress));
+    settle();
+    if (report.device_holder) send(report.device, Yield{report.device_holder});
+  }
+
+  void on(ReportState& request) {
+    request.report->add([&](State& state) {
+      JobsState& jobs = state.jobs;
+      jobs.job_count += static_cast<int>(jobs_.size());
+      jobs.total_submitted += submitted_;
+      jobs.total_finished += finished_;
+      jobs.reserved_cache_bytes += seating_.reserved_bytes();
+      for (const auto& [segment, job] : jobs_) {
+        if (jobs.request_ids.size() == JobsState::listed) break;
+        jobs.request_ids.push_back(job.submission->channel->context().request_id);
+      }
+    });
+    tell_stages(request);
+  }
+
+  void settle() {
+    for (const SegmentId segment : seating_.seat_in_order(now())) {
+      Job& job = jobs_.at(segment);
+      if (!job.held) continue;
+      job.held->claim.waiting_since = now();
+      route(std::move(*job.held), job.need);
+    }
+    evict_slow_reader();
+    for (const Activity activity : stage_activities) fill_stage(activity);
+    if (!slot_changes_.empty()) send(setup_.owner, SlotsChanged{std::exchange(slot_changes_, {})});
   }
 
  private:
-  struct Seat {
-    RequestActor request;  // Null once it is withdrawn.
-    std::size_t cache_bytes = 0;
-    bool reserved = false;
-    std::optional<Member> waiting;     // While it waits for its reservation,
-    Need first_stage = Need::prepare;  // and where it goes then.
+  struct Stage {
+    StageActor actor;  // Null until it is needed, also after it has died.
+    Backoff backoff;
+    std::vector<SegmentId> bound_for;  // Sent together, so that they stay a batch.
+    int members = 0;
   };
 
-  void preprocess(Member member, Payload payload = {}) {
-    run_on(*environment()->workers,
-           [member = std::move(member), payload = std::move(payload)]() mutable {
-             Preprocessed done{{member, {}}, 0};
-             auto error = error_from([&] {
-               auto& sequence = member.box->sequence;
-               if (!sequence) sequence = member.box->model->open(std::move(payload));
-               done.result.progress = sequence->preprocess();
-               done.cache_bytes = sequence->cache_bytes();
-             });
-             if (error) done.result.progress.error = error;
-             return done;
-           });
-  }
+  struct Job {
+    RequestActor request;
+    std::shared_ptr<const Submission> submission;
+    std::size_t cache_bytes = 0;
+    int credit = 0;              // Received while the member was away.
+    std::optional<Member> held;  // While it is paused, or waits for a seat or a restart.
+    Need need = Need::preprocess;
+    Stage* stage = nullptr;  // That it is in, or bound for.
+    bool paused = false;
+  };
 
-  void tell_request(const Member& member, Progress& progress) {
-    const RequestActor& request = seats_.at(member.claim.segment).request;
-    if (!request) return;
-    if (progress.error) return send(request, End{{progress.error}});
-    const bool ended = progress.next == Need::nothing;
-    if (!ended && progress.outputs.empty()) return;
-    send(request, SegmentProgress{member.claim.segment.index, std::move(progress.outputs), ended,
-                                  member.device_time});
-  }
+  Stage& stage_for(Need need) { return stages_.at(static_cast<int>(need)); }
 
-  void route(Member& member, Progress& progress) {
-    tell_request(member, progress);
-    Seat& seat = seats_.at(member.claim.segment);
-    if (!seat.request || progress.error || progress.next == Need::nothing) return remove(member);
-    if (progress.next == Need::preprocess) {
-      release(seat);
-      return preprocess(std::move(member));
-    }
-    if (seat.reserved) return bound_for_[progress.next].push_back(std::move(member));
-    waiting_.push(member.claim);
-    seat.first_stage = progress.next;
-    seat.waiting = std::move(member);
-  }
-
-  void release(Seat& seat) {
-    if (!std::exchange(seat.reserved, false)) return;
-    reserved_bytes_ -= seat.cache_bytes;
-    --reserved_places_;
-  }
-
-  void remove(const Member& member) {
-    // Messages may hold the box a while longer, but its cache must be free before it is lent again.
-    member.box->sequence.reset();
-    release(seats_.at(member.claim.segment));
-    seats_.erase(member.claim.segment);
-  }
-
-  /// Nobody passes the first in line, or small members could starve a large one.
-  void reserve_in_order() {
-    while (!waiting_.empty() && reserved_places_ < config().max_batch) {
-      const Claim claim = waiting_.first(now());
-      Seat& seat = seats_.at(claim.segment);
-      if (!seat.waiting || reserved_bytes_ + seat.cache_bytes > setup_.limits.cache_bytes) return;
-      waiting_.erase(claim);
-      seat.reserved = true;
-      reserved_bytes_ += seat.cache_bytes;
-      ++reserved_places_;
-      bound_for_[seat.first_stage].push_back(std::move(*seat.waiting));
-      seat.waiting.reset();
+  template <class Message>
+  void tell_stages(const Message& message) {
+    for (const Stage& stage : stages_) {
+      if (stage.actor) send(stage.actor, message);
     }
   }
 
-  void pass_on() {
-    reserve_in_order();
-    for (auto& [need, members] : std::exchange(bound_for_, {})) {
-      send(stages_.at(need), Enqueue{std::move(members)});
-    }
+  static void move_to(Job& job, Stage* stage) {
+    if (job.stage != nullptr) --job.stage->members;
+    if (stage != nullptr) ++stage->members;
+    job.stage = stage;
   }
 
-  SessionSetup setup_;
-  std::map<Need, StageActor> stages_;
-  std::map<SegmentId, Seat> seats_;
-  ClaimQueue waiting_;
-  std::map<Need, std::vector<Member>> bound_for_;  // Sent together, so that they stay a batch.
-  std::size_t reserved_bytes_ = 0;
-  int reserved_places_ = 0;
+  void send_to_preprocess(Member member, Payload segment = {}) {
+    run_on(*environment()->workers, [member = std::move(member), segment = std::move(segment),
+                                     executors = environment()->executors]() mutable {
+      return preprocess(std::move(member), std::move(segment), *executors);
+    });
+  }
+
+  void take_back(Member member, Progress progress) {
+    const SegmentId segment = member.claim.segment;
+    Job& job = jobs_.at(segment);
+    move_to(job, nullptr);
+    if (progress.error) job.submission->channel->fail(*progress.error);
+    if (job.submission->channel->is_ending()) {
+      member.box = nullptr;
+      return remove(segment, member.device_time);
+    }
+    if (!progress.finish_reason.empty()) member.finish_reason = std::move(progress.finish_reason);
+    for (const auto& [name, value] : progress.figures) member.profile.figures[name] = value;
+    SegmentProgress news{segment.index, std::move(progress.outputs), handle()};
+    if (progress.next != Need::nothing) {
+      if (!news.outputs.empty()) send(job.request, std::move(news));
+      return route(std::move(member), progress.next);
+    }
+    member.box = nullptr;
+    member.profile.worker_total_ms = milliseconds_of(now() - member.dispatched_at.value_or(now()));
+    news.ending = {.finish_reason = member.finish_reason, .profile = std::move(member.profile)};
+    news.device_time = member.device_time;
+    send(job.request, std::move(news));
+    remove(segment, member.device_time);
+  }
+
+  void route(Member member, Need need) {
+    const SegmentId segment = member.claim.segment;
+    Job& job = jobs_.at(segment);
+    job.need = need;
+    job.held.reset();
+    member.credit += std::exchange(job.credit, 0);
+    if (need == Need::preprocess) seating_.leave(segment);
+    if (member.credit <= 0) {
+      job.paused = true;
+      seating_.pause(segment, now());
+      slot_changes_.push_back({segment.request, SlotChange::paused});
+    } else if (need == Need::preprocess) {
+      return send_to_preprocess(std::move(member));
+    } else if (seating_.is_seated(segment)) {
+      move_to(job, &stage_for(need));
+      job.stage->bound_for.push_back(segment);
+    } else {
+      seating_.wait_for_seat(member.claim, job.cache_bytes);
+    }
+    note_status(member, need);
+    job.held = std::move(member);
+  }
+
+  void note_status(Member& member, Need need) {
+    if (need == Need::decode || need == Need::preprocess) return;
+    constexpr std::array statuses{Status::gpu_preparing, Status::ready_for_prefill, Status::created,
+                                  Status::ready_for_finalize};
+    const Status status = statuses.at(static_cast<int>(need));
+    if (status <= member.status) return;
+    member.status = status;
+    send(setup_.owner, Reached{{member.claim.segment.request}, status});
+  }
+
+  void remove(SegmentId segment, Duration device_time) {
+    Job& job = jobs_.at(segment);
+    if (job.paused) slot_changes_.push_back({segment.request, SlotChange::resumed});
+    if (job.stage != nullptr) std::erase(job.stage->bound_for, segment);
+    move_to(job, nullptr);
+    jobs_.erase(segment);
+    seating_.leave(segment);
+    ++finished_;
+    slot_changes_.push_back({segment.request, SlotChange::left, device_time});
+  }
+
+  void evict_slow_reader() {
+    const auto paused = seating_.paused_in_the_way(now());
+    if (!paused) return;
+    const TimePoint due = paused->second + config().slow_reader_grace;
+    if (now() < due) return wake_by(due);
+    jobs_.at(paused->first)
+        .submission->channel->fail(Error(ErrorCode::overloaded,
+                                         "the reply was not read within slow_reader_grace, and "
+                                         "other requests needed its cache"));
+  }
+
+  void fill_stage(Activity activity) {
+    Stage& stage = stages_.at(static_cast<int>(activity));
+    if (stage.bound_for.empty()) return;
+    if (!stage.actor) {
+      if (now() < stage.backoff.ready_at()) return wake_by(stage.backoff.ready_at());
+      stage.actor = spawn_stage(system(), environment(),
+                                {activity, setup_.model, setup_.device, handle(), setup_.owner});
+      watch(stage.actor);
+    }
+    // A batch that is under way takes newcomers at once; a first one can wait for company.
+    const int decoding = stage_for(Need::decode).members;
+    const bool preparing = stage_for(Need::prepare).members > 0;
+    Enqueue enqueue{{}, activity == Activity::finalize ? decoding > 0 : decoding == 0 && preparing};
+    for (const SegmentId segment : std::exchange(stage.bound_for, {})) {
+      auto& held = jobs_.at(segment).held;
+      if (held) enqueue.members.push_back(std::move(*held));
+      held.reset();
+    }
+    send(stage.actor, std::move(enqueue));
+  }
+
+  WorkerSetup setup_;
+  std::array<Stage, stage_activities.size()> stages_;  // In the order of `Need` and `Activity`.
+  std::map<SegmentId, Job> jobs_;
+  Seating seating_;
+  std::vector<SlotChange> slot_changes_;
+  std::int64_t submitted_ = 0;
+  std::int64_t finished_ = 0;
 };
 
 }  // namespace
 
-SessionActor spawn_session(caf::actor_system& system, SharedEnvironment environment,
-                           SessionSetup setup) {
+WorkerActor spawn_session(caf::actor_system& system, SharedEnvironment environment,
+                          WorkerSetup setup) {
   return system.spawn<Session>(std::move(environment), std::move(setup));
 }
 

@@ -1,126 +1,216 @@
-#include <set>
-
 #include "actors/actor_base.hpp"
+#include "actors/device_link.hpp"
 #include "actors/policy/order.hpp"
+#include "actors/queue_report.hpp"
+#include "actors/stage_turn.hpp"
 
 namespace troupe::actors {
 namespace {
 
-auto work_of(Need stage) {
-  switch (stage) {
-    case Need::prepare:
-      return &StagedModel::prepare;
-    case Need::dispatch:
-      return &StagedModel::prefill;
-    case Need::decode:
-      return &StagedModel::step;
-    default:
-      return &StagedModel::finalize;
-  }
-}
-
-std::vector<Progress> run_turn(Need stage, const std::vector<Member>& members) {
-  std::vector<Sequence*> batch;
-  batch.reserve(members.size());
-  for (const Member& member : members) batch.push_back(member.box->sequence.get());
-  StagedModel& model = *members.front().box->model;
-  auto progress = std::invoke(work_of(stage), model, batch);
-  if (progress.size() != batch.size()) {
-    throw Error(ErrorCode::internal, "a turn did not report on every member of its batch");
-  }
-  return progress;
-}
+bool is_over(const Member& member) { return member.submission->channel->is_ending(); }
 
 /// One stage's queue. It keeps a standing offer with the device while it has work, and picks its
 /// batch only when the turn is granted, so whoever has arrived by then is in it.
 class Stage final : public ActorBase<Stage, StageActor> {
  public:
+  static constexpr const char* role = "troupe.stage";
+
   Stage(caf::actor_config& actor_config, SharedEnvironment environment, StageSetup setup)
-      : ActorBase(actor_config, std::move(environment)), setup_(std::move(setup)) {}
+      : ActorBase(actor_config, std::move(environment)), setup_(std::move(setup)) {
+    const SchedulingConfig& scheduling = config().scheduling;
+    batch_limit_ = setup_.model->limits.max_batch;
+    if (setup_.activity == Activity::prepare) {
+      batch_limit_ = std::min(batch_limit_, setup_.model->limits.prepare_batch);
+    } else if (setup_.activity == Activity::dispatch) {
+      batch_wait_ = scheduling.micro_batch_wait;
+    } else if (setup_.activity == Activity::finalize) {
+      batch_limit_ = std::min(batch_limit_, scheduling.finalize_batch_max_items);
+      batch_wait_ = scheduling.finalize_batch_wait;
+    }
+  }
 
-  void start() { monitor(setup_.owner); }
+  void start() {
+    watch(setup_.owner);
+    use_device(std::exchange(setup_.device, nullptr), {});
+  }
 
-  void on_down(const caf::down_msg& /*owner*/) { quit(); }
+  void on_down(const caf::down_msg& down) {
+    if (setup_.owner == down.source) return quit();
+    if (link_.device() == down.source) use_device(DeviceActor(), down.reason);
+  }
 
-  void on_exit() override {
+  void let_go() {
     queue_.clear();
-    running_.clear();
+    turn_ = nullptr;
+    link_ = {};
     setup_ = {};
   }
 
+  void on(UseDevice& use) { use_device(use.device, {}); }
+
   void on(Enqueue& enqueue) {
     if (queue_.empty()) waiting_since_ = now();
-    for (Member& member : enqueue.members) add(std::move(member));
-    if (running_.empty()) offer();
+    worth_running_at_ = waiting_since_ + (enqueue.more_may_follow ? batch_wait_ : Duration());
+    for (Member& member : enqueue.members) {
+      totals_.note_arrival(queue_.size() + 1);
+      if (setup_.activity == Activity::dispatch) {
+        double& depth = member.profile.engine_dispatch_queue_depth_on_enqueue;
+        depth = std::max<double>(depth, queue_.size());
+      }
+      queue_.push_back(std::move(member));
+    }
   }
 
-  void on(Withdraw& withdraw) {
-    if (!running_.empty()) withdrawn_.insert(withdraw.id);
-    TurnReport report;
-    std::erase_if(queue_, [&](const Member& member) {
-      if (member.claim.segment.request != withdraw.id) return false;
-      report.left.push_back({member, {}});
-      return true;
-    });
-    if (!report.left.empty()) send(setup_.owner, std::move(report));
-  }
+  void on(Withdraw /*unused*/) { drop_those_over(); }
 
   void on(Grant /*unused*/) {
+    if (!link_.is(current_sender())) return;
+    drop_those_over();
     if (queue_.empty()) {
       offer();
-      return send(setup_.device, Yield{handle()});
+      return send(link_.device(), Yield{handle()});
     }
-    std::ranges::sort(queue_, order(), &Member::claim);
-    const auto end =
-        queue_.begin() + std::min<std::ptrdiff_t>(std::ssize(queue_), setup_.batch_limit);
-    running_.assign(queue_.begin(), end);
-    queue_.erase(queue_.begin(), end);
-    send(setup_.device,
-         Turn{[stage = setup_.stage, members = running_] { return run_turn(stage, members); }});
+    turn_ = std::make_shared<StageTurn>(setup_.activity, take_batch());
+    ++totals_.turns;
+    for (Member& member : turn_->members) note_wait(member, setup_.activity, now());
+    if (setup_.activity == Activity::dispatch) {
+      note_reached(Status::queued);
+      note_reached(Status::prefilling);
+    } else if (setup_.activity == Activity::finalize) {
+      note_reached(Status::finalizing);
+    }
+    send(link_.device(), Turn{setup_.activity, setup_.model->name, [turn = turn_] {
+                                turn->run();
+                                return static_cast<int>(turn->members.size());
+                              }});
   }
 
   void on(TurnEnded& ended) {
-    ended.progress.resize(running_.size(), {Need::nothing, {}, ended.error});
-    TurnReport report{.device_holder = handle()};
-    for (std::size_t i = 0; i < running_.size(); ++i) {
-      Member& member = running_[i];
-      Progress& progress = ended.progress[i];
-      member.device_time += ended.took / std::ssize(running_);
-      if (progress.next != setup_.stage || progress.error ||
-          withdrawn_.contains(member.claim.segment.request)) {
-        report.left.push_back({std::move(member), std::move(progress)});
-        continue;
-      }
-      if (!progress.outputs.empty()) report.staying.push_back({member, std::move(progress)});
-      add(std::move(member));
+    if (!link_.is(current_sender())) return;
+    if (setup_.activity == Activity::decode) note_reached(Status::active_decode);
+    auto [activity, members, progress] = std::move(*std::exchange(turn_, nullptr));
+    if (ended.error) progress.assign(members.size(), {.error = ended.error});
+    TurnReport report{.device_holder = handle(), .device = link_.device()};
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      note_turn(members[i], activity, ended.took, static_cast<int>(members.size()));
+      charge(members[i].claim, ended.took, members.size(), order());
+      keep_or_report(std::move(members[i]), std::move(progress[i]), report);
     }
-    running_.clear();
-    withdrawn_.clear();
     waiting_since_ = now();
     offer();
-    if (report.left.empty() && report.staying.empty()) return send(setup_.device, Yield{handle()});
-    send(setup_.owner, std::move(report));
+    if (report.left.empty() && report.outputs.empty()) return send(link_.device(), Yield{handle()});
+    tell_session(std::move(report));
+  }
+
+  void on(ReportState& request) {
+    request.report->add([&](State& state) {
+      QueueState& queue = state.queues.at(static_cast<int>(setup_.activity));
+      totals_.add_to(queue);
+      const auto list = [&](const std::vector<Member>& members, bool running) {
+        for (const Member& member : members) {
+          list_member(queue, *member.submission, running);
+          queue.most_steps =
+              std::max(queue.most_steps, static_cast<int>(member.profile.decode_steps));
+        }
+      };
+      list(queue_, false);
+      if (turn_) list(turn_->members, true);
+    });
+  }
+
+  void settle() {
+    if (!turn_) offer();
   }
 
  private:
   Order order() { return {config().scheduling, now()}; }
 
-  void add(Member member) {
-    member.claim.waiting_since = now();
+  void offer() {
+    const bool filling = std::ssize(queue_) < batch_limit_ && now() < worth_running_at_;
+    !queue_.empty() && filling ? wake_by(worth_running_at_) : clear_alarm();
+    if (queue_.empty() || filling) return link_.offer(handle(), std::nullopt);
+    const Claim& first = std::ranges::min_element(queue_, order(), &Member::claim)->claim;
+    link_.offer(handle(), Bid{setup_.activity, first, waiting_since_, setup_.model->id});
+  }
+
+  /// The first member, and the next ones that have its key.
+  std::vector<Member> take_batch() {
+    std::vector<Member*> line;
+    for (Member& member : queue_) line.push_back(&member);
+    std::ranges::sort(line, order(), &Member::claim);
+    const std::string key = line.front()->submission->key;
+    std::vector<Member> batch;
+    for (Member* member : line) {
+      if (std::ssize(batch) < batch_limit_ && member->submission->key == key) {
+        batch.push_back(std::move(*member));
+      }
+    }
+    std::erase_if(queue_, [](const Member& member) { return !member.box; });
+    return batch;
+  }
+
+  void keep_or_report(Member member, Progress progress, TurnReport& report) {
+    member.submission->channel->note_progress();
+    member.queued_at = now();
+    member.credit -= static_cast<int>(progress.outputs.size());
+    if (progress.next != need_of(setup_.activity) || progress.error || member.credit <= 0 ||
+        !progress.figures.empty() || !progress.finish_reason.empty() || is_over(member)) {
+      return report.left.push_back({std::move(member), std::move(progress)});
+    }
+    if (!progress.outputs.empty()) {
+      report.outputs.emplace_back(member.claim.segment, std::move(progress.outputs));
+    }
     queue_.push_back(std::move(member));
   }
 
-  void offer() {
-    if (queue_.empty()) return send(setup_.device, Offer{handle(), std::nullopt});
-    const Claim& first = std::ranges::min_element(queue_, order(), &Member::claim)->claim;
-    send(setup_.device, Offer{handle(), Bid{setup_.stage, first, waiting_since_}});
+  void drop_those_over() {
+    TurnReport report;
+    for (Member& member : queue_) {
+      if (is_over(member)) report.left.push_back({std::move(member), {}});
+    }
+    std::erase_if(queue_, [](const Member& member) { return !member.box; });
+    if (!report.left.empty()) tell_session(std::move(report));
+  }
+
+  void tell_session(TurnReport report) {
+    totals_.completed += std::ssize(report.left);
+    send(setup_.owner, std::move(report));
+  }
+
+  void note_reached(Status status) {
+    Reached reached{{}, status};
+    for (Member& member : turn_->members) {
+      if (member.status >= status) continue;
+      member.status = status;
+      reached.ids.push_back(member.claim.segment.request);
+    }
+    if (!reached.ids.empty()) send(setup_.supervisor, std::move(reached));
+  }
+
+  /// A turn that the old device had is lost. Its job keeps the sequences, and may still use them.
+  void use_device(const DeviceActor& device, const caf::error& reason) {
+    if (device == link_.device()) return;
+    link_.connect(device);
+    watch(device);
+    if (!turn_) return;
+    TurnReport report;
+    for (const Member& member : turn_->members) {
+      report.left.push_back(
+          {{member.claim, member.submission}, {.error = death_of("device", reason)}});
+    }
+    turn_ = nullptr;
+    tell_session(std::move(report));
   }
 
   StageSetup setup_;
-  std::vector<Member> queue_;  // The session lets in no more than `max_batch`.
-  std::vector<Member> running_;
-  std::set<RequestId> withdrawn_;  // During the running turn.
+  int batch_limit_ = 1;
+  Duration batch_wait_{};
+  DeviceLink link_;
+  std::vector<Member> queue_;  // Only members that the session has given a place.
+  std::shared_ptr<StageTurn> turn_;
   TimePoint waiting_since_;
+  TimePoint worth_running_at_;
+  QueueTotals totals_;
 };
 
 }  // namespace

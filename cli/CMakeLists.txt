@@ -1,3 +1,4 @@
+find_package(CLI11 REQUIRED)
 add_executable(troupe
   arguments.cpp atomic_file.cpp console.cpp devices.cpp download_progress.cpp inputs.cpp
   interrupts.cpp job_window.cpp jobs.cpp main.cpp names.cpp pull.cpp results.cpp run_jobs.cpp
@@ -5,7 +6,7 @@ add_executable(troupe
 troupe_configure(troupe)
 target_link_libraries(troupe PRIVATE
   Troupe::audio_file Troupe::hub Troupe::runtime Troupe::transcript Troupe::whisper
-  CLI11::CLI11 PkgConfig::Utf8proc Threads::Threads)
+  CLI11::CLI11 PkgConfig::TroupeUtf8proc Threads::Threads)
 set_target_properties(troupe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set_source_files_properties(arguments.cpp PROPERTIES
   COMPILE_DEFINITIONS TROUPE_VERSION="${PROJECT_VERSION}")

@@ -9,7 +9,7 @@ namespace troupe::cli {
 namespace {
 
 constexpr int max_threads = 1024;
-constexpr int max_batch = 256;
+constexpr int max_batch = 4096;
 
 const std::map<std::string, Format> format_names{
     {"text", Format::text}, {"json", Format::json}, {"srt", Format::srt}, {"vtt", Format::vtt}};
@@ -57,24 +57,28 @@ void add_output_options(CLI::App& app, TranscribeCommand& command) {
       "-o,--output-dir", store_folder, "Write a file for each input; finished ones are skipped");
   app.add_flag("--overwrite", command.overwrite, "Do finished inputs again")->needs(output_dir);
   app.add_flag("--stats", command.stats, "End with a line of timings, as JSON on standard error");
+  app.add_option("--trace", command.trace_file,
+                 "Write the device's turns to this file, for Perfetto");
 }
 
 void add_model_options(CLI::App& app, TranscribeCommand& command) {
-  DeviceOptions& device = command.whisper.device;
-  app.add_option("-m,--model", command.model, "A hub name, a folder, or a short name such as base")
+  DeviceOptions& device = command.config.whisper.device;
+  app.add_option("-m,--model", command.config.model,
+                 "A hub name, a folder, or a short name such as base")
       ->envname("TROUPE_MODEL")
       ->capture_default_str();
   app.add_option("--device", device.device, "auto, cpu, or a name from `troupe devices`")
       ->envname("TROUPE_DEVICE");
   add_choice(app, "--precision", device.precision, precision_names, "Default auto, the fastest")
       ->envname("TROUPE_PRECISION");
-  add_choice(app, "--padding", command.whisper.padding, padding_names,
+  add_choice(app, "--padding", command.config.whisper.padding, padding_names,
              "How much of the silence after a short piece the encoder sees")
       ->envname("TROUPE_PADDING");
   app.add_option("--threads", device.threads, "Default 0, for every core that may be used")
       ->envname("TROUPE_THREADS")
       ->check(CLI::Range(0, max_threads));
-  app.add_option("--max-batch", command.runtime.max_batch, "Pieces that are decoded together")
+  app.add_option("--max-batch", command.config.runtime.max_batch,
+                 "Pieces that are decoded together")
       ->envname("TROUPE_MAX_BATCH")
       ->check(CLI::Range(1, max_batch))
       ->capture_default_str();
@@ -103,20 +107,22 @@ std::string keep_whole(const std::string& argument) {
   return looks_like_list && std::filesystem::exists(argument, ignored) ? "./" + argument : argument;
 }
 
-}  // namespace
-
-std::optional<Command> parse_arguments(std::span<char*> arguments, Console& console) {
+/// `config` is what the flags and variables start from.
+std::optional<Command> parse(std::span<char*> arguments, const Config& config,
+                             std::string& config_file, Console& console) {
   CLI::App app("Troupe turns speech into text.", "troupe");
   app.set_version_flag("--version", "troupe " TROUPE_VERSION);
   app.require_subcommand(0, 1);
 
-  TranscribeCommand transcribe;
+  TranscribeCommand transcribe{.config = config};
   CLI::App& transcribe_app = *app.add_subcommand("transcribe", "Turn recordings into text");
   transcribe_app.add_option("FILE", transcribe.inputs, "Files, folders, or - for standard input")
       ->required();
   add_speech_options(transcribe_app, transcribe.options);
   add_output_options(transcribe_app, transcribe);
   add_model_options(transcribe_app, transcribe);
+  transcribe_app.add_option("--config", config_file, "A YAML file; flags and variables beat it")
+      ->envname("TROUPE_CONFIG");
 
   PullCommand pull;
   CLI::App& pull_app = *app.add_subcommand("pull", "Download models ahead of use");
@@ -143,6 +149,24 @@ std::optional<Command> parse_arguments(std::span<char*> arguments, Console& cons
   if (!transcribe_app.parsed()) throw UsageError("name a command: transcribe, pull or devices");
   check_and_complete(transcribe);
   return transcribe;
+}
+
+}  // namespace
+
+std::optional<Command> parse_arguments(std::span<char*> arguments, Console& console) {
+  Config config;
+  // A pipe at either end may be idle for as long as it likes, and is not waited for at the exit.
+  config.runtime.stall_limit = std::chrono::days(365);
+  config.runtime.stop_grace = Milliseconds(500);
+  std::string file;
+  auto command = parse(arguments, config, file, console);
+  if (!command || file.empty()) return command;
+  try {
+    config = read_config(file, config);
+  } catch (const Error& error) {
+    throw UsageError(error.what());
+  }
+  return parse(arguments, config, file, console);
 }
 
 }  // namespace troupe::cli

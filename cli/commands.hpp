@@ -8,9 +8,8 @@
 #include <vector>
 
 #include "cli/console.hpp"
-#include "troupe/config.hpp"
+#include "troupe/config_file.hpp"
 #include "troupe/transcription.hpp"
-#include "troupe/whisper.hpp"
 
 namespace troupe::cli {
 
@@ -26,15 +25,14 @@ enum class Format { text, json, srt, vtt };
 
 struct TranscribeCommand {
   std::vector<std::string> inputs;
-  std::string model = default_model;
-  WhisperOptions whisper;
-  RuntimeConfig runtime;
+  Config config;
   TranscriptionOptions options;
   std::set<Format> formats;  ///< At least one.
   bool words = false;
   std::optional<std::filesystem::path> output_dir;
   bool overwrite = false;
   bool stats = false;
+  std::string trace_file;
 };
 
 struct PullCommand {

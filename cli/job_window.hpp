@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "cli/inputs.hpp"
+#include "troupe/config.hpp"
 
 namespace troupe::cli {
 
@@ -14,7 +16,8 @@ class JobWindow {
   static constexpr std::uintmax_t max_bytes = 16'000'000;
   static constexpr int max_long_inputs = 3;
 
-  explicit JobWindow(int max_batch) : max_inputs_(2 * max_batch + 8) {}
+  explicit JobWindow(const RuntimeConfig& config)
+      : max_inputs_(std::min(2 * config.max_batch + 8, config.max_requests)) {}
 
   bool admits(const Input& input) const;
   void add(const Input& input);

@@ -42,7 +42,7 @@ class JobRunner {
         runtime_(runtime),
         results_(results),
         progress_(plan, console),
-        window_(command.runtime.max_batch) {}
+        window_(command.config.runtime) {}
 
   double run_all() {
     for (start_jobs(); !running_.empty(); start_jobs()) {
@@ -77,7 +77,8 @@ class JobRunner {
       // A refusal can only be of the options, which all jobs share, so it ends the run.
       const auto audio = input.name == standard_input ? audio_from_descriptor(STDIN_FILENO)
                                                       : audio_from_file(input.name);
-      Request request{transcription_kind, command_.model, Transcription{audio, command_.options}};
+      Request request{transcription_kind, command_.config.model,
+                      Transcription{audio, command_.options}};
       running_.push_back(
           {next_, runtime_->submit(std::move(request), [bell = bell_] { bell->ring(); })});
       window_.add(input);

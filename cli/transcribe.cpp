@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/atomic_file.hpp"
 #include "cli/commands.hpp"
 #include "cli/download_progress.hpp"
 #include "cli/run_jobs.hpp"
@@ -10,9 +11,6 @@ namespace troupe::cli {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-/// When results cannot be written, a worker that waits for a pipe is not worth waiting for.
-constexpr std::chrono::milliseconds stop_grace{500};
 
 std::shared_ptr<Adapter> make_adapter(WhisperOptions options, Console& console) {
   options.on_download = show_downloads(console);
@@ -33,14 +31,18 @@ void make_output_folder(const std::filesystem::path& folder) {
 
 /// Loading ahead of the requests makes a model's error appear once, and not for every input.
 std::unique_ptr<Runtime> start_runtime(const TranscribeCommand& command, Console& console) {
-  auto adapter = make_adapter(command.whisper, console);
+  auto adapter = make_adapter(command.config.whisper, console);
   if (command.output_dir) make_output_folder(*command.output_dir);
-  RuntimeConfig config = command.runtime;
-  config.stop_grace = stop_grace;
-  auto runtime = std::make_unique<Runtime>(config);
+  auto runtime = std::make_unique<Runtime>(command.config.runtime);
   runtime->add_adapter(transcription_kind, std::move(adapter));
-  runtime->load(transcription_kind, command.model).get();
+  runtime->load(transcription_kind, command.config.model).get();
   return runtime;
+}
+
+void write_trace(const std::string& file, Runtime* runtime) {
+  const Timeline timeline = runtime != nullptr ? runtime->timeline().get() : Timeline();
+  const auto error = write_atomically(std::filesystem::absolute(file), to_chrome_trace(timeline));
+  if (error) throw std::system_error(error, "cannot write " + file);
 }
 
 std::string seconds_between(Clock::time_point start, Clock::time_point end) {
@@ -65,6 +67,7 @@ ExitStatus run(const TranscribeCommand& command, Console& console) {
   const double audio_seconds = run_jobs(command, plan, runtime.get(), results, console);
   const auto written = Clock::now();
 
+  if (!command.trace_file.empty()) write_trace(command.trace_file, runtime.get());
   if (results.failures() > 0 && plan.jobs.size() > 1) {
     console.report(std::to_string(results.failures()) + " of " + std::to_string(plan.jobs.size()) +
                    " inputs failed");

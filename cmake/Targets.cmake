@@ -6,10 +6,13 @@ endif()
 # Gives one of our targets the project's language level, include paths and warnings.
 function(troupe_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/include
-                                       PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(${target}
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE ${PROJECT_SOURCE_DIR})
+  # With no build type CMake does not optimise, and the kernels would be many times slower.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
-                                           $<$<BOOL:${TROUPE_WERROR}>:-Werror>)
+                                           $<$<CONFIG:>:-O3> $<$<BOOL:${TROUPE_WERROR}>:-Werror>)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
 endfunction()
 
@@ -20,7 +23,28 @@ function(troupe_library name)
   add_library(Troupe::${name} ALIAS troupe_${name})
   troupe_configure(troupe_${name})
   target_link_libraries(troupe_${name} PUBLIC ${ARG_LINKS})
+  set_target_properties(troupe_${name} PROPERTIES EXPORT_NAME ${name})
+  if(NOT TROUPE_INSTALL)
+    set_target_properties(troupe_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+  set_property(GLOBAL APPEND PROPERTY TROUPE_LIBRARIES_OF_${troupe_part} troupe_${name})
 endfunction()
+
+# troupe_add_part(PART REQUIRED|QUIET FOLDER...) adds the libraries that make up one component.
+set(troupe_parts "")
+macro(troupe_add_part part mode)
+  troupe_find(${part} ${mode})
+  if(TROUPE_MISSING)
+    message(STATUS "Troupe::${part} is left out; it needs ${TROUPE_MISSING}")
+  else()
+    set(troupe_part ${part})
+    foreach(folder ${ARGN})
+      add_subdirectory(${folder})
+    endforeach()
+    unset(troupe_part)
+    list(APPEND troupe_parts ${part})
+  endif()
+endmacro()
 
 # troupe_test(NAME SOURCES ... [LINKS ...]) makes one Boost.Test program and its CTest entry.
 function(troupe_test name)

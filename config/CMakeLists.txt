@@ -1,1 +1,3 @@
-troupe_library(config SOURCES machine.cpp validate.cpp)
+troupe_library(config
+  SOURCES config_file.cpp machine.cpp schema.cpp units.cpp validate.cpp
+  LINKS Troupe::yaml)

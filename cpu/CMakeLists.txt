@@ -1,7 +1,7 @@
 troupe_library(cpu
   SOURCES arena.cpp attention.cpp cpu_backend.cpp instruction_sets.cpp linear.cpp thread_pool.cpp
           kernels/float_kernels.cpp kernels/int8_portable.cpp
-  LINKS Troupe::compute PkgConfig::Highway Threads::Threads)
+  LINKS Troupe::compute PkgConfig::TroupeHighway Threads::Threads)
 
 # A fused multiply-add that the compiler chose could differ between tile shapes.
 target_compile_options(troupe_cpu PRIVATE -ffp-contract=off)

@@ -4,27 +4,27 @@
 #include <caf/replies_to.hpp>
 #include <caf/typed_actor.hpp>
 #include <functional>
-#include <future>
 #include <vector>
 
+#include "messages/collector.hpp"
 #include "messages/values.hpp"
-#include "troupe/adapter.hpp"
 
 // Every actor's interface, and then every message. All messages go one way: CAF tells a requester
 // nothing when a promise is lost, so actors monitor one another instead.
 //
-//   caller -> request -> supervisor -> session -> prepare -> dispatch -> decode -> finalize
-//                ^                        |          '------- take turns on a device ------'
-//                '------- outputs --------'
+//   caller -> supervisor -+-> adapter ----------------------------------------------+-> request
+//                         +-> session -> prepare -> dispatch -> decode -> finalize -+
+//                                 adapters and stages take turns on a device
 namespace troupe::messages {
 
 // clang-format off
-#define TROUPE_MESSAGES(X)                                                                     \
-  X(Admitted) X(SlotGranted) X(CutMade) X(SegmentProgress) X(Joined) X(ChunkRead) X(End)       \
-  X(Alarm) X(AddAdapter) X(Preload) X(Admit) X(WantSlot) X(ReleaseSlot) X(RunSegment)          \
-  X(Retire) X(ModelLoaded) X(SessionOpened) X(Stop) X(LoadModel) X(LoadEnded) X(OpenSession)   \
-  X(StartSegment) X(Withdraw) X(Preprocessed) X(TurnReport) X(Enqueue) X(Grant) X(TurnEnded)   \
-  X(Offer) X(Turn) X(Yield)
+#define TROUPE_MESSAGES(X)                                                                      \
+  X(SlotGranted) X(CutMade) X(SegmentProgress) X(Joined) X(RoomMade) X(Streaming) X(End)        \
+  X(SetEndpoint) X(ManageModel) X(Admit) X(CancelById) X(WantSlot) X(ReturnSlot) X(RunSegment)  \
+  X(SlotsChanged) X(Reached) X(Retire) X(Measured) X(LoadEnded) X(Unloaded) X(DeviceStuck)      \
+  X(DeviceReturned) X(ReportState) X(ReportTimeline) X(ReportRecords) X(Annotate) X(Stop)       \
+  X(StartSegment) X(Withdraw) X(Credit) X(UseDevice) X(Preprocessed) X(TurnReport) X(Enqueue)   \
+  X(Grant) X(TurnEnded) X(Offer) X(Turn) X(Yield)
 // clang-format on
 
 #define TROUPE_DECLARE_MESSAGE(name) struct name;
@@ -35,77 +35,92 @@ template <class... Messages>
 using ActorOf = caf::typed_actor<caf::reacts_to<Messages>...>;
 
 using RequestActor =
-    ActorOf<Admitted, SlotGranted, CutMade, SegmentProgress, Joined, ChunkRead, End, Alarm>;
-using SupervisorActor = ActorOf<AddAdapter, Preload, Admit, WantSlot, ReleaseSlot, RunSegment,
-                                Retire, ModelLoaded, SessionOpened, Stop>;
-using AdapterActor = ActorOf<LoadModel, LoadEnded, OpenSession>;
-using SessionActor = ActorOf<StartSegment, Withdraw, Preprocessed, TurnReport>;
-using StageActor = ActorOf<Enqueue, Withdraw, Grant, TurnEnded>;
-using DeviceActor = ActorOf<Offer, Turn, TurnEnded, Yield>;
+    ActorOf<SlotGranted, CutMade, SegmentProgress, Joined, RoomMade, Streaming, End>;
+using SupervisorActor =
+    ActorOf<SetEndpoint, ManageModel, Admit, CancelById, WantSlot, ReturnSlot, RunSegment,
+            SlotsChanged, Reached, Retire, Measured, LoadEnded, Unloaded, DeviceStuck,
+            DeviceReturned, ReportState, ReportTimeline, ReportRecords, Annotate, Stop>;
+using DeviceActor = ActorOf<Offer, Turn, TurnEnded, Yield, ReportState, ReportTimeline>;
+
+/// What the supervisor sees of an adapter or a session.
+using WorkerActor = ActorOf<StartSegment, Withdraw, Credit, UseDevice, ReportState>;
+/// What a device sees of an adapter or a stage.
+using BidderActor = ActorOf<Grant, TurnEnded>;
+
+using AdapterActor = WorkerActor::extend<caf::reacts_to<Grant>, caf::reacts_to<TurnEnded>>;
+using SessionActor = WorkerActor::extend<caf::reacts_to<Preprocessed>, caf::reacts_to<TurnReport>>;
+using StageActor = ActorOf<Enqueue, Withdraw, UseDevice, ReportState, Grant, TurnEnded>;
 
 // To a request.
 
-struct Admitted {};
+/// It may cut one segment. The slot is its own until `RunSegment`, `ReturnSlot` or `Retire`.
+struct SlotGranted {
+  Claim claim;
+};
 
-/// It may cut one segment. The slot is its own until it sends `ReleaseSlot` or `Retire`.
-struct SlotGranted {};
-
-/// From a worker.
+/// From an executor.
 struct CutMade {
   Segmenter::Cut cut;
   std::optional<Error> error;
+  Duration took{};
 };
 
+/// From a session, which wants `Credit` for the outputs of a segment that goes on.
 struct SegmentProgress {
   int index = 0;
   std::vector<Payload> outputs;
-  bool ended = false;
-  Duration device_time{};  ///< All that the segment took, once it has ended.
+  WorkerActor worker;
+  std::optional<Ending> ending;  ///< The segment's own.
+  Duration device_time{};        ///< With the ending.
 };
 
-/// From a worker: data for the caller.
+/// From an executor: data for the caller.
 struct Joined {
   std::vector<Payload> data;
   bool last = false;
   std::optional<Error> error;
+  Duration took{};
 };
 
-/// The caller has read a chunk, which makes room for another.
-struct ChunkRead {};
+// These three come from its channel.
 
-/// End now, unless it has ended already.
-struct End {
-  Ending ending;
-};
-
-/// Never answered: a request asks this of itself, so that the timeout marks its deadline.
-struct Alarm {};
+/// The reader has caught up.
+struct RoomMade {};
+/// A streamed reply has its first data.
+struct Streaming {};
+/// The channel knows the ending.
+struct End {};
 
 // To the supervisor.
 
-struct AddAdapter {
-  std::string kind;
-  std::shared_ptr<Adapter> adapter;
+/// Any earlier endpoint of that kind takes no more requests.
+struct SetEndpoint {
+  std::shared_ptr<const Endpoint> endpoint;
 };
 
-struct Preload {
-  ModelKey key;
-  std::shared_ptr<std::promise<void>> loaded;
+struct ManageModel {
+  enum class Action { load, reload, unload };
+
+  Action action = Action::load;
+  std::shared_ptr<const Endpoint> endpoint;
+  std::string name;
+  std::shared_ptr<Awaited> done;
 };
 
-/// Answered with `Admitted` or `End`.
 struct Admit {
-  RequestId id = 0;
-  ModelKey key;
-  RequestActor request;
+  std::shared_ptr<Submission> submission;
 };
 
-/// A request has at most one of these unanswered.
+struct CancelById {
+  std::string request_id;
+};
+
+/// For a request's next segment; at most one is unanswered. Admission asks for the first.
 struct WantSlot {
   Claim claim;
 };
 
-struct ReleaseSlot {
+struct ReturnSlot {
   RequestId id = 0;
 };
 
@@ -114,52 +129,84 @@ struct RunSegment {
   Payload payload;
 };
 
-/// The request has ended: its slots are free, and its segments are not wanted.
+/// From a worker.
+struct SlotsChanged {
+  std::vector<SlotChange> changes;
+};
+
+struct Reached {
+  std::vector<RequestId> ids;
+  Status status = Status::created;
+};
+
+/// Sent before the caller sees the ending, so that whatever it asks next finds the record ended.
 struct Retire {
   RequestId id = 0;
+  Ending ending;
 };
 
-struct ModelLoaded {
-  ModelKey key;
-  std::string device;
+/// From an executor, as are the next two.
+struct Measured {
+  LoadId id = 0;
+  std::size_t bytes = 0;
   std::optional<Error> error;
 };
 
-struct SessionOpened {
-  ModelKey key;
-  SessionActor session;
-};
-
-/// End every request, and quit once they have all retired.
-struct Stop {};
-
-// To an adapter.
-
-/// Answered with `ModelLoaded`.
-struct LoadModel {
-  std::string name;
-};
-
-/// From the loading thread.
 struct LoadEnded {
-  std::string name;
-  std::shared_ptr<StagedModel> model;
-  StagedModel::Limits limits;
+  LoadId id = 0;
+  std::shared_ptr<const LoadedModel> model;
   std::optional<Error> error;
 };
 
-/// Answered with `SessionOpened`.
-struct OpenSession {
-  std::string name;
-  DeviceActor device;
+/// Its memory is free.
+struct Unloaded {
+  LoadId id = 0;
 };
 
-// To a session.
+/// A device's last word.
+struct DeviceStuck {
+  std::string name;
+  std::string problem;
+};
+
+/// The stuck turn has returned after all.
+struct DeviceReturned {
+  std::string name;
+};
+
+/// Passed on to every actor that has something to add.
+struct ReportState {
+  std::shared_ptr<Collector<State>> report;
+};
+
+struct ReportTimeline {
+  std::shared_ptr<Collector<Timeline>> report;
+};
+
+struct ReportRecords {
+  std::vector<std::string> request_ids;
+  std::shared_ptr<Collector<std::vector<RequestRecord>>> report;
+};
+
+struct Annotate {
+  std::string request_id;
+  Annotation annotation;
+};
+
+/// End whatever is live after `drain`, and quit once every request has retired.
+struct Stop {
+  Duration drain{};
+};
+
+// To a worker. It answers each `StartSegment` with one `SlotChange::left`.
 
 struct StartSegment {
   Claim claim;
-  Payload payload;
+  std::shared_ptr<const Submission> submission;
+  Payload payload;  ///< For the staged way.
   RequestActor request;
+  Duration policy_wait{};
+  Duration slot_wait{};
 };
 
 /// Drop this request's segments, each as soon as it is in no turn. Stages take this too.
@@ -167,7 +214,19 @@ struct Withdraw {
   RequestId id = 0;
 };
 
-/// From a worker.
+struct Credit {
+  SegmentId segment;
+  int outputs = 0;
+};
+
+/// The device has restarted. Stages take this too.
+struct UseDevice {
+  DeviceActor device;
+};
+
+// To a session.
+
+/// From an executor.
 struct Preprocessed {
   MemberProgress result;
   std::size_t cache_bytes = 0;
@@ -176,42 +235,48 @@ struct Preprocessed {
 /// From a stage: the members that have left it, and the outputs of those that stay.
 struct TurnReport {
   std::vector<MemberProgress> left;
-  std::vector<MemberProgress> staying;
-  StageActor device_holder;  ///< If set, the session yields the device for it.
+  std::vector<std::pair<SegmentId, std::vector<Payload>>> outputs;
+  BidderActor device_holder;  ///< If set, the session yields the device for it.
+  DeviceActor device;
 };
 
 // To a stage.
 
 struct Enqueue {
   std::vector<Member> members;
+  bool more_may_follow = false;  ///< So that it is worth waiting briefly for a fuller batch.
 };
 
-/// The device is this stage's. Answered with `Turn`, or with `Yield` if its work has gone.
+// To a bidder.
+
+/// The device is the bidder's. Answered with `Turn`, or with `Yield` if its work has gone.
 struct Grant {};
 
-/// From the device's thread to the device, and on to the stage.
+/// From the device's thread to the device, and on to the bidder.
 struct TurnEnded {
-  std::vector<Progress> progress;
   std::optional<Error> error;
   Duration took{};
+  int members = 0;
 };
 
 // To a device.
 
-/// Replaces the stage's standing offer; with no bid, it has no work.
+/// Replaces the bidder's standing offer; with no bid, it has no work.
 struct Offer {
-  StageActor stage;
+  BidderActor bidder;
   std::optional<Bid> bid;
 };
 
 struct Turn {
-  std::function<std::vector<Progress>()> run;
+  Activity activity = Activity::run;
+  std::string model_name;
+  std::function<int()> run;  ///< Returns how many members it served.
 };
 
 /// Frees the device. If a turn has a report, the session sends this once it has passed the members
 /// on, so that they are in the very next turn of their new stages.
 struct Yield {
-  StageActor stage;
+  BidderActor bidder;
 };
 
 }  // namespace troupe::messages

@@ -7,7 +7,8 @@
 #include <optional>
 #include <string>
 
-#include "troupe/staged_model.hpp"
+#include "troupe/adapter.hpp"
+#include "troupe/state.hpp"
 
 // The plain values that messages carry. Nothing here knows CAF, so policies can use them.
 namespace troupe::messages {
@@ -15,8 +16,15 @@ namespace troupe::messages {
 using Duration = std::chrono::nanoseconds;
 using TimePoint = std::chrono::steady_clock::time_point;
 
+/// Never below 0.
+inline double milliseconds_of(Duration duration) {
+  return std::chrono::duration<double, std::milli>(std::max(duration, Duration(0))).count();
+}
+
 /// Rises in the order of arrival.
 using RequestId = std::uint64_t;
+/// One load of one model.
+using LoadId = std::uint64_t;
 
 struct SegmentId {
   RequestId request = 0;
@@ -25,47 +33,100 @@ struct SegmentId {
   auto operator<=>(const SegmentId&) const = default;
 };
 
-/// Requests with equal keys share a session.
-struct ModelKey {
-  std::string kind;
-  std::string model;
-
-  auto operator<=>(const ModelKey&) const = default;
-};
-
 /// A segment's case for going first.
 struct Claim {
   SegmentId segment;
   int priority = 0;
   std::optional<TimePoint> due;
-  Duration served{};  ///< Device time that its request had been given when it was cut.
+  Duration served{};  ///< Device time that its request has been given.
   TimePoint waiting_since;
+  Duration spent_since{};  ///< On the device, since `waiting_since`.
+  Duration caller_served{};
+
+  bool operator==(const Claim&) const = default;
 };
 
-/// A stage's standing offer to its device.
+/// A standing offer to a device.
 struct Bid {
-  Need stage = Need::nothing;
+  Activity activity = Activity::run;
   Claim claim;              ///< That of its first member.
-  TimePoint waiting_since;  ///< When the stage last had a turn, or came to have work.
+  TimePoint waiting_since;  ///< When the bidder last had a turn, or came to have work.
+  LoadId model = 0;
+
+  bool operator==(const Bid&) const = default;
+};
+
+/// An adapter under a kind. The adapter shuts down when the last copy of this pointer goes, so
+/// whatever runs its code holds one.
+struct Endpoint {
+  std::string kind;
+  std::shared_ptr<Adapter> adapter;
+};
+
+/// A request that its adapter has accepted.
+struct Submission {
+  Submission() = default;
+  Submission(const Submission&) = delete;
+  Submission& operator=(const Submission&) = delete;
+  /// Ends the request if nobody has, as when its supervisor has gone.
+  ~Submission();
+
+  std::shared_ptr<const Endpoint> endpoint;
+  Request request;
+  Way way = Way::serial;
+  std::string key;
+  std::unique_ptr<Segmenter> segmenter;
+  TimePoint arrival;
+  std::optional<TimePoint> due;
+  std::shared_ptr<actors::Channel> channel;
+};
+
+/// Whatever uses a model co-owns this. It is destroyed on an executor, last member first.
+struct LoadedModel {
+  std::shared_ptr<const Endpoint> endpoint;
+  std::shared_ptr<void> room;  ///< Its part of the memory budget.
+  LoadId id = 0;
+  std::string name;
+  Model::Limits limits;  ///< With the runtime's in place of any 0.
+  std::shared_ptr<Model> model;
 };
 
 /// A sequence, with the model that it needs. One actor or job has the use of it at a time; a job
 /// co-owns it so that the job can be abandoned.
 struct SequenceBox {
-  std::shared_ptr<StagedModel> model;
+  std::shared_ptr<const LoadedModel> model;
   std::unique_ptr<Sequence> sequence;
+
+  StagedModel& staged() const { return static_cast<StagedModel&>(*model->model); }
 };
 
-/// A segment on its way through a session.
+/// A segment on its way through a session. It is always moved, so that its sequence's cache is
+/// free as soon as the session drops it.
 struct Member {
   Claim claim;
+  std::shared_ptr<const Submission> submission;
   std::shared_ptr<SequenceBox> box;
+  int credit = 0;  ///< Outputs that it may give before it must ask for more.
+  Status status = Status::cpu_preparing;
   Duration device_time{};  ///< Its share of the turns that it was in.
+  TimePoint queued_at;
+  std::optional<TimePoint> dispatched_at;
+  Profile profile;
+  std::string finish_reason;
 };
 
 struct MemberProgress {
   Member member;
   Progress progress;
+};
+
+/// What has become of a slot that a worker holds.
+struct SlotChange {
+  enum Kind { left, paused, resumed };
+
+  RequestId request = 0;
+  Kind kind = left;  ///< A paused segment lends its slot out, and resumes before it leaves.
+  Duration device_time{};
 };
 
 }  // namespace troupe::messages

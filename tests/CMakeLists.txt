@@ -1,9 +1,11 @@
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS unit_test_framework)
 troupe_library(test_support
   SOURCES support/main.cpp
   LINKS Boost::unit_test_framework)
 
 add_subdirectory(actors)
 add_subdirectory(config)
+add_subdirectory(simulation)
 
 if(TROUPE_SPEECH)
   add_subdirectory(audio)

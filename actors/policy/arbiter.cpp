@@ -4,23 +4,29 @@ namespace troupe::actors {
 namespace {
 
 using messages::Bid;
+using messages::Duration;
 
-int precedence(Need stage) {
-  switch (stage) {
-    case Need::finalize:  // It answers a caller and frees memory.
+int precedence(Activity activity) {
+  switch (activity) {
+    case Activity::finalize:  // It answers a caller and frees memory.
       return 0;
-    case Need::dispatch:
+    case Activity::dispatch:
       return 1;
-    case Need::prepare:
-      return 2;
-    default:
+    case Activity::decode:
       return 3;
+    default:
+      return 2;
   }
 }
 
 }  // namespace
 
-std::size_t Arbiter::choose(std::span<const Bid> bids, TimePoint now) {
+Duration Arbiter::lead_of(messages::LoadId model) const {
+  const auto found = ahead_.find(model);
+  return found == ahead_.end() ? Duration() : found->second;
+}
+
+Arbiter::Choice Arbiter::choose(std::span<const Bid> bids, TimePoint now) {
   const Order order{config_, now};
   const Claim& best = std::ranges::min_element(bids, order, &Bid::claim)->claim;
   const bool in_burst = decode_turns_ > 0 && decode_turns_ < config_.decode_burst;
@@ -30,14 +36,32 @@ std::size_t Arbiter::choose(std::span<const Bid> bids, TimePoint now) {
     const bool equal = bid.claim.segment.request == best.segment.request ||
                        order.standing(bid.claim) == order.standing(best);
     const bool aged = now - bid.waiting_since >= config_.stage_ageing;
-    return std::tuple(!equal, aged ? bid.waiting_since : TimePoint::max(),
-                      !in_burst || bid.stage != Need::decode, precedence(bid.stage),
+    return std::tuple(!equal, lead_of(bid.model), aged ? bid.waiting_since : TimePoint::max(),
+                      !in_burst || bid.activity != Activity::decode, precedence(bid.activity),
                       bid.waiting_since);
   };
-  const auto winner = std::ranges::min_element(bids, {}, rank);
+  const Bid& winner = *std::ranges::min_element(bids, {}, rank);
+  // The reason is the first rule that parts the winner from its closest rival.
+  const auto reason = [&]() -> std::string_view {
+    const auto own = rank(winner);
+    std::optional<decltype(rank(winner))> rival;
+    for (const Bid& bid : bids) {
+      if (&bid != &winner && (!rival || rank(bid) < *rival)) rival = rank(bid);
+    }
+    if (!rival) return "only_offer";
+    if (get<0>(own) != get<0>(*rival)) return "best_claim";
+    if (get<1>(own) != get<1>(*rival)) return "model_share";
+    if (get<2>(own) != get<2>(*rival)) return "stage_ageing";
+    return get<3>(own) != get<3>(*rival) ? "decode_burst" : "stage_order";
+  }();
+
+  const Duration lead = lead_of(winner.model);
+  for (auto& [model, ahead] : ahead_) ahead -= lead;
+  std::erase_if(ahead_, [](const auto& entry) { return entry.second <= Duration(); });
+  last_model_ = winner.model;
   decode_turns_ =
-      winner->stage == Need::decode ? std::min(decode_turns_ + 1, config_.decode_burst) : 0;
-  return winner - bids.begin();
+      winner.activity == Activity::decode ? std::min(decode_turns_ + 1, config_.decode_burst) : 0;
+  return {static_cast<std::size_t>(&winner - bids.data()), reason};
 }
 
 }  // namespace troupe::actors

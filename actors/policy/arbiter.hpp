@@ -8,18 +8,32 @@ namespace troupe::actors {
 
 /// Chooses whose turn is next on a device.
 ///
-/// The best claim decides first. Among equals, a decode step costs nearly the same for one member
-/// as for many, so the other stages go ahead to fill its batch, until it has waited too long.
+/// The best claim decides first. Among equals, the model that has had the least time goes. Among
+/// its stages, a decode step costs nearly the same for one member as for many, so the others go
+/// ahead to fill its batch, until it has waited too long.
 class Arbiter {
  public:
+  struct Choice {
+    std::size_t bid = 0;
+    std::string_view reason;
+  };
+
   explicit Arbiter(const SchedulingConfig& config) : config_(config) {}
 
-  /// The index of the winning bid; there must be at least one.
-  std::size_t choose(std::span<const messages::Bid> bids, TimePoint now);
+  /// There must be at least one bid.
+  Choice choose(std::span<const messages::Bid> bids, TimePoint now);
+  /// Counts a turn against the last winner's model.
+  void charge(messages::Duration turn) { ahead_[last_model_] += turn; }
+  int decode_budget() const { return config_.decode_burst - decode_turns_; }
 
  private:
-  SchedulingConfig config_;
-  int decode_turns_ = 0;  ///< In a row, up to now.
+  messages::Duration lead_of(messages::LoadId model) const;
+
+  const SchedulingConfig& config_;
+  int decode_turns_ = 0;  // In a row, up to now.
+  // Time that models have had beyond the last winner. Idling earns a model nothing.
+  std::map<messages::LoadId, messages::Duration> ahead_;
+  messages::LoadId last_model_ = 0;
 };
 
 }  // namespace troupe::actors

@@ -18,24 +18,46 @@ Standing Order::standing(const Claim& claim) const {
 }
 
 bool Order::operator()(const Claim& left, const Claim& right) const {
-  return std::pair(standing(left), left.segment) < std::pair(standing(right), right.segment);
+  return std::tuple(standing(left), left.caller_served, left.segment) <
+         std::tuple(standing(right), right.caller_served, right.segment);
 }
 
-ClaimQueue::LaneKey ClaimQueue::lane_of(const Claim& claim) const {
-  return {claim.priority, claim.due.has_value(), service_class(claim, config_)};
+void charge(Claim& claim, messages::Duration turn, std::size_t members, const Order& order) {
+  claim.served += turn / static_cast<int>(members);
+  claim.spent_since += turn;
+  if (claim.spent_since < order.config.service_quantum) return;
+  claim.spent_since = {};
+  claim.waiting_since = order.now;
 }
 
-void ClaimQueue::push(const Claim& claim) { lanes_[lane_of(claim)].insert(claim); }
+auto ClaimQueue::position(const Claim& claim, bool by_due) const -> std::pair<LaneKey, Place> {
+  return {{claim.priority, by_due, service_class(claim, config_)},
+          {by_due ? claim.due.value_or(TimePoint()) : TimePoint(), claim.caller_served,
+           claim.waiting_since, claim.segment}};
+}
+
+void ClaimQueue::push(const Claim& claim) {
+  for (const bool by_due : {false, true}) {
+    if (by_due && !claim.due) return;
+    const auto [key, place] = position(claim, by_due);
+    auto& lane = lanes_[key];
+    lane.emplace_hint(lane.end(), place, claim);
+  }
+}
 
 void ClaimQueue::erase(const Claim& claim) {
-  const auto lane = lanes_.find(lane_of(claim));
-  if (lane == lanes_.end()) return;
-  lane->second.erase(claim);
-  if (lane->second.empty()) lanes_.erase(lane);
+  for (const bool by_due : {false, true}) {
+    if (by_due && !claim.due) return;
+    const auto [key, place] = position(claim, by_due);
+    const auto lane = lanes_.find(key);
+    if (lane == lanes_.end()) return;
+    lane->second.erase(place);
+    if (lane->second.empty()) lanes_.erase(lane);
+  }
 }
 
 Claim ClaimQueue::first(TimePoint now) const {
-  const auto head = [](const auto& lane) -> const Claim& { return *lane.second.begin(); };
+  const auto head = [](const auto& lane) -> const Claim& { return lane.second.begin()->second; };
   return head(*std::ranges::min_element(lanes_, Order{config_, now}, head));
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <tuple>
 #include <vector>
 
@@ -26,12 +25,16 @@ struct Standing {
 /// Orders claims by priority, then due time, then least device time received, all with ageing;
 /// equals keep their order of arrival.
 struct Order {
-  SchedulingConfig config;
+  const SchedulingConfig& config;
   TimePoint now;
 
   Standing standing(const Claim& claim) const;
   bool operator()(const Claim& left, const Claim& right) const;
 };
+
+/// Counts a turn against one of its `members`. What a claim has gained by waiting lasts for a whole
+/// quantum, or long work would get one short turn for each long wait.
+void charge(Claim& claim, messages::Duration turn, std::size_t members, const Order& order);
 
 /// Waiting claims, at most one for a segment. The cost of an operation grows with the number of
 /// different priorities, and only by the logarithm of the number of claims.
@@ -47,19 +50,15 @@ class ClaimQueue {
   Claim first(TimePoint now) const;
 
  private:
-  // Ageing never reorders a lane, so only the lanes' heads need comparing.
+  // Ageing never reorders a lane, so only the lanes' heads need comparing. A claim with a due time
+  // is in two: one in the order of due times, and one in the order of waiting.
   using LaneKey = std::tuple<int, bool, std::int64_t>;
-  struct LaneOrder {
-    bool operator()(const Claim& left, const Claim& right) const {
-      return std::tie(left.due, left.waiting_since, left.segment) <
-             std::tie(right.due, right.waiting_since, right.segment);
-    }
-  };
+  using Place = std::tuple<TimePoint, messages::Duration, TimePoint, messages::SegmentId>;
 
-  LaneKey lane_of(const Claim& claim) const;
+  std::pair<LaneKey, Place> position(const Claim& claim, bool by_due) const;
 
-  SchedulingConfig config_;
-  std::map<LaneKey, std::set<Claim, LaneOrder>> lanes_;
+  const SchedulingConfig& config_;
+  std::map<LaneKey, std::map<Place, Claim>> lanes_;
 };
 
 }  // namespace troupe::actors

@@ -34,15 +34,35 @@ class Segmenter {
   virtual std::vector<Payload> finish() = 0;
 };
 
-/// Puts one kind of model into a runtime.
+/// How a request runs, and which of the model's members runs it.
+enum class Way {
+  serial,      ///< Alone, by `Model::run`.
+  batch,       ///< With those that already wait and have its key, by `Model::run_batch`.
+  continuous,  ///< In the batch for its key, from `Model::open_batch`.
+  staged,      ///< Through the stages of a `StagedModel`, in turns with those that have its key.
+};
+
+struct Plan {
+  Way way = Way::serial;
+  std::string key;
+  /// For the staged way. Without one, the payload is the one segment and its outputs are the data.
+  std::unique_ptr<Segmenter> segmenter;
+};
+
+/// Puts one kind of model into a runtime. Calls come from several threads at once.
 class Adapter {
  public:
   virtual ~Adapter() = default;
 
-  /// Checks a request's payload, quickly and on the submitting thread; throws `Error` to refuse.
-  virtual std::unique_ptr<Segmenter> open(Payload payload) = 0;
-  /// Loads a model, on a thread of its own; it may take long.
-  virtual std::shared_ptr<StagedModel> load(const std::string& model) = 0;
+  /// Checks a request, quickly and on the submitting thread; an exception refuses it. It may change
+  /// the payload or take it.
+  virtual Plan plan(Request& /*request*/) { return {}; }
+  /// The memory that a model will take once loaded. Like `load`, it may take long.
+  virtual std::size_t memory_bytes(const std::string& /*model*/) { return 0; }
+  /// An exception fails the requests that wait for this model.
+  virtual std::shared_ptr<Model> load(const std::string& model) = 0;
+  /// Called once, when the runtime has stopped or replaced the adapter and all its work has ended.
+  virtual void shutdown() {}
 };
 
 }  // namespace troupe

@@ -1,41 +1,84 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 
+// Every limit, wait and policy of a runtime. config/troupe.yaml explains each under the same name.
 namespace troupe {
 
-/// Who goes first when work competes.
+using Milliseconds = std::chrono::milliseconds;
+
+/// Who goes first when work competes, and when a batch is worth running.
 struct SchedulingConfig {
-  /// Requests count as equally served below this much device time, and within each doubling of it.
-  std::chrono::milliseconds service_quantum{250};
-  /// Each such wait halves the device time that is held against a request.
-  std::chrono::milliseconds service_ageing{1000};
-  /// Each such wait raises a request's priority by one, so that nobody starves.
-  std::chrono::milliseconds priority_ageing{10000};
-  /// Among equals, a stage that has waited this long for the device goes next.
-  std::chrono::milliseconds stage_ageing{100};
-  /// Decode turns in a row before a waiting stage has the device again.
+  Milliseconds service_quantum{250};
+  Milliseconds service_ageing = std::chrono::seconds(1);
+  Milliseconds priority_ageing = std::chrono::seconds(10);
+  Milliseconds stage_ageing{100};
   int decode_burst = 2;
+  Milliseconds run_turn_budget{1};
+  int prepare_batch_max_items = 8;
+  Milliseconds micro_batch_wait{5};
+  int finalize_batch_max_items = 16;
+  Milliseconds finalize_batch_wait{2};
+};
+
+/// While one of these is reached, new requests wait before they start. 0 is no limit.
+struct AdmissionConfig {
+  bool enabled = true;
+  int decode_backlog_soft_max = 0;
+  int finalize_pending_soft_max = 0;
+  int prepare_inflight_soft_max = 0;
+  int active_decode_soft_max = 0;
+  int ready_for_prefill_soft_max = 0;
+  int active_request_soft_max = 0;
+};
+
+struct ModelsConfig {
+  std::size_t memory_budget = 0;  ///< Bytes; 0 for all that the process may use.
+  int max_models = 64;
+  Milliseconds idle_unload = std::chrono::minutes(15);
+  Milliseconds room_wait = std::chrono::minutes(5);
+  Milliseconds load_limit = std::chrono::hours(6);
+};
+
+/// For an actor that has died.
+struct RestartsConfig {
+  Milliseconds first_delay{10};
+  Milliseconds longest_delay = std::chrono::seconds(5);
+  int limit = 5;
+  Milliseconds window = std::chrono::minutes(1);
+};
+
+struct ReportsConfig {
+  int recent_limit = 64;
+  int listed_requests = 1000;
+  int timeline_turns = 10'000;
 };
 
 struct RuntimeConfig {
-  /// Requests that have not ended. One more ends at once with `ErrorCode::overloaded`.
   int max_requests = 100'000;
-  /// Segments that one session decodes together. Others wait for a place.
   int max_batch = 16;
-  /// Segments, beyond `max_batch`, that are cut ahead for each model. Other requests wait uncut.
   int segments_ahead = 4;
-  /// Segments of one request that are cut and not yet joined.
   int max_segments_per_request = 12;
-  /// Chunks that a caller may leave unread before its request stops cutting.
   int max_unread_chunks = 16;
-  /// Threads that cut input, which may block. When all do, other requests wait uncut.
+  int max_buffered_chunks = 65'536;
+  int max_sessions = 64;
+
   int reader_threads = 4;
-  /// Threads for all other work off the device.
   int worker_threads = 2;
-  /// How long `stop` waits for a thread's job before it goes ahead without that thread.
-  std::chrono::milliseconds stop_grace{5000};
+  int loader_threads = 4;
+  int callback_threads = 16;
+
+  Milliseconds stall_limit = std::chrono::minutes(10);
+  Milliseconds turn_limit = std::chrono::minutes(5);
+  Milliseconds slow_reader_grace = std::chrono::seconds(5);
+  Milliseconds stop_grace = std::chrono::seconds(5);
+
   SchedulingConfig scheduling;
+  AdmissionConfig admission;
+  ModelsConfig models;
+  RestartsConfig restarts;
+  ReportsConfig reports;
 };
 
 }  // namespace troupe

@@ -4,40 +4,76 @@
 #include <future>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "troupe/adapter.hpp"
 #include "troupe/config.hpp"
 #include "troupe/request.hpp"
+#include "troupe/state.hpp"
 
 namespace troupe {
 
-/// Runs requests on shared models. All members may be called from any thread.
+namespace actors {
+struct Host;
+}
+
+/// Runs requests on shared models. All members may be called from any thread, and only `stop`
+/// blocks. It installs no signal handler, prints nothing and has no global state.
 class Runtime {
  public:
   /// Throws `Error` if a value in `config` is out of range.
   explicit Runtime(const RuntimeConfig& config = {});
+  /// For troupe/actors.hpp and the simulation, which bring their own actor system.
+  Runtime(const actors::Host& host, const RuntimeConfig& config);
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();
 
-  /// Serves requests of `kind` with `adapter`. Throws `Error` if the kind has one already.
+  /// Serves requests of `kind` with `adapter`. An earlier one finishes its requests and shuts down.
   void add_adapter(const std::string& kind, std::shared_ptr<Adapter> adapter);
 
-  /// Loads a model ahead of its first request. The future holds an `Error` if that fails.
-  std::future<void> load(const std::string& kind, const std::string& model);
+  // The three ways to submit throw `Error` for an unknown kind, a request that is out of range or
+  // that the adapter refuses, and a stopped runtime. Any other failure is in the request's ending.
 
-  /// Returns at once. Throws `Error` for an unknown kind, a payload that the adapter refuses, or
-  /// a stopped runtime; any later failure is in the request's ending.
-  /// `on_ready` is called on a runtime thread whenever a chunk has become readable. It must
-  /// neither block nor throw: let it wake whoever calls `Handle::try_next`.
+  /// `on_ready` is called on a runtime thread whenever a chunk has become readable. It must not
+  /// block: let it wake whoever calls `Handle::try_next`.
   Handle submit(Request request, std::function<void()> on_ready = {});
+  /// Calls `on_chunk` with each chunk in order, on a thread kept for that; it may block. If it
+  /// throws, the request is cancelled.
+  RequestContext submit_with_callback(Request request, std::function<void(Chunk)> on_chunk);
+  /// For a reply of at most `max_buffered_chunks`.
+  std::future<Reply> submit_for_reply(Request request);
+  /// Does nothing if no live request has this id.
+  void cancel(const std::string& request_id);
 
-  /// Ends every live request with `ErrorCode::stopped` and returns when they all have ended.
-  void stop();
+  // Models load on first use. These futures hold an `Error` on failure.
+
+  /// Loads a model ahead of use, and keeps it however long it is idle.
+  std::future<void> load(const std::string& kind, const std::string& model);
+  /// Loads a model afresh. Requests that came before finish on the old weights, which also stay if
+  /// the load fails, unless they had to make room for it.
+  std::future<void> reload(const std::string& kind, const std::string& model);
+  /// Ready once the model's requests have ended and it is destroyed.
+  std::future<void> unload(const std::string& kind, const std::string& model);
+
+  // Once the runtime has stopped, these reports are empty.
+  std::future<State> state();
+  std::future<Timeline> timeline();
+  /// The records, live or recent, of those ids that have one, sorted by id.
+  std::future<std::vector<RequestRecord>> records(std::vector<std::string> request_ids);
+  /// Adds to a live or recent record.
+  void annotate(const std::string& request_id, Annotation annotation);
+
+  /// Refuses new requests, and after `drain` ends those still live with `ErrorCode::stopped`. A
+  /// later call can shorten the wait.
+  void begin_stop(Milliseconds drain = {});
+  /// Also waits until every request has ended, and then up to `stop_grace` for running turns,
+  /// callbacks and the adapters' `shutdown`. Threads that are still busy are left behind.
+  void stop(Milliseconds drain = {});
 
  private:
-  struct System;
-  std::unique_ptr<System> system_;
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace troupe

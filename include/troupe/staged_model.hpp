@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "troupe/request.hpp"
+#include "troupe/model.hpp"
 
 namespace troupe {
 
@@ -19,6 +19,8 @@ struct Progress {
   Need next = Need::nothing;
   std::vector<Payload> outputs;
   std::optional<Error> error;  ///< Fails this sequence's request and no other.
+  std::string finish_reason;   ///< If not empty, the latest goes into the request's ending,
+  Figures figures;             ///< and these into its profile.
 };
 
 /// A model's state for one segment. It gives its cache memory back when it is destroyed, and
@@ -28,25 +30,16 @@ class Sequence {
   virtual ~Sequence() = default;
 
   /// Work off the device: a sequence's first step. It runs on a worker thread, beside other calls.
-  virtual Progress preprocess() = 0;
+  virtual Progress preprocess() { return {Need::prepare}; }
   /// The cache memory to reserve before the sequence goes from `preprocess` to the device.
-  virtual std::size_t cache_bytes() const = 0;
+  virtual std::size_t cache_bytes() const { return 0; }
 };
 
 /// A loaded model that runs in short turns on a device.
-class StagedModel {
+class StagedModel : public Model {
  public:
   using Batch = std::span<Sequence* const>;
 
-  struct Limits {
-    std::string device = "cpu";   ///< Models that name the same device take turns on it.
-    std::size_t cache_bytes = 0;  ///< Shared by all sequences on the device.
-    int prepare_batch = 1;        ///< Sequences in one prepare turn.
-  };
-
-  virtual ~StagedModel() = default;
-
-  virtual Limits limits() const = 0;
   /// Starts a sequence, on a worker thread. The model outlives its sequences.
   virtual std::unique_ptr<Sequence> open(Payload segment) = 0;
 

@@ -2,4 +2,4 @@ troupe_library(whisper
   SOURCES adapter.cpp attempt.cpp guards.cpp model.cpp model_config.cpp opening.cpp
           sequence.cpp splice.cpp transcriber.cpp words.cpp
   LINKS Troupe::audio Troupe::backends Troupe::hub Troupe::model_files Troupe::models
-        Troupe::runtime Troupe::text Troupe::transcript PkgConfig::Utf8proc ZLIB::ZLIB)
+        Troupe::runtime Troupe::text Troupe::transcript PkgConfig::TroupeUtf8proc ZLIB::ZLIB)

@@ -9,15 +9,20 @@ class WhisperAdapter final : public Adapter {
   explicit WhisperAdapter(WhisperOptions options)
       : options_(std::move(options)), device_(speech::choose_device(options_.device)) {}
 
-  std::unique_ptr<Segmenter> open(Payload payload) override {
-    auto* transcription = std::any_cast<Transcription>(&payload);
+  Plan plan(Request& request) override {
+    auto* transcription = std::any_cast<Transcription>(&request.payload);
     if (transcription == nullptr) {
       throw Error(ErrorCode::invalid_input, "the payload must be a troupe::Transcription");
     }
-    return speech::make_transcriber(std::move(*transcription));
+    return {Way::staged, {}, speech::make_transcriber(std::move(*transcription))};
   }
 
-  std::shared_ptr<StagedModel> load(const std::string& model) override {
+  std::size_t memory_bytes(const std::string& model) override {
+    return speech::whisper_memory_bytes(fetch_model(model, options_.on_download), device_,
+                                        options_);
+  }
+
+  std::shared_ptr<Model> load(const std::string& model) override {
     return speech::load_whisper(fetch_model(model, options_.on_download), device_, options_);
   }
 

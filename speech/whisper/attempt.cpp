@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "speech/whisper/guards.hpp"
+#include "troupe/stop_rule.hpp"
 
 namespace troupe::speech {
 namespace {
@@ -90,10 +91,13 @@ compute::SamplingRule Attempt::next_rule() const {
 
 bool Attempt::add(const compute::Choice& choice) {
   if (logprobs_.empty()) words_prob_ = choice.allowed_probability;
+  const StopRule rule{.max_steps = settings_.position_limit - text_start_};
+  const bool at_end = choice.token == end_token_;
+  finish_reason_ = rule.finish_reason(static_cast<int>(logprobs_.size()), at_end, false);
   logprobs_.push_back(choice.logprob);
-  if (choice.token == end_token_) return false;
-  tokens_.push_back(choice.token);
-  return !ran_out_of_tokens() && !(settings_.stop_at_loop && looped());
+  if (!at_end) tokens_.push_back(choice.token);
+  if (finish_reason_.empty() && settings_.stop_at_loop && looped()) finish_reason_ = "early_stop";
+  return finish_reason_.empty();
 }
 
 std::vector<TimedToken> Attempt::timed_tokens(const std::vector<int>& first_frames) const {

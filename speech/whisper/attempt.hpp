@@ -56,6 +56,7 @@ class Attempt {
   std::vector<TimedToken> timed_tokens(const std::vector<int>& first_frames) const;
 
   const Settings& settings() const { return settings_; }
+  std::string_view finish_reason() const { return finish_reason_; }
   float avg_logprob() const;
   /// Of the tokens that may come first, together.
   float words_prob() const { return words_prob_; }
@@ -73,6 +74,7 @@ class Attempt {
   int text_start_ = 0;
   std::vector<float> logprobs_;  // Of the text, and of the end token if it came.
   float words_prob_ = 1;
+  std::string_view finish_reason_;
 };
 
 }  // namespace troupe::speech

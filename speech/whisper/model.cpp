@@ -30,12 +30,17 @@ WhisperAssets read_assets(const std::filesystem::path& folder, Padding padding,
       backend.page_bytes(shape.decoder.layers, shape.width)};
 }
 
-/// How many pages of cache to have. Throws if the device has no room for one full window.
-int plan_cache(const WhisperAssets& assets, const compute::Backend& backend, const Device& device,
-               std::size_t wanted_bytes) {
-  const whisper::Shape& shape = assets.config.shape;
-  const std::size_t window = assets.page_bytes * (compute::pages_for(shape.encoder.positions) +
-                                                  compute::pages_for(shape.decoder.positions));
+struct MemoryPlan {
+  int cache_pages = 0;
+  std::size_t total_bytes = 0;
+};
+
+/// Throws if the device has no room for one full window.
+MemoryPlan plan_memory(const whisper::Shape& shape, const compute::Backend& backend,
+                       const Device& device, std::size_t wanted_bytes) {
+  const std::size_t page_bytes = backend.page_bytes(shape.decoder.layers, shape.width);
+  const std::size_t window = page_bytes * (compute::pages_for(shape.encoder.positions) +
+                                           compute::pages_for(shape.decoder.positions));
   const std::size_t activations = sizeof(float) * shape.encoder.positions * 16 * shape.width;
   const std::size_t fixed =
       backend.weight_bytes(shape.parameters()) + activations * device.parallel_sequences;
@@ -54,8 +59,8 @@ int plan_cache(const WhisperAssets& assets, const compute::Backend& backend, con
   }
   const std::size_t by_default = std::min(windows_cached * device.parallel_sequences * window,
                                           (device.memory_bytes - fixed) / 2);
-  return static_cast<int>(std::max(window, wanted_bytes != 0 ? wanted_bytes : by_default) /
-                          assets.page_bytes);
+  const std::size_t cache = std::max(window, wanted_bytes != 0 ? wanted_bytes : by_default);
+  return {static_cast<int>(cache / page_bytes), fixed + cache};
 }
 
 /// Missing layers are found as they are read, but spare ones would be ignored and give nonsense.
@@ -94,7 +99,9 @@ class WhisperModel final : public StagedModel {
                const whisper::Loader& loader, const Device& device, int pages)
       : backend_(std::move(backend)),
         assets_(std::move(assets)),
-        limits_{device.name, pages * assets_.page_bytes, device.parallel_sequences},
+        limits_{.device = device.name,
+                .cache_bytes = pages * assets_.page_bytes,
+                .prepare_batch = device.parallel_sequences},
         encoder_(loader, assets_.config.shape),
         decoder_(loader, assets_.config.shape,
                  assets_.config.tied_output ? std::nullopt : std::optional("proj_out")),
@@ -173,11 +180,19 @@ class WhisperModel final : public StagedModel {
 
 }  // namespace
 
+std::size_t whisper_memory_bytes(const std::filesystem::path& folder, const Device& device,
+                                 const WhisperOptions& options) {
+  return plan_memory(read_whisper_shape(folder), *device.make_backend(), device,
+                     options.cache_bytes)
+      .total_bytes;
+}
+
 std::shared_ptr<StagedModel> load_whisper(const std::filesystem::path& folder, const Device& device,
                                           const WhisperOptions& options) {
   auto backend = device.make_backend();
   WhisperAssets assets = read_assets(folder, options.padding, *backend);
-  const int pages = plan_cache(assets, *backend, device, options.cache_bytes);
+  const int pages =
+      plan_memory(assets.config.shape, *backend, device, options.cache_bytes).cache_pages;
   const WeightFiles files(folder);
   const whisper::Shape& shape = assets.config.shape;
   refuse_spare_layers(folder, files, "encoder", shape.encoder.layers);

@@ -13,4 +13,8 @@ namespace troupe::speech {
 std::shared_ptr<StagedModel> load_whisper(const std::filesystem::path& folder, const Device& device,
                                           const WhisperOptions& options);
 
+/// What that would take: weights, cache and activations.
+std::size_t whisper_memory_bytes(const std::filesystem::path& folder, const Device& device,
+                                 const WhisperOptions& options);
+
 }  // namespace troupe::speech

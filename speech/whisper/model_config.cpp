@@ -18,8 +18,8 @@ constexpr int multilingual_end_token = 50257;
 /// A JSON file whose complaints name it.
 class Settings {
  public:
-  Settings(std::filesystem::path path, json::object values)
-      : path_(std::move(path)), values_(std::move(values)) {}
+  explicit Settings(std::filesystem::path path)
+      : path_(std::move(path)), values_(read_json_object(path_)) {}
 
   [[noreturn]] void refuse(const std::string& why) const { throw file_error(path_, why); }
 
@@ -173,13 +173,14 @@ std::vector<whisper::AlignmentHead> read_alignment_heads(const Settings& generat
 
 }  // namespace
 
+whisper::Shape read_whisper_shape(const std::filesystem::path& folder) {
+  return read_shape(Settings(folder / "config.json"));
+}
+
 WhisperConfig read_whisper_config(const std::filesystem::path& folder, const Tokenizer& tokenizer) {
-  const auto read = [](const std::filesystem::path& path) {
-    return Settings(path, read_json_object(path));
-  };
-  const Settings config = read(folder / "config.json");
+  const Settings config(folder / "config.json");
   const auto generation_file = folder / "generation_config.json";
-  const Settings generation = file_exists(generation_file) ? read(generation_file) : config;
+  const Settings generation = file_exists(generation_file) ? Settings(generation_file) : config;
   const whisper::Shape shape = read_shape(config);
   const SpecialTokens tokens = read_tokens(generation, tokenizer, shape.vocabulary);
   require_text_tokens(folder, tokenizer, tokens.end);

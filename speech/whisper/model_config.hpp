@@ -35,7 +35,8 @@ struct WhisperConfig {
   bool multilingual() const { return !tokens.languages.empty(); }
 };
 
-/// Throws an `Error` that names the file and the value at fault.
+// Both throw an `Error` that names the file and the value at fault.
+whisper::Shape read_whisper_shape(const std::filesystem::path& folder);
 WhisperConfig read_whisper_config(const std::filesystem::path& folder, const Tokenizer& tokenizer);
 
 }  // namespace troupe::speech

@@ -228,6 +228,7 @@ Progress WhisperSequence::deliver(PieceText text) {
   pieces_.pop_front();
   Progress progress = start_afresh(assets_.thin_padding);
   if (pieces_.empty()) progress.next = Need::nothing;
+  progress.finish_reason = attempt_.finish_reason();
   progress.outputs.emplace_back(std::move(text));
   return progress;
 }

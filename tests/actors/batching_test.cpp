@@ -101,7 +101,7 @@ BOOST_AUTO_TEST_CASE(any_mix_of_requests_ends_within_the_limits) {
       if (below(4) == 0) requests[below(i + 1)].second.cancel();
     }
     for (auto& [script, handle] : requests) {
-      const Reply reply = read_reply(handle);
+      const Numbers reply = read_reply(handle);
       BOOST_TEST(reply.data == count_to(static_cast<int>(reply.data.size())));
       if (reply.ending.cancelled) continue;
       BOOST_TEST(reply.succeeded() == !script.fails_in);

@@ -2,6 +2,9 @@
 #include <random>
 
 #include "actors/policy/arbiter.hpp"
+#include "actors/policy/eviction.hpp"
+#include "actors/policy/fair_queue.hpp"
+#include "troupe/stop_rule.hpp"
 
 namespace troupe::actors {
 namespace {
@@ -19,8 +22,8 @@ Claim claim(messages::RequestId id, Claim fields = {}, messages::Duration waited
   return fields;
 }
 
-Need winner(Arbiter& arbiter, const std::vector<Bid>& bids) {
-  return bids[arbiter.choose(bids, now)].stage;
+Activity winner(Arbiter& arbiter, const std::vector<Bid>& bids) {
+  return bids[arbiter.choose(bids, now).bid].activity;
 }
 
 BOOST_AUTO_TEST_CASE(priority_then_due_time_then_least_service_then_arrival) {
@@ -58,21 +61,82 @@ BOOST_AUTO_TEST_CASE(the_queue_gives_what_a_search_of_all_claims_would) {
 
 BOOST_AUTO_TEST_CASE(among_equals_decode_waits_for_a_fuller_batch_but_not_for_long) {
   Arbiter arbiter(config);
-  const Bid prepare{Need::prepare, claim(2), now};
-  const Bid decode{Need::decode, claim(1), now};
+  const Bid prepare{Activity::prepare, claim(2), now};
+  const Bid decode{Activity::decode, claim(1), now};
+  BOOST_TEST((winner(arbiter, {decode, prepare, {Activity::finalize, claim(3), now}}) ==
+              Activity::finalize));
+  BOOST_TEST((winner(arbiter, {decode, prepare}) == Activity::prepare));
   BOOST_TEST(
-      (winner(arbiter, {decode, prepare, {Need::finalize, claim(3), now}}) == Need::finalize));
-  BOOST_TEST((winner(arbiter, {decode, prepare}) == Need::prepare));
-  BOOST_TEST((winner(arbiter, {{Need::decode, claim(1), now - 100ms}, prepare}) == Need::decode));
-  BOOST_TEST((winner(arbiter, {decode, prepare}) == Need::decode));
-  BOOST_TEST((winner(arbiter, {decode, prepare}) == Need::prepare));
+      (winner(arbiter, {{Activity::decode, claim(1), now - 100ms}, prepare}) == Activity::decode));
+  BOOST_TEST((winner(arbiter, {decode, prepare}) == Activity::decode));
+  BOOST_TEST((winner(arbiter, {decode, prepare}) == Activity::prepare));
 }
 
 BOOST_AUTO_TEST_CASE(a_better_claim_wins_in_any_stage_but_not_against_its_own_request) {
   Arbiter arbiter(config);
-  const Bid long_prepare{Need::prepare, claim(1, {.served = 9s}), now - 500ms};
-  BOOST_TEST((winner(arbiter, {long_prepare, {Need::decode, claim(2), now}}) == Need::decode));
-  BOOST_TEST((winner(arbiter, {long_prepare, {Need::decode, claim(1), now}}) == Need::prepare));
+  const Bid long_prepare{Activity::prepare, claim(1, {.served = 9s}), now - 500ms};
+  BOOST_TEST(
+      (winner(arbiter, {long_prepare, {Activity::decode, claim(2), now}}) == Activity::decode));
+  BOOST_TEST(
+      (winner(arbiter, {long_prepare, {Activity::decode, claim(1), now}}) == Activity::prepare));
+}
+
+BOOST_AUTO_TEST_CASE(the_arbiter_names_the_rule_that_decided) {
+  Arbiter arbiter(config);
+  const auto reason = [&](const std::vector<Bid>& bids) {
+    return arbiter.choose(bids, now).reason;
+  };
+  const Bid prepare{Activity::prepare, claim(1), now};
+  BOOST_TEST(reason({prepare}) == "only_offer");
+  BOOST_TEST(reason({prepare, {Activity::finalize, claim(2), now}}) == "stage_order");
+  BOOST_TEST(reason({prepare, {Activity::run, claim(2, {.priority = 1}), now}}) == "best_claim");
+  BOOST_TEST(reason({prepare, {Activity::decode, claim(2), now - 1s}}) == "stage_ageing");
+  BOOST_TEST(arbiter.decode_budget() == 1);
+  BOOST_TEST(reason({prepare, {Activity::decode, claim(2), now}}) == "decode_burst");
+  arbiter.charge(1ms);
+  BOOST_TEST(reason({prepare, {Activity::decode, claim(2), now, 7}}) == "model_share");
+  BOOST_TEST(arbiter.decode_budget() == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_far_due_time_ages_past_nearer_ones) {
+  ClaimQueue queue(config);
+  queue.push(claim(1, {.due = now + 100h}, 11s));
+  queue.push(claim(2, {.due = now + 1s}));
+  BOOST_TEST(queue.first(now - 2s).segment.request == 2);
+  BOOST_TEST(queue.first(now).segment.request == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_stream_of_new_callers_does_not_starve_a_regular) {
+  FairQueue queue(config);
+  FairQueue::Account& regular = queue.enter("regular");
+  for (int id = 0; id < 100; ++id) queue.push(regular, claim(id), now);
+  int served = 0;
+  for (int id = 100; id < 200; ++id) {
+    queue.push(queue.enter(std::to_string(id)), claim(id), now);
+    served += queue.pop(now).segment.request < 100 ? 1 : 0;
+  }
+  BOOST_TEST((served > 5 && served < 50), served);
+}
+
+BOOST_AUTO_TEST_CASE(idle_models_are_evicted_before_busy_ones_and_none_in_vain) {
+  const std::vector<Resident> residents{{1, 10, true, false, now - 9s},
+                                        {2, 10, false, true, now - 8s},
+                                        {3, 10, false, false, now},
+                                        {4, 10, false, false, now - 1s}};
+  BOOST_TEST(choose_evictions(residents, 11) == (std::vector<messages::LoadId>{4, 3}));
+  BOOST_TEST(choose_evictions(residents, 40) == (std::vector<messages::LoadId>{4, 3, 2, 1}));
+  BOOST_TEST(choose_evictions(residents, 41).empty());
+}
+
+BOOST_AUTO_TEST_CASE(the_first_reason_to_stop_is_the_one_given) {
+  const StopRule rule{.max_steps = 20, .masked_steps = 11};
+  BOOST_TEST((rule.masks_end_token(10) && !rule.masks_end_token(11)));
+  BOOST_TEST(rule.finish_reason(18, false, false).empty());
+  BOOST_TEST(rule.finish_reason(18, false, true) == "eos_argmax");
+  BOOST_TEST(rule.finish_reason(18, true, true) == "eos_sample");
+  BOOST_TEST(rule.finish_reason(19, true, true) == "max_step");
+  BOOST_TEST((StopRule{19, 20}.finish_reason(19, true, true) == "early_stop"));
+  BOOST_TEST((StopRule{19, 20}.finish_reason(18, false, false).empty()));
 }
 
 }  // namespace

@@ -127,10 +127,12 @@ class ScriptedAdapter final : public Adapter {
  public:
   explicit ScriptedAdapter(std::shared_ptr<Record> record) : record_(std::move(record)) {}
 
-  std::unique_ptr<Segmenter> open(Payload payload) override {
-    return std::make_unique<ScriptedSegmenter>(record_, std::any_cast<Script>(payload));
+  Plan plan(Request& request) override {
+    return {Way::staged,
+            {},
+            std::make_unique<ScriptedSegmenter>(record_, std::any_cast<Script>(request.payload))};
   }
-  std::shared_ptr<StagedModel> load(const std::string& model) override {
+  std::shared_ptr<Model> load(const std::string& model) override {
     record_->change([](Seen& seen) { ++seen.loads; });
     if (model == "missing") throw Error(ErrorCode::model_unavailable, "no such model");
     return std::make_shared<ScriptedModel>(record_);
@@ -172,13 +174,13 @@ void Record::release() {
   change([](Seen& seen) { seen.released = true; });
 }
 
-bool Reply::failed(ErrorCode code, std::string_view words) const {
+bool Numbers::failed(ErrorCode code, std::string_view words) const {
   return ending.error && ending.error->code() == code &&
          std::string_view(ending.error->what()).find(words) != std::string_view::npos;
 }
 
-Reply read_reply(Handle& handle) {
-  Reply reply;
+Numbers read_reply(Handle& handle) {
+  Numbers reply;
   Chunk chunk = handle.next();
   for (; std::holds_alternative<Data>(chunk); chunk = handle.next()) {
     reply.data.push_back(std::any_cast<int>(std::get<Data>(chunk).payload));
@@ -197,7 +199,7 @@ Handle ScriptedRuntime::submit(const Script& script, Request request) {
   return runtime.submit(std::move(request));
 }
 
-Reply ScriptedRuntime::run(const Script& script, Request request) {
+Numbers ScriptedRuntime::run(const Script& script, Request request) {
   Handle handle = submit(script, std::move(request));
   return read_reply(handle);
 }

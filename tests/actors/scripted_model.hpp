@@ -60,7 +60,7 @@ class Record {
   Seen seen_;
 };
 
-struct Reply {
+struct Numbers {
   std::vector<int> data;
   Ending ending;
 
@@ -68,14 +68,14 @@ struct Reply {
   bool failed(ErrorCode code, std::string_view words = "") const;
 };
 
-Reply read_reply(Handle& handle);
+Numbers read_reply(Handle& handle);
 
 /// A runtime whose models, all but "missing", follow scripts and have 100 bytes of cache.
 struct ScriptedRuntime {
   explicit ScriptedRuntime(const RuntimeConfig& config = {});
 
   Handle submit(const Script& script, Request request = {});
-  Reply run(const Script& script, Request request = {});
+  Numbers run(const Script& script, Request request = {});
 
   std::shared_ptr<Record> record = std::make_shared<Record>();
   Runtime runtime;

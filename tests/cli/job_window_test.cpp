@@ -18,14 +18,14 @@ int fill(JobWindow& window, const Input& input) {
 }  // namespace
 
 BOOST_AUTO_TEST_CASE(short_inputs_are_enough_for_two_batches) {
-  JobWindow window(16);
+  JobWindow window({.max_batch = 16});
   BOOST_TEST(fill(window, clip) == 40);
   window.remove(clip);
   BOOST_TEST(fill(window, clip) == 1);
 }
 
 BOOST_AUTO_TEST_CASE(long_inputs_run_three_at_a_time) {
-  JobWindow window(16);
+  JobWindow window({.max_batch = 16});
   BOOST_TEST(fill(window, episode) == 3);
   BOOST_TEST(!window.admits(clip));
   for (int ended = 0; ended < 3; ++ended) window.remove(episode);
@@ -33,7 +33,7 @@ BOOST_AUTO_TEST_CASE(long_inputs_run_three_at_a_time) {
 }
 
 BOOST_AUTO_TEST_CASE(pipes_run_one_at_a_time_beside_files) {
-  JobWindow window(16);
+  JobWindow window({.max_batch = 16});
   BOOST_TEST(fill(window, stream) == 1);
   BOOST_TEST(window.admits(clip));
   window.remove(stream);

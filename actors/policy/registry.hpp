@@ -1,0 +1,44 @@
+#pragma once
+
+#include <list>
+#include <unordered_map>
+
+#include "messages/values.hpp"
+
+namespace troupe::actors {
+
+/// The record of every live request, and of the latest that have ended.
+class Registry {
+ public:
+  struct Entry {
+    messages::RequestId number = 0;
+    RequestRecord record;
+  };
+  /// Valid until `end`.
+  using Active = std::list<Entry>::iterator;
+
+  explicit Registry(const ReportsConfig& config) : config_(config) {}
+
+  /// Its id must not be live. It starts as validated.
+  Active add(messages::RequestId number, RequestRecord record, double now);
+  std::optional<messages::RequestId> live_number(std::string_view request_id) const;
+  /// Ignores a status that is not further on.
+  void advance(Active entry, Status status, double now);
+  void end(Active entry, Ending ending, double now);
+  void annotate(std::string_view request_id, const Annotation& annotation, double now);
+
+  const ByStatus<std::int64_t>& counts() const { return counts_; }
+  RegistryState snapshot() const;
+  std::vector<RequestRecord> look_up(std::vector<std::string> request_ids);
+
+ private:
+  RequestRecord* find(std::string_view request_id);
+
+  const ReportsConfig& config_;
+  std::list<Entry> active_;  // Oldest first.
+  std::list<Entry> recent_;  // Newest first.
+  std::unordered_map<std::string_view, Active> by_id_;
+  ByStatus<std::int64_t> counts_;
+};
+
+}  // namespace troupe::actors

@@ -1,0 +1,69 @@
+#include "actors/policy/seating.hpp"
+
+#include <utility>
+
+namespace troupe::actors {
+
+bool Seating::is_seated(SegmentId segment) const {
+  const auto found = seats_.find(segment);
+  return found != seats_.end() && !found->second.waiting;
+}
+
+void Seating::wait_for_seat(const Claim& claim, std::size_t bytes) {
+  seats_[claim.segment] = {bytes, claim};
+  line_.push(claim);
+}
+
+std::vector<Seating::SegmentId> Seating::seat_in_order(TimePoint now) {
+  std::vector<SegmentId> seated;
+  for (; !line_.empty() && free_places_ > 0; --free_places_) {
+    const Claim claim = line_.first(now);
+    Seat& seat = seats_.at(claim.segment);
+    if (reserved_bytes_ + seat.bytes > cache_bytes_) break;
+    line_.erase(claim);
+    seat.waiting.reset();
+    reserved_bytes_ += seat.bytes;
+    seated.push_back(claim.segment);
+  }
+  return seated;
+}
+
+void Seating::leave(SegmentId segment) {
+  resume(segment);
+  const auto node = seats_.extract(segment);
+  if (!node) return;
+  const Seat& seat = node.mapped();
+  if (seat.waiting) return line_.erase(*seat.waiting);
+  reserved_bytes_ -= seat.bytes;
+  ++free_places_;
+}
+
+void Seating::pause(SegmentId segment, TimePoint now) {
+  if (!is_seated(segment)) return;
+  Seat& seat = seats_.at(segment);
+  seat.paused_since = now;
+  paused_bytes_ += seat.bytes;
+  ++free_places_;
+}
+
+void Seating::resume(SegmentId segment) {
+  const auto found = seats_.find(segment);
+  if (found == seats_.end() || !std::exchange(found->second.paused_since, std::nullopt)) return;
+  paused_bytes_ -= found->second.bytes;
+  --free_places_;
+}
+
+auto Seating::paused_in_the_way(TimePoint now) const
+    -> std::optional<std::pair<SegmentId, TimePoint>> {
+  if (line_.empty() || paused_bytes_ + seats_.at(line_.first(now).segment).bytes <= cache_bytes_) {
+    return std::nullopt;
+  }
+  std::optional<std::pair<SegmentId, TimePoint>> longest;
+  for (const auto& [segment, seat] : seats_) {
+    if (seat.bytes == 0 || !seat.paused_since) continue;
+    if (!longest || *seat.paused_since < longest->second) longest = {segment, *seat.paused_since};
+  }
+  return longest;
+}
+
+}  // namespace troupe::actors

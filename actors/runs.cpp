@@ -1,0 +1,126 @@
+#include "actors/runs.hpp"
+
+#include <utility>
+
+#include "actors/error_from.hpp"
+
+namespace troupe {
+
+void Model::run(Task& /*task*/) {
+  throw Error(ErrorCode::internal, "the model does not implement run");
+}
+
+void Model::run_batch(Tasks /*tasks*/) {
+  throw Error(ErrorCode::internal, "the model does not implement run_batch");
+}
+
+std::unique_ptr<ContinuousBatch> Model::open_batch(const Request& /*first*/) {
+  throw Error(ErrorCode::internal, "the model does not implement open_batch");
+}
+
+namespace actors {
+namespace {
+
+using messages::milliseconds_of;
+using messages::TimePoint;
+
+std::vector<Task*> those_not_over(const Run& run) {
+  std::vector<Task*> tasks;
+  for (const auto& task : run.tasks) {
+    if (!task->is_over()) tasks.push_back(task.get());
+  }
+  return tasks;
+}
+
+void run_to_the_end(Run& run) {
+  Model& model = *run.tasks.front()->model->model;
+  const auto tasks = those_not_over(run);
+  if (tasks.empty()) return;
+  const auto error =
+      error_from([&] { tasks.size() == 1 ? model.run(*tasks.front()) : model.run_batch(tasks); });
+  for (Task* task : tasks) {
+    error ? task->fail(*error) : task->finish({});
+    task->state().reset();
+  }
+}
+
+void join(const std::shared_ptr<RunTask>& member, BatchBox& box) {
+  RunTask& task = *member;
+  const auto error = error_from([&] {
+    if (!box.batch) box.batch = box.model->model->open_batch(task.request());
+    if (!box.batch) throw Error(ErrorCode::internal, "the model opened no batch");
+    box.batch->join(task);
+  });
+  if (error) return task.fail(*error);
+  task.joined = true;
+  box.members.insert(member);
+}
+
+void let_leave(const Run& run) {
+  for (const auto& task : run.tasks) {
+    if (!task->joined || !task->is_over()) continue;
+    run.box->batch->leave(*task);
+    task->state().reset();
+    task->joined = false;
+    run.box->members.erase(task);
+  }
+}
+
+void step(Run& run) {
+  BatchBox& box = *run.box;
+  let_leave(run);
+  for (const auto& task : run.tasks) {
+    if (!task->joined && !task->is_over()) join(task, box);
+  }
+  if (const auto members = those_not_over(run); !members.empty()) {
+    for (Task* member : members) ++static_cast<RunTask*>(member)->profile.decode_steps;
+    run.step_error = error_from([&] { box.batch->step(members); });
+  }
+  if (!run.step_error) let_leave(run);
+  if (run.step_error || box.members.empty()) box.batch = nullptr;
+}
+
+}  // namespace
+
+void RunTask::begin_turn(TimePoint now) {
+  if (!joined) submission->channel->note_start(now);
+  profile.queue_wait_ms += milliseconds_of(now - idle_since);
+  turn_started_ = now;
+}
+
+void RunTask::end_turn(TimePoint now) {
+  submission->channel->note_progress();
+  (submission->way == Way::continuous ? profile.decode_ms : profile.run_ms) +=
+      milliseconds_of(now - turn_started_);
+  idle_since = turn_started_ = now;
+}
+
+void RunTask::end(Ending ending) {
+  if (is_over()) return;
+  end_turn(clock->now());
+  profile.worker_total_ms = milliseconds_of(idle_since - dispatched_at);
+  ending.profile = profile;
+  submission->channel->ask_to_end(std::move(ending));
+}
+
+int RunTurn::run(messages::Duration budget) {
+  const Executors& clock = *runs.front().tasks.front()->clock;
+  const TimePoint started = clock.now();
+  int served = 0;
+  TimePoint now = started;
+  do {
+    const std::size_t index = started_++;
+    if (index >= runs.size()) break;
+    Run& next = runs[index];
+    for (const auto& task : next.tasks) task->begin_turn(now);
+    next.box ? step(next) : run_to_the_end(next);
+    const TimePoint before = std::exchange(now, clock.now());
+    next.took = now - before;
+    for (const auto& task : next.tasks) task->end_turn(now);
+    served += static_cast<int>(next.tasks.size());
+  } while (now - started < budget);
+  return served;
+}
+
+}  // namespace actors
+}  // namespace troupe

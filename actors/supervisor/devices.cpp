@@ -1,0 +1,61 @@
+#include "actors/supervisor/devices.hpp"
+
+#include <caf/send.hpp>
+
+namespace troupe::actors {
+
+std::optional<Error> Devices::problem_of(const std::string& name) const {
+  const auto found = devices_.find(name);
+  if (found == devices_.end()) return std::nullopt;
+  const Device& device = found->second;
+  if (device.stuck) return Error(ErrorCode::internal, "the device is retired: " + *device.stuck);
+  if (!device.backoff.given_up(parent_.now())) return std::nullopt;
+  return Error(ErrorCode::internal, "the device " + name + " has failed too often to be restarted");
+}
+
+DeviceActor Devices::actor_for(const std::string& name) {
+  Device& device = devices_[name];
+  if (device.actor) return device.actor;
+  if (parent_.now() < device.backoff.ready_at()) {
+    parent_.wake_by(device.backoff.ready_at());
+    return {};
+  }
+  if (!device.thread) device.thread = parent_.environment->executors->make(1);
+  device.actor =
+      spawn_device(parent_.system, parent_.environment, {name, device.thread, parent_.self});
+  parent_.watch(caf::actor_cast<caf::actor>(device.actor));
+  return device.actor;
+}
+
+void Devices::note_down(const caf::actor_addr& actor) {
+  for (auto& [name, device] : devices_) {
+    if (device.actor != actor) continue;
+    device.actor = nullptr;
+    device.backoff.note_death(parent_.config().restarts, parent_.now());
+  }
+}
+
+void Devices::retire(const DeviceStuck& stuck) {
+  Device& device = devices_.at(stuck.name);
+  device.actor = nullptr;
+  device.stuck = stuck.problem;
+  device.thread->post({[] {}, [self = parent_.self,
+                               name = stuck.name] { caf::anon_send(self, DeviceReturned{name}); }});
+}
+
+void Devices::report(const ReportState& request) const {
+  for (const auto& [name, device] : devices_) {
+    const auto problem = problem_of(name);
+    const DeviceState entry{name, problem ? problem->what() : "", device.backoff.deaths()};
+    request.report->add([&](State& state) { state.devices.push_back(entry); });
+    if (device.actor) caf::anon_send(device.actor, request);
+  }
+}
+
+void Devices::report(const ReportTimeline& request) const {
+  for (const auto& [name, device] : devices_) {
+    if (device.actor) caf::anon_send(device.actor, request);
+  }
+}
+
+}  // namespace troupe::actors

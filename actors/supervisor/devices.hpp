@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+
+#include "actors/policy/backoff.hpp"
+#include "actors/supervisor/parent.hpp"
+
+namespace troupe::actors {
+
+/// Starts, restarts and retires the device actors.
+class Devices {
+ public:
+  explicit Devices(const Parent& parent) : parent_(parent) {}
+
+  /// Why requests cannot wait for it, if so.
+  std::optional<Error> problem_of(const std::string& name) const;
+  /// Null while it waits to restart. It must have no problem.
+  DeviceActor actor_for(const std::string& name);
+
+  void note_down(const caf::actor_addr& actor);
+  void retire(const DeviceStuck& stuck);
+  void note_return(const std::string& name) { devices_.at(name).stuck.reset(); }
+
+  void report(const ReportState& request) const;
+  void report(const ReportTimeline& request) const;
+
+ private:
+  struct Device {
+    DeviceActor actor;
+    std::shared_ptr<Executor> thread;
+    Backoff backoff;
+    std::optional<std::string> stuck;
+  };
+
+  const Parent& parent_;
+  std::map<std::string, Device> devices_;
+};
+
+}  // namespace troupe::actors

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+
+#include "actors/supervisor/instance.hpp"
+#include "actors/supervisor/parent.hpp"
+
+namespace troupe::actors {
+
+/// Has models measured and loaded on executors, and counts their memory until they are destroyed.
+class Loading {
+ public:
+  explicit Loading(const Parent& parent);
+  Loading(const Loading&) = delete;
+  Loading& operator=(const Loading&) = delete;
+  ~Loading();
+
+  /// Answered with `Measured`.
+  void measure(const Instance& instance) const;
+  /// Answered with `LoadEnded`, and in the end with `Unloaded`.
+  void load(const Instance& instance);
+  /// Holds `tokens` until that load's memory is free.
+  void hold_until_unloaded(LoadId id, std::vector<std::shared_ptr<void>> tokens);
+  void note_unloaded(LoadId id) { resident_.erase(id); }
+
+  std::size_t budget() const { return budget_; }
+  std::size_t used_bytes() const;
+
+ private:
+  struct Outlet;
+  struct Resident {
+    std::size_t bytes = 0;
+    std::vector<std::shared_ptr<void>> tokens;
+  };
+
+  const Parent& parent_;
+  std::size_t budget_;
+  std::shared_ptr<Outlet> outlet_;
+  std::map<LoadId, Resident> resident_;
+};
+
+}  // namespace troupe::actors

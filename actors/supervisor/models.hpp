@@ -1,0 +1,56 @@
+#pragma once
+
+#include <list>
+
+#include "actors/supervisor/loading.hpp"
+
+namespace troupe::actors {
+
+/// Decides which models are in memory. Changes take effect in `tend`, so that an instance stays
+/// valid within a handler.
+class Models {
+ public:
+  using OnFailure = std::function<void(Instance&, const Error&)>;
+
+  Models(const Parent& parent, OnFailure on_failure)
+      : parent_(parent), on_failure_(std::move(on_failure)), loading_(parent) {}
+
+  std::list<Instance>& instances() { return instances_; }
+  /// Where a new request goes; it starts to load if need be. Throws `Error` past `max_models`.
+  Instance& open(const std::shared_ptr<const Endpoint>& endpoint, const std::string& name);
+
+  void on(const SetEndpoint& set) { current_[set.endpoint->kind] = set.endpoint; }
+  void on(ManageModel& manage);
+  void on(const Measured& measured);
+  void on(LoadEnded& ended);
+  void on(const Unloaded& unloaded) { loading_.note_unloaded(unloaded.id); }
+
+  /// Applies time limits, makes room for those that wait, and drops those that are done with.
+  void tend();
+  void report(State& state) const;
+
+ private:
+  using Phase = Instance::Phase;
+
+  Instance* find(LoadId id, Phase phase);
+  Instance& create(const std::shared_ptr<const Endpoint>& endpoint, const std::string& name);
+  Instance& next_generation(const std::shared_ptr<const Endpoint>& endpoint,
+                            const std::string& name);
+  void unload(const ManageModel& manage);
+  void enter(Instance& instance, Phase phase) const;
+  void fail(Instance& instance, const Error& error);
+  bool has_passed(const Instance& instance, Duration limit) const;
+  void apply_time_limits(Instance& instance);
+  void load_those_that_fit();
+  void make_room_for(const Instance& newcomer);
+
+  const Parent& parent_;
+  OnFailure on_failure_;
+  Loading loading_;
+  std::map<std::string, std::shared_ptr<const Endpoint>> current_;
+  std::list<Instance> instances_;  // Oldest first.
+  LoadId last_id_ = 0;
+  std::int64_t generation_ = 0;
+};
+
+}  // namespace troupe::actors

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "actors/policy/fair_queue.hpp"
+#include "actors/supervisor/instance.hpp"
+#include "actors/supervisor/parent.hpp"
+
+namespace troupe::actors {
+
+/// Groups compatible requests, and shares out each group's slots. A slot is the right to one
+/// segment, cut or with a worker. So workers hold little, and the rest waits here in fair order.
+class Router {
+ public:
+  struct Newcomer {
+    Claim claim;
+    std::shared_ptr<Submission> submission;
+    RequestActor actor;
+    Duration policy_wait{};
+  };
+
+  explicit Router(const Parent& parent) : parent_(parent) {}
+
+  /// Throws `Error` past `max_sessions`.
+  void enter(Newcomer newcomer, Instance& instance);
+  void retire(RequestId id, const Ending& ending);
+  void on(const WantSlot& want);
+  void on(const ReturnSlot& returned);
+  void on(RunSegment& run);
+  void on(const SlotsChanged& changed, const caf::strong_actor_ptr& worker);
+
+  /// Call these when a worker has started, and when it has gone. Exactly the requests that it held
+  /// end with `error`.
+  void note_start(const Instance::Worker& worker);
+  void note_loss(const Instance::Worker& worker, const Error& error);
+  /// Ends those that wait too: all of the instance's, or those of one of its workers.
+  void fail_all(const Instance& instance, const Instance::Worker* worker, const Error& error);
+
+  /// Whether it waits for a model, or in a line that has moved since `forget_movement`.
+  bool waits_with_reason(RequestId id) const;
+  void forget_movement();
+  /// Whether an instance has become used or idle, or wants a worker, since the last call.
+  bool take_change() { return std::exchange(changed_, false); }
+  int slots_in_use() const;
+
+ private:
+  struct Group {
+    Instance& instance;
+    Instance::Worker& worker;
+    Way way;
+    FairQueue line;
+    int requests = 0;
+    int slots = 0;
+    std::vector<RunSegment> parked;  // Cut while the worker was away.
+    bool moved = false;
+  };
+  using Groups = std::map<std::tuple<LoadId, Way, std::string>, Group>;
+
+  /// It stays after the request has retired, until its worker has let go of it.
+  struct Route {
+    std::shared_ptr<Submission> submission;
+    RequestActor actor;  // Null once it has retired.
+    Groups::iterator group;
+    FairQueue::Account* account = nullptr;
+    std::optional<Claim> wanted;
+    int granted = 0;  // Slots that have not reached the worker,
+    int held = 0;     // those that have,
+    int paused = 0;   // and of these, those that are lent out.
+    Duration policy_wait{};
+    Duration slot_wait{};
+  };
+  using Routes = std::unordered_map<RequestId, Route>;
+
+  Groups::iterator group_for(const Submission& submission, Instance& instance);
+  Route* live(RequestId id);
+  int slot_limit(const Group& group) const;
+  void grant_slots(Group& group);
+  void start_segment(Route& route, RunSegment run);
+  /// Grants what is free, and forgets the route and its group if they are done with.
+  void settle(Routes::iterator entry);
+
+  const Parent& parent_;
+  Groups groups_;
+  Routes routes_;
+  bool changed_ = false;
+};
+
+}  // namespace troupe::actors

@@ -1,0 +1,286 @@
+#include "actors/actor_base.hpp"
+#include "actors/policy/admission.hpp"
+#include "actors/policy/registry.hpp"
+#include "actors/policy/watchdog.hpp"
+#include "actors/supervisor/models.hpp"
+#include "actors/supervisor/workers.hpp"
+#include "config/units.hpp"
+
+namespace troupe::actors {
+namespace {
+
+RequestRecord record_of(const Submission& submission, const Environment& environment) {
+  constexpr std::array ways{"serial", "batch", "continuous", "staged"};
+  const RequestContext& context = submission.channel->context();
+  const Request& request = submission.request;
+  RequestRecord record{context.request_id,
+                       context.endpoint_kind,
+                       context.model_name,
+                       request.caller,
+                       ways.at(static_cast<int>(submission.way)),
+                       request.stream,
+                       request.meta};
+  record.submit_ts = context.queued_at;
+  if (submission.due) record.deadline_ts = environment.timestamp(*submission.due);
+  return record;
+}
+
+/// Admits requests and keeps their records. Its parts route them, keep models in memory, and
+/// restart whatever dies.
+class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
+ public:
+  static constexpr const char* role = "troupe.supervisor";
+
+  Supervisor(caf::actor_config& actor_config, SharedEnvironment environment)
+      : ActorBase(actor_config, std::move(environment)),
+        registry_(config().reports),
+        gate_(config().scheduling) {}
+
+  void start() {
+    parts_ = std::make_unique<Parts>(Parent{system(), environment(), handle(), while_alive(),
+                                            [this](const caf::actor& child) { watch(child); },
+                                            [this](TimePoint time) { wake_by(time); }});
+  }
+
+  void on_down(const caf::down_msg& down) {
+    parts_->devices.note_down(down.source);
+    for (Instance& instance : parts_->models.instances()) parts_->workers.note_down(instance, down);
+    must_tend_ = true;
+  }
+
+  void on_alarm() {
+    must_tend_ = true;
+    if (!live_.empty() && now() >= next_stall_check_) end_those_stalled();
+    if (now() >= drain_until_) end_all(Error(ErrorCode::stopped, "the runtime was stopped"));
+  }
+
+  void let_go() {
+    end_all(death_of("supervisor", fail_state()));
+    live_.clear();
+    parts_ = nullptr;
+  }
+
+  void on(Admit& admit) {
+    const auto submission = std::move(admit.submission);
+    Channel& channel = *submission->channel;
+    if (stopping()) return;
+    if (registry_.live_number(channel.context().request_id)) {
+      return channel.close({Error(ErrorCode::invalid_input, "a live request has this id already")});
+    }
+    const TimePoint time = now();
+    if (live_.empty()) schedule_stall_check();
+    const RequestId id = ++last_id_;
+    Live& live = live_[id] = {
+        registry_.add(id, record_of(*submission, *environment()), environment()->timestamp(time)),
+        submission, spawn_request(system(), environment(), {id, submission, handle()})};
+    if (gate_.empty() && admission_allows(config().admission, registry_.counts()))
+      return let_in(live, time);
+    live.gate_account = &gate_.enter(submission->request.caller);
+    gate_.push(*live.gate_account, first_claim(live, submission->arrival), time);
+  }
+
+  void on(Retire& retire) {
+    auto node = live_.extract(retire.id);
+    Live& live = node.mapped();
+    if (live.gate_account != nullptr) {
+      gate_.erase(*live.gate_account, first_claim(live, live.submission->arrival), now());
+      gate_.leave(*live.gate_account);
+    }
+    parts_->router.retire(retire.id, retire.ending);
+    note_running(live);
+    registry_.end(live.entry, std::move(retire.ending), timestamp());
+    if (live_.empty()) must_tend_ = true;
+  }
+
+  void on(Reached& reached) {
+    for (const RequestId id : reached.ids) {
+      const auto found = live_.find(id);
+      if (found == live_.end()) continue;
+      note_running(found->second);
+      registry_.advance(found->second.entry, reached.status, timestamp());
+    }
+  }
+
+  void on(CancelById& cancel) {
+    if (const auto id = registry_.live_number(cancel.request_id)) live_.at(*id).channel().cancel();
+  }
+
+  void on(Stop& stop) {
+    drain_until_ = std::min(drain_until_, now() + stop.drain);
+    on_alarm();
+  }
+
+  void on(WantSlot& want) { parts_->router.on(want); }
+  void on(ReturnSlot& returned) { parts_->router.on(returned); }
+  void on(RunSegment& run) { parts_->router.on(run); }
+  void on(SlotsChanged& changed) { parts_->router.on(changed, current_sender()); }
+
+  template <class Message>
+    requires requires(Models models, Message message) { models.on(message); }
+  void on(Message& message) {
+    parts_->models.on(message);
+    must_tend_ = true;
+  }
+
+  void on(DeviceStuck& stuck) {
+    parts_->devices.retire(stuck);
+    must_tend_ = true;
+  }
+
+  void on(DeviceReturned& returned) { parts_->devices.note_return(returned.name); }
+
+  void on(Annotate& annotate) {
+    registry_.annotate(annotate.request_id, annotate.annotation, timestamp());
+  }
+
+  void on(ReportRecords& request) {
+    for (const std::string& request_id : request.request_ids) {
+      if (const auto id = registry_.live_number(request_id)) note_running(live_.at(*id));
+    }
+    request.report->add([&](auto& records) { records = registry_.look_up(request.request_ids); });
+  }
+
+  void on(ReportTimeline& request) { parts_->devices.report(request); }
+
+  void on(ReportState& request) {
+    for (auto& [id, live] : live_) note_running(live);
+    request.report->add([&](State& state) {
+      state.observed_at = timestamp();
+      state.config = config();
+      state.registry = registry_.snapshot();
+      const auto metrics = admission_metrics(config().admission, registry_.counts());
+      state.admission.assign(metrics.begin(), metrics.end());
+      state.slots_in_use = parts_->router.slots_in_use();
+      parts_->models.report(state);
+    });
+    parts_->devices.report(request);
+    for (const Instance& instance : parts_->models.instances()) {
+      for (const auto& worker : instance.workers) {
+        if (worker.actor) send(worker.actor, request);
+      }
+    }
+  }
+
+  void settle() {
+    if (stopping() && live_.empty()) return quit();
+    while (!gate_.empty() && admission_allows(config().admission, registry_.counts())) {
+      Live& live = live_.at(gate_.pop(now()).segment.request);
+      gate_.leave(*std::exchange(live.gate_account, nullptr));
+      gate_moved_ = true;
+      let_in(live, now());
+    }
+    while (parts_->router.take_change() || must_tend_) tend();
+  }
+
+ private:
+  struct Parts {
+    explicit Parts(Parent lent) : parent(std::move(lent)) {}
+
+    Parent parent;
+    Models models{parent, [this](Instance& instance, const Error& error) {
+                    router.fail_all(instance, nullptr, error);
+                  }};
+    Devices devices{parent};
+    Router router{parent};
+    Workers workers{parent, devices, router};
+  };
+
+  struct Live {
+    Registry::Active entry;
+    std::shared_ptr<Submission> submission;
+    RequestActor actor;
+    FairQueue::Account* gate_account = nullptr;  // While an admission limit holds it back.
+    Watchdog watchdog;
+
+    Channel& channel() const { return *submission->channel; }
+  };
+
+  bool stopping() const { return drain_until_ != TimePoint::max(); }
+  double timestamp() { return environment()->timestamp(now()); }
+
+  static Claim first_claim(const Live& live, TimePoint since) {
+    return {{live.entry->number, 0},
+            live.submission->request.priority,
+            live.submission->due,
+            {},
+            since};
+  }
+
+  void let_in(Live& live, TimePoint time) {
+    if (live.channel().is_ending()) return;
+    const Submission& submission = *live.submission;
+    const auto error = error_from([&] {
+      Instance& instance = parts_->models.open(submission.endpoint, submission.request.model);
+      if (!instance.worker_for(submission.way).actor) {
+        if (auto problem = parts_->workers.problem_of(instance, submission.way))
+          throw Error(*problem);
+      }
+      parts_->router.enter(
+          {first_claim(live, time), live.submission, live.actor, time - submission.arrival},
+          instance);
+    });
+    if (error) return live.channel().fail(*error);
+    registry_.advance(live.entry,
+                      submission.way == Way::staged ? Status::cpu_preparing : Status::queued,
+                      environment()->timestamp(time));
+  }
+
+  void note_running(Live& live) {
+    if (const auto started = live.channel().started()) {
+      registry_.advance(live.entry, Status::running, environment()->timestamp(*started));
+    }
+  }
+
+  /// Does what has come due, and sets the alarm for what will. An idle runtime has none.
+  void tend() {
+    must_tend_ = false;
+    if (live_.empty()) {
+      clear_alarm();
+    } else {
+      wake_by(std::min(next_stall_check_, drain_until_ > now() ? drain_until_ : TimePoint::max()));
+    }
+    parts_->models.tend();
+    for (Instance& instance : parts_->models.instances()) parts_->workers.tend(instance);
+  }
+
+  void schedule_stall_check() {
+    next_stall_check_ = now() + Watchdog::interval(config().stall_limit);
+    wake_by(next_stall_check_);
+  }
+
+  void end_those_stalled() {
+    for (auto& [id, live] : live_) {
+      const bool waits =
+          live.gate_account != nullptr ? gate_moved_ : parts_->router.waits_with_reason(id);
+      if (!live.watchdog.has_expired(live.channel().take_progress() || waits)) continue;
+      live.channel().fail(Error(ErrorCode::deadline_exceeded,
+                                "the request made no progress within stall_limit (" +
+                                    config::duration_text(config().stall_limit) + ")"));
+    }
+    gate_moved_ = false;
+    parts_->router.forget_movement();
+    schedule_stall_check();
+  }
+
+  void end_all(const Error& error) {
+    for (const auto& [id, live] : live_) live.channel().fail(error);
+  }
+
+  std::unique_ptr<Parts> parts_;
+  Registry registry_;
+  std::unordered_map<RequestId, Live> live_;
+  RequestId last_id_ = 0;
+  FairQueue gate_;
+  bool gate_moved_ = false;
+  bool must_tend_ = false;
+  TimePoint next_stall_check_;
+  TimePoint drain_until_ = TimePoint::max();
+};
+
+}  // namespace
+
+SupervisorActor spawn_supervisor(caf::actor_system& system, SharedEnvironment environment) {
+  return system.spawn<Supervisor>(std::move(environment));
+}
+
+}  // namespace troupe::actors

@@ -1,0 +1,18 @@
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Troupe)
+foreach(part IN LISTS troupe_parts)
+  get_property(libraries GLOBAL PROPERTY TROUPE_LIBRARIES_OF_${part})
+  install(TARGETS ${libraries} EXPORT ${part})
+  install(EXPORT ${part} NAMESPACE Troupe:: DESTINATION ${package_folder})
+endforeach()
+if(TARGET troupe)
+  install(TARGETS troupe)
+endif()
+
+write_basic_package_version_file(TroupeConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/Dependencies.cmake cmake/TroupeConfig.cmake
+              ${PROJECT_BINARY_DIR}/TroupeConfigVersion.cmake
+        DESTINATION ${package_folder})
+install(DIRECTORY include/troupe TYPE INCLUDE)
+install(FILES config/troupe.yaml LICENSE TYPE DOC)

@@ -1,0 +1,148 @@
+#include "config/schema.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "config/units.hpp"
+
+namespace troupe::config {
+namespace {
+
+using namespace std::chrono_literals;
+
+template <class Value>
+auto setter(Value& value, std::optional<std::int64_t> (*parse)(std::string_view),
+            std::int64_t least, std::int64_t most) {
+  return [=, &value](const std::string& text) {
+    const auto number = parse(text);
+    if (!number || *number < least || *number > most) return false;
+    value = static_cast<Value>(*number);
+    return true;
+  };
+}
+
+Setting count(const char* key, int& value, int least, int most) {
+  return {key, "a whole number from " + std::to_string(least) + " to " + std::to_string(most),
+          setter(value, parse_count, least, most), [&value] { return std::to_string(value); }};
+}
+
+Setting wait(const char* key, Milliseconds& value, Milliseconds least) {
+  constexpr Milliseconds year = 8760h;
+  return {key,
+          "a time from " + duration_text(least) + " to " + duration_text(year) + ", in " +
+              duration_units,
+          setter(value, parse_duration, least.count(), year.count()),
+          [&value] { return duration_text(value); }};
+}
+
+Setting size(const char* key, std::size_t& value) {
+  return {key, std::string("a size in ") + size_units + ", or 0",
+          setter(value, parse_size, 0, std::int64_t{1} << 52),
+          [&value] { return std::to_string(value) + "B"; }};
+}
+
+template <class Value>
+Setting choice(const char* key, Value& value, std::vector<std::pair<std::string, Value>> names) {
+  std::string allowed;
+  for (const auto& [name, each] : names) allowed += (allowed.empty() ? "one of " : ", ") + name;
+  return {key, allowed,
+          [names, &value](std::string text) {
+            for (char& letter : text)
+              letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+            const auto found =
+                std::ranges::find(names, text, &std::pair<std::string, Value>::first);
+            if (found != names.end()) value = found->second;
+            return found != names.end();
+          },
+          [names, &value] {
+            return std::ranges::find(names, value, &std::pair<std::string, Value>::second)->first;
+          }};
+}
+
+Setting name(const char* key, std::string& value) {
+  return {key, "a name",
+          [&value](const std::string& text) {
+            if (!text.empty()) value = text;
+            return !text.empty();
+          },
+          [&value] { return value; }};
+}
+
+}  // namespace
+
+std::vector<Setting> settings_of(RuntimeConfig& config) {
+  constexpr int many = 10'000'000;
+  constexpr int batch = 4096;
+  constexpr int threads = 1024;
+#define TROUPE_KEY(member) #member, config.member
+  return {
+      count(TROUPE_KEY(max_requests), 1, many),
+      count(TROUPE_KEY(max_batch), 1, batch),
+      count(TROUPE_KEY(segments_ahead), 0, batch),
+      count(TROUPE_KEY(max_segments_per_request), 1, batch),
+      count(TROUPE_KEY(max_unread_chunks), 1, many),
+      count(TROUPE_KEY(max_buffered_chunks), 1, many),
+      count(TROUPE_KEY(max_sessions), 1, batch),
+      count(TROUPE_KEY(reader_threads), 1, threads),
+      count(TROUPE_KEY(worker_threads), 1, threads),
+      count(TROUPE_KEY(loader_threads), 1, threads),
+      count(TROUPE_KEY(callback_threads), 1, threads),
+      wait(TROUPE_KEY(stall_limit), 1ms),
+      wait(TROUPE_KEY(turn_limit), 1ms),
+      wait(TROUPE_KEY(slow_reader_grace), 1ms),
+      wait(TROUPE_KEY(stop_grace), 0ms),
+      wait(TROUPE_KEY(scheduling.service_quantum), 1ms),
+      wait(TROUPE_KEY(scheduling.service_ageing), 1ms),
+      wait(TROUPE_KEY(scheduling.priority_ageing), 1ms),
+      wait(TROUPE_KEY(scheduling.stage_ageing), 0ms),
+      count(TROUPE_KEY(scheduling.decode_burst), 1, many),
+      wait(TROUPE_KEY(scheduling.run_turn_budget), 0ms),
+      count(TROUPE_KEY(scheduling.prepare_batch_max_items), 1, batch),
+      wait(TROUPE_KEY(scheduling.micro_batch_wait), 0ms),
+      count(TROUPE_KEY(scheduling.finalize_batch_max_items), 1, batch),
+      wait(TROUPE_KEY(scheduling.finalize_batch_wait), 0ms),
+      choice<bool>(TROUPE_KEY(admission.enabled), {{"true", true}, {"false", false}}),
+      count(TROUPE_KEY(admission.decode_backlog_soft_max), 0, many),
+      count(TROUPE_KEY(admission.finalize_pending_soft_max), 0, many),
+      count(TROUPE_KEY(admission.prepare_inflight_soft_max), 0, many),
+      count(TROUPE_KEY(admission.active_decode_soft_max), 0, many),
+      count(TROUPE_KEY(admission.ready_for_prefill_soft_max), 0, many),
+      count(TROUPE_KEY(admission.active_request_soft_max), 0, many),
+      size(TROUPE_KEY(models.memory_budget)),
+      count(TROUPE_KEY(models.max_models), 1, batch),
+      wait(TROUPE_KEY(models.idle_unload), 0ms),
+      wait(TROUPE_KEY(models.room_wait), 1ms),
+      wait(TROUPE_KEY(models.load_limit), 1ms),
+      wait(TROUPE_KEY(restarts.first_delay), 1ms),
+      wait(TROUPE_KEY(restarts.longest_delay), 1ms),
+      count(TROUPE_KEY(restarts.limit), 0, batch),
+      wait(TROUPE_KEY(restarts.window), 1ms),
+      count(TROUPE_KEY(reports.recent_limit), 1, 100'000),
+      count(TROUPE_KEY(reports.listed_requests), 0, many),
+      count(TROUPE_KEY(reports.timeline_turns), 0, many),
+  };
+#undef TROUPE_KEY
+}
+
+std::vector<Setting> settings_of(Config& config) {
+  DeviceOptions& device = config.whisper.device;
+  std::vector<Setting> settings = settings_of(config.runtime);
+  settings.insert(
+      settings.end(),
+      {
+          name("whisper.model", config.model),
+          name("whisper.device", device.device),
+          choice<Precision>("whisper.precision", device.precision,
+                            {{"auto", Precision::automatic},
+                             {"int8", Precision::int8},
+                             {"float32", Precision::float32}}),
+          choice<Padding>(
+              "whisper.padding", config.whisper.padding,
+              {{"auto", Padding::automatic}, {"thin", Padding::thin}, {"full", Padding::full}}),
+          count("whisper.threads", device.threads, 0, 1024),
+          size("whisper.cache_size", config.whisper.cache_bytes),
+      });
+  return settings;
+}
+
+}  // namespace troupe::config

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "troupe/config_file.hpp"
+
+namespace troupe::config {
+
+/// One key, bound to its place in a `Config`.
+struct Setting {
+  std::string key;      ///< Such as "scheduling.decode_burst".
+  std::string allowed;  ///< Completes "it must be ".
+  /// Returns false, and changes nothing, if the text is not allowed.
+  std::function<bool(const std::string&)> set;
+  /// The value, exactly and as `set` reads it.
+  std::function<std::string()> text;
+};
+
+std::vector<Setting> settings_of(RuntimeConfig& config);
+std::vector<Setting> settings_of(Config& config);
+
+}  // namespace troupe::config

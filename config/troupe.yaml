@@ -1,0 +1,105 @@
+# Every key, with its default. Give a file like this one to `--config` or `troupe::read_config`;
+# it needs only the keys that differ. Times take ms, s, min or h, and sizes B, kB, MB, GB, KiB, MiB
+# or GiB.
+
+# Requests that have not ended. One more ends at once, as overloaded.
+max_requests: 100000
+# Requests or segments in one batch. Others wait for a place.
+max_batch: 16
+# Segments, beyond max_batch, that are cut ahead for a staged model. Other input waits uncut.
+segments_ahead: 4
+# Segments of one request that are cut and not yet joined.
+max_segments_per_request: 12
+# Chunks that a caller may leave unread before its request pauses.
+max_unread_chunks: 16
+# Unread chunks beyond which a request fails. Only work that cannot pause gets so far: a serial or
+# fixed-batch run, or a reply that goes to a future.
+max_buffered_chunks: 65536
+# Keys for which one model has continuous or staged work. A request with another is refused.
+max_sessions: 64
+
+# Threads start as they are needed, up to these numbers. When all are busy, further jobs wait.
+reader_threads: 4 # Cut input, which may block.
+worker_threads: 2 # Preprocess segments and join their outputs.
+loader_threads: 4 # Load models; as many again destroy them.
+callback_threads: 16 # Call the callers' callbacks.
+
+# A request that makes no progress for this long fails. Waiting for a model to load, or in a line
+# that moves, is progress. This limit and the next are noticed up to a quarter late.
+stall_limit: 10min
+# A turn that takes this long is stuck: its device is retired until the turn returns, and the
+# requests for that device fail.
+turn_limit: 5min
+# A request that has been paused this long fails if another needs its cache.
+slow_reader_grace: 5s
+# How long a stop waits for running turns, callbacks and adapters' shutdown before it leaves them.
+stop_grace: 5s
+
+scheduling:
+  # Requests count as equally served below this much device time, and within each doubling of it.
+  # What a request gains by waiting also lasts this long.
+  service_quantum: 250ms
+  # Each such wait halves the device time that is held against a request.
+  service_ageing: 1s
+  # Each such wait raises a request's priority by one.
+  priority_ageing: 10s
+  # Among equals, a stage that has waited this long for the device goes next.
+  stage_ageing: 100ms
+  # Decode turns in a row before a waiting stage has the device again.
+  decode_burst: 2
+  # Serial and fixed-batch runs share one turn until it has lasted this long.
+  run_turn_budget: 1ms
+  # Segments in one prepare turn. A model may lower it.
+  prepare_batch_max_items: 8
+  # With nothing decoding, how long a prefill waits for segments that are being prepared.
+  micro_batch_wait: 5ms
+  # Segments in one finalize turn, and how long it waits for those that still decode.
+  finalize_batch_max_items: 16
+  finalize_batch_wait: 2ms
+
+# While this many requests have the statuses named, new ones wait before they start. Requests that
+# have started always go on. 0 is no limit.
+admission:
+  enabled: true
+  decode_backlog_soft_max: 0 # QUEUED to ACTIVE_DECODE
+  finalize_pending_soft_max: 0 # READY_FOR_FINALIZE
+  prepare_inflight_soft_max: 0 # CPU_PREPARING and GPU_PREPARING
+  active_decode_soft_max: 0 # ACTIVE_DECODE
+  ready_for_prefill_soft_max: 0 # READY_FOR_PREFILL
+  active_request_soft_max: 0 # CPU_PREPARING to STREAMING
+
+models:
+  # For all loaded models together; 0 is all that the process may use. Others are unloaded to make
+  # room, and a model that is larger alone is refused.
+  memory_budget: 0
+  # Models that take requests. Beyond it an idle one is unloaded, or else the request is refused.
+  max_models: 64
+  # A model that was loaded on use is unloaded after being idle this long; 0 is never.
+  idle_unload: 15min
+  # A load fails if others have not made room after this long.
+  room_wait: 5min
+  # A load, or its download, fails after this long.
+  load_limit: 6h
+
+# An adapter, session, stage or device actor that dies is started again after first_delay, which
+# doubles with each death in the window. After more than `limit` of them, its requests fail until
+# the first has left the window.
+restarts:
+  first_delay: 10ms
+  longest_delay: 5s
+  limit: 5
+  window: 1min
+
+reports:
+  recent_limit: 64 # Records of ended requests; the oldest goes first.
+  listed_requests: 1000 # Live requests in a state report, oldest first.
+  timeline_turns: 10000 # Each device's latest turns.
+
+# The command line's flags of the same names, and their variables, beat these.
+whisper:
+  model: openai/whisper-small
+  device: auto
+  precision: auto # int8 or float32
+  padding: auto # thin or full
+  threads: 0 # 0 is every usable core.
+  cache_size: 0 # For each model; 0 follows its size and the memory that is left.

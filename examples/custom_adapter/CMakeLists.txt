@@ -1,0 +1,9 @@
+cmake_minimum_required(VERSION 3.25)
+project(custom_adapter LANGUAGES CXX)
+
+if(NOT TARGET Troupe::runtime)
+  find_package(Troupe REQUIRED COMPONENTS runtime)
+endif()
+
+add_executable(custom_adapter main.cpp)
+target_link_libraries(custom_adapter PRIVATE Troupe::runtime)

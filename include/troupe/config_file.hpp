@@ -1,0 +1,21 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "troupe/config.hpp"
+#include "troupe/whisper.hpp"
+
+namespace troupe {
+
+/// All that a YAML file can set. config/troupe.yaml lists every key.
+struct Config {
+  RuntimeConfig runtime;
+  std::string model = default_model;
+  WhisperOptions whisper;
+};
+
+/// `config`, with what the file sets. Throws an `Error` with file, line and what is allowed.
+Config read_config(const std::filesystem::path& file, Config config = {});
+
+}  // namespace troupe

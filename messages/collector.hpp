@@ -1,0 +1,56 @@
+#pragma once
+
+#include <future>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "troupe/error.hpp"
+
+namespace troupe::messages {
+
+/// A report that actors pass on and add to. It is delivered when the last of them lets go, so one
+/// that dies holds nothing up.
+template <class Report>
+class Collector {
+ public:
+  Collector() = default;
+  Collector(const Collector&) = delete;
+  Collector& operator=(const Collector&) = delete;
+  ~Collector() { promise_.set_value(std::move(report_)); }
+
+  std::future<Report> future() { return promise_.get_future(); }
+
+  template <class Edit>
+  void add(Edit edit) {
+    const std::scoped_lock lock(mutex_);
+    edit(report_);
+  }
+
+ private:
+  std::mutex mutex_;
+  Report report_;
+  std::promise<Report> promise_;
+};
+
+/// A caller's wait for something to be done. If nobody settles it, it fails.
+class Awaited {
+ public:
+  Awaited() = default;
+  Awaited(const Awaited&) = delete;
+  Awaited& operator=(const Awaited&) = delete;
+  ~Awaited() { settle(Error(ErrorCode::stopped, "the runtime was stopped")); }
+
+  std::future<void> future() { return promise_.get_future(); }
+
+  void settle(const std::optional<Error>& error) {
+    if (std::exchange(settled_, true)) return;
+    error ? promise_.set_exception(std::make_exception_ptr(*error)) : promise_.set_value();
+  }
+
+ private:
+  std::promise<void> promise_;
+  bool settled_ = false;
+};
+
+}  // namespace troupe::messages

@@ -1,0 +1,101 @@
+#include "troupe/config_file.hpp"
+
+#include <boost/test/unit_test.hpp>
+
+#include "config/schema.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/scratch_folder.hpp"
+#include "tests/support/whole_files.hpp"
+
+namespace troupe::config {
+namespace {
+
+using namespace std::chrono_literals;
+
+Config read(const std::string& text) {
+  const test::ScratchFolder folder;
+  test::write_whole_file(folder / "a.yaml", text);
+  return read_config(folder / "a.yaml");
+}
+
+bool refuses(const std::string& text, std::initializer_list<std::string_view> words) {
+  return test::fails_with(ErrorCode::invalid_input, words, [&] { read(text); });
+}
+
+std::string all_values(Config config) {
+  std::string values;
+  for (const Setting& setting : settings_of(config))
+    values += setting.key + "=" + setting.text() + "\n";
+  return values;
+}
+
+BOOST_AUTO_TEST_CASE(the_example_gives_every_key_its_default) {
+  Config changed;
+  for (const Setting& setting : settings_of(changed)) {
+    const auto changes_it = [&](const char* text) { return setting.set(text); };
+    BOOST_TEST(
+        std::ranges::any_of(std::array{"77", "77ms", "77B", "false", "int8", "thin"}, changes_it));
+  }
+  BOOST_TEST(all_values(read_config(EXAMPLE_FILE, changed)) == all_values({}));
+}
+
+BOOST_AUTO_TEST_CASE(values_are_read_in_their_units) {
+  const Config config = read(
+      "max_requests: 1_000\nturn_limit: 1.5 min\nstop_grace: 0\nscheduling.decode_burst: '3'\n"
+      "admission: {enabled: False}\nmodels:\n  memory_budget: 1.5GiB\nreports:\nwhisper:\n  "
+      "padding: full\n");
+  BOOST_TEST(config.runtime.max_requests == 1000);
+  BOOST_TEST((config.runtime.turn_limit == 90s && config.runtime.stop_grace == 0s));
+  BOOST_TEST(config.runtime.scheduling.decode_burst == 3);
+  BOOST_TEST(!config.runtime.admission.enabled);
+  BOOST_TEST(config.runtime.models.memory_budget == 3U << 29);
+  BOOST_TEST((config.whisper.padding == Padding::full));
+  for (const char* empty : {"", "# nothing\n", "---\n"})
+    BOOST_TEST(all_values(read(empty)) == all_values({}));
+}
+
+BOOST_AUTO_TEST_CASE(a_file_saved_on_windows_reads_the_same) {
+  const std::u16string wide = u"\uFEFF# é\r\nmax_batch: 3\r\nwhisper:\r\n  model: C:\\modèle\r\n";
+  std::string little;
+  std::string big;
+  for (const char16_t unit : wide) {
+    little += {static_cast<char>(unit), static_cast<char>(unit >> 8)};
+    big += {static_cast<char>(unit >> 8), static_cast<char>(unit)};
+  }
+  const std::string marked = "\xEF\xBB\xBFmax_batch: 3\r\nwhisper:\r\n  model: C:\\modèle\r\n";
+  for (const std::string& text : {marked, little, big}) {
+    BOOST_TEST(read(text).runtime.max_batch == 3);
+    BOOST_TEST(read(text).model == "C:\\modèle");
+  }
+  BOOST_TEST(refuses(marked + "nothing: 1\r\n", {"a.yaml:4:"}));
+}
+
+BOOST_AUTO_TEST_CASE(a_fault_is_named_with_file_line_and_what_is_allowed) {
+  BOOST_TEST(refuses("\nmax_bach: 2",
+                     {"a.yaml:2: unknown key \"max_bach\"", "max_batch, ", "scheduling, "}));
+  BOOST_TEST(
+      refuses("models:\n  idle: 2s", {":2: unknown key \"models.idle\"", "are memory_budget, "}));
+  BOOST_TEST(refuses("decode_burst: 2", {":1:", "belongs under scheduling"}));
+  BOOST_TEST(refuses("models:\n  max_batch: 2", {":2:", "at the top"}));
+  BOOST_TEST(refuses("max_batch: 2\nmax_batch: 3", {":2:", "twice"}));
+  for (const std::string value :
+       {"0", "4097", "1.5", "many", "8 # \n  9", "nan", "1e99", "[1]", ""}) {
+    BOOST_TEST(refuses("max_batch: " + value, {"a.yaml:"}), value);
+  }
+  BOOST_TEST(refuses("max_batch: 0", {":1: max_batch is \"0\"", "1 to 4096"}));
+  BOOST_TEST(refuses("turn_limit: 30", {":1:", "ms, s, min or h"}));
+  BOOST_TEST(refuses("stop_grace: 0.4ms", {":1:", "ms, s, min or h"}));
+  BOOST_TEST(refuses("models:\n  memory_budget: -1GB", {":2:", "GiB"}));
+  BOOST_TEST(refuses("whisper:\n  precision: int4", {":2:", "auto, int8, float32"}));
+  BOOST_TEST(refuses("models: 3", {":1:", "memory_budget"}));
+  BOOST_TEST(refuses("max_batch: [1\n", {"a.yaml:", "not YAML"}));
+  BOOST_TEST(refuses("max_batch: 1\n---\nmax_batch: 2", {":3:", "second document"}));
+  BOOST_TEST(refuses(std::string(2 << 20, '#'), {"larger than 1 MiB"}));
+  BOOST_TEST(test::fails_with(ErrorCode::invalid_input, {"none.yaml: No such file"},
+                              [] { read_config("none.yaml"); }));
+  BOOST_TEST(
+      test::fails_with(ErrorCode::invalid_input, {"Is a directory"}, [] { read_config("."); }));
+}
+
+}  // namespace
+}  // namespace troupe::config

@@ -1,0 +1,73 @@
+"""The ways to use Troupe from another CMake project."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support.building import ROOT, build, copy_of_the_checkout, run
+
+SHOUTED = "FROM A FUTURE\nFROM A FUTURE\nBY BLOCKING READS\nTO A CALLBACK\n"
+NO_SPEECH_DEPENDENCY = [
+    f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON"
+    for name in ("Boost", "CLI11", "CURL", "OpenSSL", "PkgConfig", "ZLIB")
+]
+
+
+@pytest.fixture(scope="module")
+def package(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("package")
+    run("cmake", "--install", ROOT / "build", "--prefix", folder / "installed")
+    return (folder / "installed").rename(folder / "moved since")
+
+
+def example(name, package, folder, *options):
+    source = Path(shutil.copytree(ROOT / "examples" / name, folder / name))
+    return build(source, f"-DCMAKE_PREFIX_PATH={package}", *options) / name
+
+
+def test_transcribe(package, librivox, tmp_path):
+    program = example("transcribe", package, tmp_path)
+    output = run(program, "openai/whisper-tiny", librivox[0].path)
+    assert "leisure to consider" in output
+    assert output.count("\n") == 1
+    assert run(package / "bin/troupe", "--version").startswith("troupe ")
+
+
+def test_custom_adapter_needs_no_speech_dependency(package, tmp_path):
+    assert run(example("custom_adapter", package, tmp_path, *NO_SPEECH_DEPENDENCY)) == SHOUTED
+
+
+def test_host_actors(package, tmp_path):
+    assert run(example("host_actors", package, tmp_path)) == "3\n2\n1\ndone\n"
+
+
+def test_a_missing_dependency_is_named(package, tmp_path):
+    with pytest.raises(AssertionError, match="Troupe::whisper needs CURL"):
+        example("transcribe", package, tmp_path, "-DCMAKE_DISABLE_FIND_PACKAGE_CURL=ON")
+
+
+def test_fetch_content_and_add_subdirectory_with_no_speech_dependency(tmp_path):
+    repository = copy_of_the_checkout(tmp_path / "repository")
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for command in (["init", "-b", "main"], ["add", "."], ["commit", "-m", "All"]):
+        run(*git, *command, cwd=repository)
+    host = Path(shutil.copytree(ROOT / "examples/custom_adapter", tmp_path / "host"))
+    fetched = f"""include(FetchContent)
+        FetchContent_Declare(Troupe GIT_REPOSITORY {repository.as_uri()} GIT_TAG main)
+        FetchContent_MakeAvailable(Troupe)"""
+    # The same folders, so that the second build only links.
+    added = "add_subdirectory(build/_deps/troupe-src _deps/troupe-build)"
+    for way in (fetched, added):
+        (host / "CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.25)
+            project(host LANGUAGES CXX)
+            {way}
+            add_library(plugin SHARED main.cpp)
+            target_link_libraries(plugin PRIVATE Troupe::runtime)
+            add_executable(host main.cpp)
+            target_link_libraries(host PRIVATE Troupe::runtime)
+        """)
+        (host / "build/host").unlink(missing_ok=True)
+        # At the optimised level this would take several times as long.
+        folder = build(host, "-DCMAKE_BUILD_TYPE=None", *NO_SPEECH_DEPENDENCY)
+        assert run(folder / "host") == SHOUTED

@@ -1,0 +1,278 @@
+#include "tests/simulation/random_run.hpp"
+
+#include <algorithm>
+
+#include "actors/error_from.hpp"
+#include "tests/simulation/rig.hpp"
+
+namespace troupe::simulation {
+namespace {
+
+constexpr std::array models{"m0", "m1", "m2"};
+constexpr Duration arrivals_end = 200ms;
+
+RuntimeConfig random_config(std::uint64_t seed) {
+  std::mt19937_64 random(~seed);
+  const auto any = [&](std::initializer_list<int> values) {
+    return *(values.begin() + random() % values.size());
+  };
+  const auto time = [&](std::initializer_list<int> values) { return Milliseconds(any(values)); };
+  const auto rarely = [&] { return any({0, 0, 0, 0, 0, 0, 0, 0, 1, 2}); };
+  return {
+      .max_requests = any({1, 6, 100, 100, 100, 100}),
+      .max_batch = any({1, 2, 3, 16}),
+      .segments_ahead = any({0, 1, 4}),
+      .max_segments_per_request = any({1, 2, 12}),
+      .max_unread_chunks = any({1, 2, 16}),
+      .max_buffered_chunks = any({1, 1000, 1000, 1000, 1000, 1000}),
+      .max_sessions = any({1, 64, 64, 64}),
+      .reader_threads = any({1, 4}),
+      .worker_threads = any({1, 2}),
+      .loader_threads = any({1, 4}),
+      .callback_threads = any({1, 16}),
+      .stall_limit = 30s,
+      .turn_limit = 1s,
+      .slow_reader_grace = 300ms,
+      .scheduling = {time({1, 10}), time({5, 20}), time({20, 50}), time({0, 10, 100}),
+                     any({1, 2, 4}), time({0, 1, 20}), any({1, 8}), time({0, 5}), any({1, 16}),
+                     time({0, 2})},
+      .admission = {true, rarely(), rarely(), rarely(), rarely(), rarely(), rarely()},
+      .models = {static_cast<std::size_t>(any({0, 10, 20})), any({1, 64, 64, 64}),
+                 time({0, 5, 60'000}), 60s, 10s},
+      .restarts = {time({1, 10}), 50ms, any({0, 1, 5}), 100ms},
+      .reports = {any({1, 64}), any({1, 1000}), any({0, 100})},
+  };
+}
+
+class RandomRun {
+ public:
+  explicit RandomRun(std::uint64_t seed) : rig_(random_config(seed), seed) {}
+
+  std::uint64_t play(Tally& tally) {
+    for (const char* model : models) {
+      ledger_.traits[model] = {one_in(3) ? "gpu" : "cpu", 10, up_to(20ms), Fault::none,
+                               world_.below(3)};
+    }
+    for (int left = 5 + world_.below(25); left > 0; --left) {
+      world_.after(one_in(3) ? 0ms : up_to(arrivals_end), [this] { arrive(); });
+    }
+    plan_upsets();
+    if (one_in(4))
+      world_.after(0ms, [this] {
+        flood();
+        flood();
+      });
+    world_.run_for(arrivals_end);
+    // A reader that has stopped must not hold the others up, so it goes on only when they are done.
+    const auto others_done = [&] {
+      return std::ranges::all_of(
+          ordinary_, [](auto& entry) { return entry.first->ending || entry.first->reading.stops; });
+    };
+    ledger_.require(rig_.run_until(others_done, 200s), "a request never ends");
+    flooding_ = false;
+    for (Client& client : rig_.clients) rig_.resume(client);
+    ledger_.require(rig_.await_all(200s), "a request never ends");
+    check_drained();
+    rig_.finish();
+    for (const auto& [client, history] : ordinary_) ++tally[excuse_for(*client, history)];
+    for (const auto& done : awaited_)
+      ledger_.require(done.wait_for(0s) == std::future_status::ready, "a future is never kept");
+    return world_.digest();
+  }
+
+ private:
+  /// What may have ended a request early, beyond its script.
+  struct History {
+    bool cancelled = false;
+    bool has_deadline = false;
+  };
+
+  bool one_in(int chances) { return world_.below(chances) == 0; }
+  Duration up_to(Duration longest) { return 1us * world_.below(static_cast<int>(longest / 1us)); }
+  std::string any_model() { return models.at(one_in(2) ? 0 : world_.below(models.size())); }
+
+  Script random_script() {
+    Script script{.name = "<" + std::to_string(++names_) + ">",
+                  .way = one_in(3) ? Way::staged : static_cast<Way>(world_.below(4)),
+                  .key = one_in(4) ? "other" : "",
+                  .steps = 1 + world_.below(8),
+                  .cost = up_to(one_in(3) ? 100us : 5ms),
+                  .emits_steps = one_in(2),
+                  .cache_bytes = 1 + static_cast<std::size_t>(world_.below(one_in(2) ? 100 : 20)),
+                  .retries = one_in(5) ? 1 : 0,
+                  .says_finished = one_in(2)};
+    if (script.way == Way::staged && !one_in(3)) script.segments = world_.below(6);
+    if (one_in(7)) {
+      script.site =
+          script.way == Way::staged || one_in(3) ? static_cast<Site>(world_.below(9)) : Site::step;
+      script.fault = one_in(2) ? Fault::fails : Fault::throws;
+      if (script.site != Site::plan && one_in(8)) script.fault = Fault::hangs;
+    }
+    return script;
+  }
+
+  void arrive() {
+    const Script script = random_script();
+    Request request{.model = any_model(),
+                    .priority = world_.below(3) - 1,
+                    .caller = std::to_string(world_.below(3)),
+                    .stream = one_in(3)};
+    if (one_in(6)) request.timeout = one_in(2) ? up_to(100ms) : 1000h;
+    const auto by = static_cast<Reading::By>(one_in(2) ? 0 : world_.below(3));
+    const Reading reading{by, one_in(4) ? up_to(20ms) : 0ms,
+                          by == Reading::By::handle && one_in(10)};
+    Client* client = nullptr;
+    if (const auto refusal =
+            actors::error_from([&] { client = &rig_.submit(script, request, reading); })) {
+      return ledger_.require(stopped_ || script.site == Site::plan,
+                             std::string("refused: ") + refusal->what());
+    }
+    History& history =
+        ordinary_.emplace_back(client, History{false, request.timeout < 1h && request.timeout})
+            .second;
+    if (!one_in(6)) return;
+    world_.after(one_in(3) ? 0ms : up_to(50ms), [this, client, &history] {
+      history.cancelled = true;
+      client->handle&& one_in(2) ? client->handle->cancel()
+                                 : rig_.runtime.cancel(client->script.name);
+    });
+  }
+
+  /// Urgent work that lasts until every other request has ended, and so must not starve them.
+  void flood() {
+    if (!flooding_ || stopped_) return;
+    const Script script{
+        .name = "<" + std::to_string(++names_) + ">", .way = flood_way_, .cost = 10ms};
+    rig_.submit(script, {.model = models.front(), .priority = 2, .caller = "flood"}).on_ending =
+        [this] { world_.after(1ms, [this] { flood(); }); };
+  }
+
+  void sometimes(int one_run_in, int most_times, const std::function<void()>& event) {
+    for (int left = one_in(one_run_in) ? 1 + world_.below(most_times) : 0; left > 0; --left) {
+      world_.after(up_to(arrivals_end), [this, event] {
+        if (!stopped_) event();
+      });
+    }
+  }
+
+  void plan_upsets() {
+    sometimes(3, 4, [this] {
+      constexpr std::array roles{"adapter", "session", "stage", "stage", "device", "request"};
+      const auto death = one_in(2) ? World::Death::killed : World::Death::throws;
+      const char* role = one_in(50) ? "supervisor" : roles.at(world_.below(roles.size()));
+      if (world_.end_actor(role, death, true)) deaths_.emplace(role);
+    });
+    sometimes(3, 4, [this] {
+      constexpr std::array actions{&Runtime::reload, &Runtime::reload, &Runtime::load,
+                                   &Runtime::unload};
+      awaited_.push_back(
+          (rig_.runtime.*actions.at(world_.below(actions.size())))(Rig::kind, any_model()));
+    });
+    sometimes(10, 1,
+              [this] { rig_.runtime.add_adapter(Rig::kind, make_scripted_adapter(ledger_)); });
+    sometimes(10, 1, [this] {
+      ledger_.traits[any_model()].fault = one_in(3) ? Fault::hangs : Fault::throws;
+      loads_fail_ = true;
+    });
+    sometimes(8, 1, [this] {
+      rig_.runtime.begin_stop(one_in(2) ? 0ms : 50ms);
+      stopped_ = true;
+    });
+    sometimes(2, 3, [this] { states_.push_back(rig_.runtime.state()); });
+    if (one_in(2)) world_.after(up_to(3s), [this] { world_.release_hung(); });
+  }
+
+  void check_drained() {
+    ledger_.hangs_allowed = false;
+    world_.release_hung();
+    world_.run_for(1s);
+    states_.push_back(rig_.runtime.state());
+    State state;
+    for (auto& future : states_) {
+      state = rig_.get(std::move(future));
+      ledger_.require(state.registry.active_count <= ledger_.config.max_requests,
+                      "max_requests is passed");
+      ledger_.require(
+          std::ssize(state.registry.recent_requests) <= ledger_.config.reports.recent_limit,
+          "recent_limit is passed");
+      for (const RequestRecord& record : state.registry.recent_requests) {
+        ledger_.require(std::ranges::all_of(record.profile.by_name(),
+                                            [](auto& entry) { return entry.second >= 0; }),
+                        "a profile has a negative figure");
+      }
+    }
+    ledger_.require(state.drained(), "the runtime is not drained");
+  }
+
+  /// Every early ending must have its cause in the run.
+  std::string excuse_for(const Client& client, const History& history) {
+    if (!client.ending || client.ending->succeeded()) return "success";
+    const RuntimeConfig& config = ledger_.config;
+    const bool own_fault = client.script.fault != Fault::none;
+    const bool hung = ledger_.hangs > 0;
+    const auto died = [&](const char* role) { return deaths_.contains(role); };
+    // Under an admission limit or a memory budget, one may wait for the slowest of the others.
+    const bool a_reader_stalled = std::ranges::any_of(ordinary_, [](auto& entry) {
+          return entry.first->ended_at - entry.first->submitted_at >= 30s &&
+                 entry.first->had_stopped;
+        });
+    const std::initializer_list<std::pair<const char*, bool>> causes{
+        {"a scripted error", own_fault},
+        {"a scripted exception",
+         own_fault || loads_fail_ || ledger_.accounts[client.script.name].in_faulty_batch},
+        {"its deadline", history.has_deadline},
+        {"max_requests", config.max_requests < 100},
+        {"max_sessions", config.max_sessions == 1},
+        {"max_models", config.models.max_models == 1},
+        {"max_buffered_chunks", config.max_buffered_chunks == 1},
+        {"slow_reader_grace", client.had_stopped || hung || config.callback_threads == 1},
+        {"stall_limit", client.had_stopped || hung || (a_reader_stalled && limits_admission())},
+        {"turn_limit", hung},
+        {"load_limit", hung},
+        {"room_wait", hung || a_reader_stalled},
+        {"was stopped", stopped_ || died("supervisor")},
+        {"too often", !deaths_.empty()},
+        {"the supervisor failed", died("supervisor")},
+        {"the request failed", died("request")},
+        {"the adapter failed", died("adapter")},
+        {"the session failed", died("session") || died("stage")},
+        {"the stage failed", died("stage")},
+        {"the device failed", died("device")},
+    };
+    if (client.cancelled() && history.cancelled) return "cancelled";
+    for (const auto& [words, happened] : causes) {
+      if (happened && client.failed_with(words)) return words;
+    }
+    const auto& error = client.ending->error;
+    ledger_.require(false, client.script.name +
+                               " ends with no cause: " + (error ? error->what() : "cancelled"));
+    return "no cause";
+  }
+
+  bool limits_admission() const {
+    const auto& [enabled, backlog, finalize, prepare, decode, prefill, active] =
+        ledger_.config.admission;
+    return backlog + finalize + prepare + decode + prefill + active > 0;
+  }
+
+  // These come before the rig, whose end may still run events.
+  std::list<std::pair<Client*, History>> ordinary_;
+  std::set<std::string> deaths_;
+  std::vector<std::future<void>> awaited_;
+  std::vector<std::future<State>> states_;
+  int names_ = 0;
+  bool flooding_ = true;
+  bool stopped_ = false;
+  bool loads_fail_ = false;
+
+  Rig rig_;
+  World& world_ = rig_.world;
+  Ledger& ledger_ = rig_.ledger;
+  Way flood_way_ = static_cast<Way>(world_.below(4));
+};
+
+}  // namespace
+
+std::uint64_t play(std::uint64_t seed, Tally& tally) { return RandomRun(seed).play(tally); }
+
+}  // namespace troupe::simulation

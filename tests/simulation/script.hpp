@@ -1,0 +1,101 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <utility>
+
+#include "tests/simulation/world.hpp"
+
+namespace troupe::simulation {
+
+/// Where a scripted model is called. `step` is also a serial or fixed-batch run.
+enum class Site { plan, cut, open, preprocess, prepare, prefill, step, finalize, join };
+
+enum class Fault {
+  none,
+  fails,  ///< With an error for that request alone, where the interface has one.
+  throws,
+  hangs,
+};
+
+/// A request's payload. Its data count from 0.
+struct Script {
+  static constexpr int endless = 1'000'000'000;
+
+  std::string name;  ///< The request's id.
+  Way way = Way::staged;
+  std::string key;
+  std::optional<int> segments;  ///< For the staged way, with a segmenter.
+  int steps = 1;
+  Duration cost = 1ms;       ///< Of each turn, and of each step of a run.
+  bool emits_steps = false;  ///< Data for every step, and not one at the end.
+  std::size_t cache_bytes = 1;
+  int retries = 0;             ///< From finalize back to preprocess.
+  bool says_finished = false;  ///< A run calls `finish`, and does not only return.
+  Fault fault = Fault::none;
+  Site site = Site::step;
+
+  int data_per_segment() const { return emits_steps ? steps : 1; }
+  int data() const { return segments.value_or(1) * data_per_segment(); }
+};
+
+/// A model's name is the key of its traits; one that has none gets the defaults.
+struct ModelTraits {
+  std::string device = "cpu";
+  std::size_t bytes = 0;
+  Duration load_time = 1ms;
+  Fault fault = Fault::none;
+  int max_batch = 0;
+};
+
+/// What the scripted models do and see. They check here all that must always hold.
+struct Ledger {
+  static constexpr std::size_t cache_bytes = 100;
+
+  struct Turn {
+    Site site;
+    std::string model;
+    Duration start;
+    std::string members;  ///< Their names, run together.
+  };
+
+  /// Of one request.
+  struct Account {
+    int load = 0;  ///< The number of the load that ran it.
+    int emitted = 0;
+    bool finished = false;         ///< The model said so while the ending was open.
+    bool in_faulty_batch = false;  ///< With a member that threw or hung.
+    bool ended = false;            ///< For its caller.
+    int turns_after_ending = 0;
+  };
+
+  void require(bool holds, const std::string& what) {
+    if (!holds) violations.push_back(what + " at " + std::to_string(world.now() / 1us) + " µs");
+  }
+
+  /// The members of the turns at `site`, with a space after each turn.
+  std::string turns_at(Site site) const {
+    std::string all;
+    for (const Turn& turn : turns) all += turn.site == site ? turn.members + " " : "";
+    return all;
+  }
+
+  World& world;
+  RuntimeConfig config;
+  std::map<std::string, ModelTraits> traits;
+  std::vector<std::string> violations;
+  std::vector<Turn> turns;
+  std::map<std::string, Account> accounts;
+  std::set<std::string> busy_devices;
+  std::multiset<std::string> loaded;
+  std::size_t loaded_bytes = 0;
+  int loads = 0;
+  int batches_opened = 0;
+  int adapters = 0;  ///< That have not shut down.
+  int hangs = 0;
+  bool hangs_allowed = true;
+};
+
+std::shared_ptr<Adapter> make_scripted_adapter(Ledger& ledger);
+
+}  // namespace troupe::simulation

@@ -1,0 +1,98 @@
+#include "tests/simulation/scripted_model.hpp"
+
+namespace troupe::simulation {
+namespace {
+
+class ScriptedSegmenter final : public Segmenter {
+ public:
+  ScriptedSegmenter(Ledger& ledger, Script script, std::shared_ptr<void> work)
+      : ledger_(ledger), script_(std::move(script)), work_(std::move(work)) {}
+
+  Cut cut() override {
+    work_at(Site::cut);
+    if (script_.segments == 0) return {};
+    const int index = cuts_++;
+    ledger_.require(
+        cuts_ - joined_ / script_.data_per_segment() <= ledger_.config.max_segments_per_request,
+        script_.name + " is cut too far ahead");
+    const Then more = index == 0 && script_.retries > 0 ? Then::await_outputs : Then::cut_again;
+    return {ScriptedSegment{script_, index}, cuts_ < script_.segments ? more : Then::end_of_input};
+  }
+
+  std::vector<Payload> join(Payload output) override {
+    work_at(Site::join);
+    ++joined_;
+    return {output};
+  }
+
+  std::vector<Payload> finish() override { return {}; }
+
+ private:
+  void work_at(Site site) {
+    ledger_.require(!std::exchange(busy_, true), "calls of a segmenter overlap");
+    ledger_.world.spend(script_.cost / 10);
+    busy_ = false;
+    act_out(ledger_, script_, site);
+  }
+
+  Ledger& ledger_;
+  Script script_;
+  std::shared_ptr<void> work_;
+  int cuts_ = 0;
+  int joined_ = 0;
+  bool busy_ = false;
+};
+
+class ScriptedAdapter final : public Adapter {
+ public:
+  explicit ScriptedAdapter(Ledger& ledger) : ledger_(ledger) {}
+
+  Plan plan(Request& request) override {
+    const auto& script = std::any_cast<const Script&>(request.payload);
+    act_out(ledger_, script, Site::plan);
+    Plan plan{script.way, script.key};
+    if (script.segments)
+      plan.segmenter = std::make_unique<ScriptedSegmenter>(ledger_, script, work_);
+    return plan;
+  }
+
+  std::size_t memory_bytes(const std::string& model) override {
+    return ledger_.traits[model].bytes;
+  }
+
+  std::shared_ptr<Model> load(const std::string& name) override {
+    ledger_.require(work_ != nullptr, "a load follows shutdown");
+    auto model = load_scripted_model(ledger_, name, work_);
+    const ModelTraits traits = ledger_.traits[name];
+    ledger_.world.spend(traits.load_time);
+    act_out(ledger_, {.fault = traits.fault}, Site::step);
+    return model;
+  }
+
+  void shutdown() override {
+    ledger_.require(work_.use_count() == 1,
+                    "an adapter is shut down twice, or before its work has ended");
+    work_ = nullptr;
+    --ledger_.adapters;
+  }
+
+ private:
+  Ledger& ledger_;
+  std::shared_ptr<void> work_ = std::make_shared<int>();
+};
+
+}  // namespace
+
+void act_out(Ledger& ledger, const Script& script, Site site) {
+  if (script.site != site || script.fault == Fault::none) return;
+  if (script.fault != Fault::hangs) throw std::runtime_error("a scripted exception");
+  ++ledger.hangs;
+  if (ledger.hangs_allowed) ledger.world.hang();
+}
+
+std::shared_ptr<Adapter> make_scripted_adapter(Ledger& ledger) {
+  ++ledger.adapters;
+  return std::make_shared<ScriptedAdapter>(ledger);
+}
+
+}  // namespace troupe::simulation
