@@ -1,6 +1,7 @@
 troupe_library(runtime
-  SOURCES adapter.cpp channel.cpp device.cpp executor.cpp hosted_runtime.cpp intake.cpp readers.cpp
-          request.cpp runs.cpp runtime.cpp session.cpp stage.cpp stage_turn.cpp
+  SOURCES adapter.cpp channel.cpp device.cpp executor.cpp hosted_runtime.cpp intake.cpp
+          own_system.cpp readers.cpp request.cpp runs.cpp runtime.cpp session.cpp stage.cpp
+          stage_turn.cpp
           policy/admission.cpp policy/arbiter.cpp policy/fair_queue.cpp policy/order.cpp
           policy/registry.cpp policy/run_queue.cpp policy/seating.cpp
           report/json.cpp report/profile.cpp report/state.cpp report/trace.cpp

@@ -73,6 +73,7 @@ class ActorBase<
   void on_exit() final {
     if (!alive_) return;
     actor().let_go();
+    clear_alarm();
     // A monitor stays on its target until it is taken off, even if the watcher has gone.
     for (const caf::actor_addr& target : watched_) this->demonitor(target);
     watched_.clear();

@@ -11,11 +11,11 @@ Channel::Channel(Setup setup) : setup_(std::move(setup)) {
   if (setup_.on_ready) on_ready_ = std::make_shared<OnReady>(std::exchange(setup_.on_ready, {}));
 }
 
-void Channel::connect(std::function<void(Signal)> to_request) {
+void Channel::connect(std::shared_ptr<const Link> link) {
   const std::scoped_lock lock(mutex_);
   if (closed_) return;
-  to_request_ = std::move(to_request);
-  if (is_ending_) to_request_(Signal::end);
+  link_ = std::move(link);
+  if (is_ending_) link_->to_request(*this, Signal::end);
 }
 
 bool Channel::has_room(std::function<void()> on_room) {
@@ -35,7 +35,7 @@ void Channel::push(Payload data) {
                                                  ") ahead of its reader"));
   }
   data_.push_back({std::move(data)});
-  if (to_request_ && std::exchange(setup_.stream, false)) to_request_(Signal::streaming);
+  if (link_ && std::exchange(setup_.stream, false)) link_->to_request(*this, Signal::streaming);
   const auto on_ready = on_ready_;
   lock.unlock();
   note_progress();
@@ -43,11 +43,13 @@ void Channel::push(Payload data) {
 }
 
 void Channel::ask_to_end(Ending ending) {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (is_ending_) return;
   ending_ = std::move(ending);
   is_ending_ = true;
-  if (to_request_) to_request_(Signal::end);
+  const auto link = link_;
+  lock.unlock();
+  if (link) link->to_request(*this, Signal::end);
 }
 
 Ending Channel::decide(Ending otherwise) {
@@ -61,8 +63,8 @@ void Channel::close(Ending ending) {
   if (std::exchange(closed_, true)) return;
   is_ending_ = true;
   ending_ = std::move(ending);
-  to_request_ = nullptr;
   on_room_ = nullptr;
+  link_ = nullptr;
   setup_.place = nullptr;
   const auto on_ready = std::exchange(on_ready_, nullptr);
   lock.unlock();

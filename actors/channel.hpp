@@ -30,8 +30,16 @@ class Channel : public std::enable_shared_from_this<Channel> {
 
   const RequestContext& context() const { return setup_.context; }
 
+  /// The way to the request's actor. It is used outside the lock, so that the actor does not wake
+  /// up only to block; meanwhile `token` keeps the runtime from stopping.
+  struct Link {
+    std::shared_ptr<void> token;
+    std::function<void(const Channel&, Signal)> to_request;
+  };
+
   // Closures given to these two may hold an actor, since they are dropped at the ending.
-  void connect(std::function<void(Signal)> to_request);
+  /// Replaces any earlier link. If the ending is decided, it signals that at once.
+  void connect(std::shared_ptr<const Link> link);
   /// If it has none, `on_room` is called once when the reader has caught up.
   bool has_room(std::function<void()> on_room);
 
@@ -65,7 +73,7 @@ class Channel : public std::enable_shared_from_this<Channel> {
   std::shared_ptr<const OnReady> on_ready_;
   std::mutex mutex_;
   std::condition_variable ready_;
-  std::function<void(Signal)> to_request_;
+  std::shared_ptr<const Link> link_;
   std::function<void()> on_room_;
   std::list<Data> data_;
   Ending ending_;

@@ -76,6 +76,7 @@ class Desk final : public DeskActor::base {
     std::int64_t credit = 0;
     std::optional<Chunk> next;  // Read ahead, since an ending needs no credit.
     bool abandoned = false;
+    bool dropped = false;  // Some of its data, since then.
   };
   using Entry = std::map<std::uint64_t, Open>::iterator;
 
@@ -115,15 +116,14 @@ class Desk final : public DeskActor::base {
     if (entry == open_.end()) return;
     Open& open = entry->second;
     const std::string& id = open.handle.context().request_id;
-    bool dropped = false;
     for (; open.next || (open.next = open.handle.try_next()); open.next.reset()) {
       if (auto* ending = std::get_if<Ending>(&*open.next)) {
-        if (dropped && !ending->error) ending->cancelled = true;
+        if (open.dropped && !ending->error) ending->cancelled = true;
         caf::anon_send(open.caller, mail::Delivery{id, std::move(*ending)});
         return forget(entry);
       }
-      dropped = open.abandoned;
-      if (dropped) continue;
+      open.dropped = open.abandoned;
+      if (open.dropped) continue;
       if (open.credit <= 0) return;
       --open.credit;
       caf::anon_send(open.caller, mail::Delivery{id, std::move(*open.next)});

@@ -218,15 +218,18 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
 RequestActor spawn_request(caf::actor_system& system, SharedEnvironment environment,
                            RequestSetup setup) {
   const auto submission = setup.submission;
+  auto token = environment->actors->token();
   // With no deadline to set, it need not run before its first message.
   RequestActor request =
       submission->due
           ? system.spawn<RequestState>(std::move(environment), std::move(setup))
           : system.spawn<RequestState, caf::lazy_init>(std::move(environment), std::move(setup));
-  submission->channel->connect([request](Channel::Signal signal) {
+  auto to_request = [request](const Channel&, Channel::Signal signal) {
     if (signal == Channel::Signal::streaming) return caf::anon_send(request, Streaming{});
     caf::anon_send(request, End{});
-  });
+  };
+  submission->channel->connect(
+      std::make_shared<Channel::Link>(std::move(token), std::move(to_request)));
   return request;
 }
 

@@ -1,13 +1,12 @@
 #include "troupe/runtime.hpp"
 
 #include <caf/actor_clock.hpp>
-#include <caf/actor_system.hpp>
-#include <caf/actor_system_config.hpp>
 #include <caf/send.hpp>
 #include <map>
 
 #include "actors/error_from.hpp"
 #include "actors/intake.hpp"
+#include "actors/own_system.hpp"
 #include "actors/readers.hpp"
 #include "actors/spawn.hpp"
 #include "config/validate.hpp"
@@ -16,19 +15,6 @@ namespace troupe {
 namespace {
 
 using namespace actors;
-
-struct OwnSystem {
-  struct Config : caf::actor_system_config {
-    Config() {
-      // The default scheduler polls. With two threads, one slow handler stalls nobody.
-      set("scheduler.policy", caf::atom("sharing"));
-      set("scheduler.max-threads", 2);
-    }
-  };
-
-  Config config;
-  caf::actor_system system{config};
-};
 
 SharedEnvironment make_environment(const Host& host, const RuntimeConfig& config, TimePoint now) {
   auto environment = std::make_shared<Environment>(

@@ -24,7 +24,7 @@ namespace troupe::messages {
   X(SlotsChanged) X(Reached) X(Retire) X(Measured) X(LoadEnded) X(Unloaded) X(DeviceStuck)      \
   X(DeviceReturned) X(ReportState) X(ReportTimeline) X(ReportRecords) X(Annotate) X(Stop)       \
   X(StartSegment) X(Withdraw) X(Credit) X(UseDevice) X(Preprocessed) X(TurnReport) X(Enqueue)   \
-  X(Grant) X(TurnEnded) X(Offer) X(Turn) X(Yield)
+  X(Grant) X(TurnEnded) X(Offer) X(Turn) X(Yield) X(NeedsActor)
 // clang-format on
 
 #define TROUPE_DECLARE_MESSAGE(name) struct name;
@@ -34,11 +34,12 @@ TROUPE_MESSAGES(TROUPE_DECLARE_MESSAGE)
 template <class... Messages>
 using ActorOf = caf::typed_actor<caf::reacts_to<Messages>...>;
 
+// CAF tries handlers in order, so the commonest messages come first.
 using RequestActor =
-    ActorOf<SlotGranted, CutMade, SegmentProgress, Joined, RoomMade, Streaming, End>;
+    ActorOf<End, SegmentProgress, SlotGranted, CutMade, Joined, RoomMade, Streaming>;
 using SupervisorActor =
-    ActorOf<SetEndpoint, ManageModel, Admit, CancelById, WantSlot, ReturnSlot, RunSegment,
-            SlotsChanged, Reached, Retire, Measured, LoadEnded, Unloaded, DeviceStuck,
+    ActorOf<Admit, Retire, SlotsChanged, Reached, WantSlot, RunSegment, ReturnSlot, NeedsActor,
+            CancelById, SetEndpoint, ManageModel, Measured, LoadEnded, Unloaded, DeviceStuck,
             DeviceReturned, ReportState, ReportTimeline, ReportRecords, Annotate, Stop>;
 using DeviceActor = ActorOf<Offer, Turn, TurnEnded, Yield, ReportState, ReportTimeline>;
 
@@ -109,6 +110,11 @@ struct ManageModel {
 
 struct Admit {
   std::shared_ptr<Submission> submission;
+};
+
+/// From the channel of a request that is to end while it waits, and has no actor yet.
+struct NeedsActor {
+  std::string request_id;
 };
 
 struct CancelById {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <memory_resource>
 #include <unordered_map>
 
 #include "messages/values.hpp"
@@ -15,7 +16,7 @@ class Registry {
     RequestRecord record;
   };
   /// Valid until `end`.
-  using Active = std::list<Entry>::iterator;
+  using Active = std::pmr::list<Entry>::iterator;
 
   explicit Registry(const ReportsConfig& config) : config_(config) {}
 
@@ -35,9 +36,10 @@ class Registry {
   RequestRecord* find(std::string_view request_id);
 
   const ReportsConfig& config_;
-  std::list<Entry> active_;  // Oldest first.
-  std::list<Entry> recent_;  // Newest first.
-  std::unordered_map<std::string_view, Active> by_id_;
+  std::pmr::unsynchronized_pool_resource memory_;  // A long backlog would fragment the heap.
+  std::pmr::list<Entry> active_{&memory_};         // Oldest first.
+  std::pmr::list<Entry> recent_{&memory_};         // Newest first.
+  std::pmr::unordered_map<std::string_view, Active> by_id_{&memory_};
   ByStatus<std::int64_t> counts_;
 };
 

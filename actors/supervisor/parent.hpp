@@ -16,6 +16,7 @@ struct Parent {
   std::weak_ptr<void> alive;
   std::function<void(const caf::actor&)> watch;
   std::function<void(TimePoint)> wake_by;
+  std::function<const RequestActor&(RequestId)> actor_of;
 
   const RuntimeConfig& config() const { return environment->config; }
   TimePoint now() const { return system.clock().now(); }

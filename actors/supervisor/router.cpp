@@ -31,7 +31,7 @@ void Router::enter(Newcomer newcomer, Instance& instance) {
   if (instance.requests++ == 0 || !group.worker.actor) changed_ = true;
   FairQueue::Account& account = group.line.enter(newcomer.submission->request.caller);
   routes_[newcomer.claim.segment.request] = {.submission = std::move(newcomer.submission),
-                                             .actor = std::move(newcomer.actor),
+
                                              .group = entry,
                                              .account = &account,
                                              .policy_wait = newcomer.policy_wait};
@@ -40,7 +40,7 @@ void Router::enter(Newcomer newcomer, Instance& instance) {
 
 Router::Route* Router::live(RequestId id) {
   const auto found = routes_.find(id);
-  return found != routes_.end() && found->second.actor ? &found->second : nullptr;
+  return found != routes_.end() && !found->second.retired ? &found->second : nullptr;
 }
 
 void Router::on(const WantSlot& want) {
@@ -86,7 +86,7 @@ void Router::retire(RequestId id, const Ending& ending) {
   if (entry == routes_.end()) return;
   Route& route = entry->second;
   Group& group = route.group->second;
-  route.actor = nullptr;
+  route.retired = true;
   if (route.wanted) group.line.erase(*route.account, *route.wanted, parent_.now());
   group.slots -= std::exchange(route.granted, 0);
   std::erase_if(group.parked,
@@ -100,7 +100,7 @@ void Router::settle(Routes::iterator entry) {
   const Route& route = entry->second;
   const auto group_entry = route.group;
   Group& group = group_entry->second;
-  if (!route.actor && route.held == 0) {
+  if (route.retired && route.held == 0) {
     group.line.leave(*route.account);
     routes_.erase(entry);
     if (--group.instance.requests == 0) {
@@ -139,7 +139,7 @@ void Router::grant_slots(Group& group) {
     ++group.slots;
     ++route.granted;
     if (route.submission->segmenter) {
-      caf::anon_send(route.actor, SlotGranted{claim});
+      caf::anon_send(parent_.actor_of(claim.segment.request), SlotGranted{claim});
     } else {
       start_segment(route,
                     {claim, group.way == Way::staged ? std::move(route.submission->request.payload)
@@ -155,7 +155,8 @@ void Router::start_segment(Route& route, RunSegment run) {
   ++route.held;
   caf::anon_send(
       group.worker.actor,
-      StartSegment{run.claim, route.submission, std::move(run.payload), route.actor,
+      StartSegment{run.claim, route.submission, std::move(run.payload),
+                   parent_.actor_of(run.claim.segment.request),
                    std::exchange(route.policy_wait, {}), std::exchange(route.slot_wait, {})});
 }
 

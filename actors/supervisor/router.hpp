@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory_resource>
 #include <unordered_map>
 
 #include "actors/policy/fair_queue.hpp"
@@ -16,7 +17,6 @@ class Router {
   struct Newcomer {
     Claim claim;
     std::shared_ptr<Submission> submission;
-    RequestActor actor;
     Duration policy_wait{};
   };
 
@@ -60,7 +60,7 @@ class Router {
   /// It stays after the request has retired, until its worker has let go of it.
   struct Route {
     std::shared_ptr<Submission> submission;
-    RequestActor actor;  // Null once it has retired.
+    bool retired = false;
     Groups::iterator group;
     FairQueue::Account* account = nullptr;
     std::optional<Claim> wanted;
@@ -70,7 +70,7 @@ class Router {
     Duration policy_wait{};
     Duration slot_wait{};
   };
-  using Routes = std::unordered_map<RequestId, Route>;
+  using Routes = std::pmr::unordered_map<RequestId, Route>;
 
   Groups::iterator group_for(const Submission& submission, Instance& instance);
   Route* live(RequestId id);
@@ -82,7 +82,8 @@ class Router {
 
   const Parent& parent_;
   Groups groups_;
-  Routes routes_;
+  std::pmr::unsynchronized_pool_resource memory_;
+  Routes routes_{&memory_};
   bool changed_ = false;
 };
 

@@ -37,9 +37,15 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
         gate_(config().scheduling) {}
 
   void start() {
-    parts_ = std::make_unique<Parts>(Parent{system(), environment(), handle(), while_alive(),
-                                            [this](const caf::actor& child) { watch(child); },
-                                            [this](TimePoint time) { wake_by(time); }});
+    parts_ = std::make_unique<Parts>(
+        Parent{system(), environment(), handle(), while_alive(),
+               [this](const caf::actor& child) { watch(child); },
+               [this](TimePoint time) { wake_by(time); },
+               [this](RequestId id) -> const RequestActor& { return actor_of(id); }});
+    parts_->waiting_link = std::make_shared<Channel::Link>(
+        environment()->actors->token(), [self = handle()](const Channel& channel, Channel::Signal) {
+          caf::anon_send(self, NeedsActor{channel.context().request_id});
+        });
   }
 
   void on_down(const caf::down_msg& down) {
@@ -72,7 +78,12 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
     const RequestId id = ++last_id_;
     Live& live = live_[id] = {
         registry_.add(id, record_of(*submission, *environment()), environment()->timestamp(time)),
-        submission, spawn_request(system(), environment(), {id, submission, handle()})};
+        submission};
+    if (submission->due) {
+      actor_of(id);
+    } else {
+      channel.connect(parts_->waiting_link);
+    }
     if (gate_.empty() && admission_allows(config().admission, registry_.counts()))
       return let_in(live, time);
     live.gate_account = &gate_.enter(submission->request.caller);
@@ -99,6 +110,10 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
       note_running(found->second);
       registry_.advance(found->second.entry, reached.status, timestamp());
     }
+  }
+
+  void on(NeedsActor& needs) {
+    if (const auto id = registry_.live_number(needs.request_id)) actor_of(*id);
   }
 
   void on(CancelById& cancel) {
@@ -183,6 +198,7 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
     Devices devices{parent};
     Router router{parent};
     Workers workers{parent, devices, router};
+    std::shared_ptr<const Channel::Link> waiting_link;
   };
 
   struct Live {
@@ -197,6 +213,14 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
 
   bool stopping() const { return drain_until_ != TimePoint::max(); }
   double timestamp() { return environment()->timestamp(now()); }
+
+  /// It starts only when there is something for it to do, so that waiting takes little memory.
+  const RequestActor& actor_of(RequestId id) {
+    Live& live = live_.at(id);
+    if (!live.actor)
+      live.actor = spawn_request(system(), environment(), {id, live.submission, handle()});
+    return live.actor;
+  }
 
   static Claim first_claim(const Live& live, TimePoint since) {
     return {{live.entry->number, 0},
@@ -215,9 +239,8 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
         if (auto problem = parts_->workers.problem_of(instance, submission.way))
           throw Error(*problem);
       }
-      parts_->router.enter(
-          {first_claim(live, time), live.submission, live.actor, time - submission.arrival},
-          instance);
+      parts_->router.enter({first_claim(live, time), live.submission, time - submission.arrival},
+                           instance);
     });
     if (error) return live.channel().fail(*error);
     registry_.advance(live.entry,
@@ -268,7 +291,8 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
 
   std::unique_ptr<Parts> parts_;
   Registry registry_;
-  std::unordered_map<RequestId, Live> live_;
+  std::pmr::unsynchronized_pool_resource memory_;
+  std::pmr::unordered_map<RequestId, Live> live_{&memory_};
   RequestId last_id_ = 0;
   FairQueue gate_;
   bool gate_moved_ = false;

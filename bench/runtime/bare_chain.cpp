@@ -49,7 +49,8 @@ double bare_chain_rate(Load load) {
   caf::actor_system system(config);
   actors::ThreadExecutors executors;
   const caf::actor first = system.spawn(supervisor, system.spawn(adapter, executors.make(1)));
-  const double rate = closed_loop(load, [&](Endings& endings) { caf::anon_send(first, Start{&endings}); });
+  const double rate =
+      closed_loop(load, [&](Endings& endings) { caf::anon_send(first, Start{&endings}); });
   executors.close(std::chrono::seconds(1));
   return rate;
 }

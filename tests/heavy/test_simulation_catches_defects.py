@@ -10,8 +10,8 @@ from support.building import build, copy_of_the_checkout
 DEFECTS = {
     "a request cancelled while it waits gets no ending": (
         "actors/channel.cpp",
-        "if (to_request_) to_request_(Signal::end);",
-        "if (to_request_ && (!ending_.cancelled || started())) to_request_(Signal::end);",
+        "if (link) link->to_request(*this, Signal::end);",
+        "if (link && (!ending_.cancelled || started())) link->to_request(*this, Signal::end);",
         "a request never ends",
     ),
     "a run that returns without finishing gets no ending": (

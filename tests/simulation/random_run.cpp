@@ -213,9 +213,8 @@ class RandomRun {
     const auto died = [&](const char* role) { return deaths_.contains(role); };
     // Under an admission limit or a memory budget, one may wait for the slowest of the others.
     const bool a_reader_stalled = std::ranges::any_of(ordinary_, [](auto& entry) {
-          return entry.first->ended_at - entry.first->submitted_at >= 30s &&
-                 entry.first->had_stopped;
-        });
+      return entry.first->ended_at - entry.first->submitted_at >= 30s && entry.first->had_stopped;
+    });
     const std::initializer_list<std::pair<const char*, bool>> causes{
         {"a scripted error", own_fault},
         {"a scripted exception",
