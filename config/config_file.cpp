@@ -32,16 +32,18 @@ class Reader {
       : file_(std::move(file)), settings_(config::settings_of(config)) {}
 
   void read() {
+    const std::string text = contents();
     try {
       bool has_content = false;
-      for (const YAML::Node& document : YAML::LoadAll(contents())) {
+      for (const YAML::Node& document : YAML::LoadAll(text)) {
         if (document.IsNull()) continue;
         if (std::exchange(has_content, true))
           refuse(document.Mark(), "a second document starts here; there may be only one");
         read_section(document, document.Mark(), "");
       }
     } catch (const YAML::Exception& error) {
-      refuse(error.mark, "this is not YAML: " + shown(error.msg));
+      const bool has_tabs = text.find("\n\t") != std::string::npos;
+      refuse(error.mark, "this is not YAML: " + shown(error.msg) + (has_tabs ? "; indent with spaces, not tabs" : ""));
     }
   }
 

@@ -87,6 +87,7 @@ BOOST_AUTO_TEST_CASE(a_fault_is_named_with_file_line_and_what_is_allowed) {
   BOOST_TEST(refuses("stop_grace: 0.4ms", {":1:", "ms, s, min or h"}));
   BOOST_TEST(refuses("models:\n  memory_budget: -1GB", {":2:", "GiB"}));
   BOOST_TEST(refuses("whisper:\n  precision: int4", {":2:", "auto, int8, float32"}));
+  BOOST_TEST(refuses("models:\n\tmax_models: 1\n\troom_wait: 1s", {"not tabs"}));
   BOOST_TEST(refuses("models: 3", {":1:", "memory_budget"}));
   BOOST_TEST(refuses("max_batch: [1\n", {"a.yaml:", "not YAML"}));
   BOOST_TEST(refuses("max_batch: 1\n---\nmax_batch: 2", {":3:", "second document"}));

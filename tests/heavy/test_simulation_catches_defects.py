@@ -60,7 +60,9 @@ def test_the_seeds_catch(copy, name):
     (copy / file).write_text(text.replace(sound, defect))
     try:
         options = ["-DCMAKE_BUILD_TYPE=Release", "-DTROUPE_SPEECH=OFF", "-DTROUPE_WERROR=ON"]
-        program = build(copy, *options, target="simulation_test") / "tests/simulation/simulation_test"
+        program = (
+            build(copy, *options, target="simulation_test") / "tests/simulation/simulation_test"
+        )
     finally:
         (copy / file).write_text(text)
 
