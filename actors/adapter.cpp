@@ -119,9 +119,13 @@ class AdapterState final : public ActorBase<AdapterState, AdapterActor> {
     Duration device_time{};
   };
 
+  std::shared_ptr<BatchBox> new_box() const {
+    return released_on(setup_.device_thread, std::make_shared<BatchBox>(setup_.model));
+  }
+
   std::shared_ptr<BatchBox> box_for(const std::string& key) {
     auto& [box, tasks] = boxes_[key];
-    if (tasks++ == 0) box = std::make_shared<BatchBox>(setup_.model);
+    if (tasks++ == 0) box = new_box();
     return box;
   }
 
@@ -182,10 +186,11 @@ class AdapterState final : public ActorBase<AdapterState, AdapterActor> {
   /// Ends a run's tasks, and the other members of its batch. Those yet to join get a new one.
   void fail_run(const Run& run, const Error& error) {
     std::vector<RequestId> lost;
+    lost.reserve(run.tasks.size());
     for (const auto& task : run.tasks) lost.push_back(task->id);
     if (run.box) {
       auto& fresh = boxes_.at(run.tasks.front()->submission->key).first;
-      fresh = std::make_shared<BatchBox>(setup_.model);
+      fresh = new_box();
       for (auto& [id, held] : tasks_) {
         if (held.box != run.box) continue;
         held.box = fresh;

@@ -21,8 +21,13 @@ void Channel::connect(std::shared_ptr<const Link> link) {
 bool Channel::has_room(std::function<void()> on_room) {
   const std::scoped_lock lock(mutex_);
   if (is_ending_ || std::ssize(data_) < setup_.pause_at) return true;
-  on_room_ = std::move(on_room);
+  if (!std::exchange(on_room_, std::move(on_room))) reader_moved_ = true;
   return false;
+}
+
+bool Channel::reader_stood_still() {
+  const std::scoped_lock lock(mutex_);
+  return !std::exchange(reader_moved_, false) && on_room_;
 }
 
 void Channel::push(Payload data) {
@@ -65,7 +70,7 @@ void Channel::close(Ending ending) {
   ending_ = std::move(ending);
   on_room_ = nullptr;
   link_ = nullptr;
-  setup_.place = nullptr;
+  if (!setup_.holds_place_until_read) setup_.place = nullptr;
   const auto on_ready = std::exchange(on_ready_, nullptr);
   lock.unlock();
   announce(on_ready.get());
@@ -95,7 +100,11 @@ std::optional<Chunk> Channel::try_pop() {
 }
 
 Chunk Channel::take_ready() {
-  if (data_.empty()) return ending_;
+  if (data_.empty()) {
+    setup_.place = nullptr;
+    return ending_;
+  }
+  reader_moved_ = true;
   Data data = std::move(data_.front());
   data_.pop_front();
   note_progress();

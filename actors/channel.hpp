@@ -23,7 +23,8 @@ class Channel : public std::enable_shared_from_this<Channel> {
     int pause_at = 0;  ///< Unread chunks at which it has no room,
     int fail_at = 0;   ///< and beyond which the request fails.
     OnReady on_ready;
-    std::shared_ptr<void> place;  ///< Among `max_requests`; held until the ending.
+    std::shared_ptr<void> place;          ///< Among `max_requests`; held until the ending,
+    bool holds_place_until_read = false;  ///< or until that is read.
   };
 
   explicit Channel(Setup setup);
@@ -43,6 +44,9 @@ class Channel : public std::enable_shared_from_this<Channel> {
   /// If it has none, `on_room` is called once when the reader has caught up.
   bool has_room(std::function<void()> on_room);
 
+  /// Whether the request has waited for its reader, with nothing read, since the last call.
+  bool reader_stood_still();
+
   /// Dropped once the ending is decided.
   void push(Payload data);
   /// Decides the ending, unless that is done, and tells the request's actor to deliver it.
@@ -61,6 +65,8 @@ class Channel : public std::enable_shared_from_this<Channel> {
 
   void note_progress() { progressed_.store(true, std::memory_order_relaxed); }
   bool take_progress() { return progressed_.exchange(false, std::memory_order_relaxed); }
+  void note_preprocessing(int change) { preprocessing_ += change; }
+  bool is_preprocessing() const { return preprocessing_ > 0; }
   /// Short runs share a turn, so only their thread knows when each starts.
   void note_start(messages::TimePoint now) { started_ = now; }
   std::optional<messages::TimePoint> started() const;
@@ -78,6 +84,8 @@ class Channel : public std::enable_shared_from_this<Channel> {
   std::list<Data> data_;
   Ending ending_;
   bool closed_ = false;
+  bool reader_moved_ = false;
+  std::atomic<int> preprocessing_ = 0;
   std::atomic<bool> is_ending_ = false;
   std::atomic<bool> progressed_ = true;
   std::atomic<messages::TimePoint> started_ = messages::TimePoint::min();

@@ -38,6 +38,8 @@ class Device final : public ActorBase<Device, DeviceActor> {
     if (is_new) watch(offer.bidder);
   }
 
+  void on(Urge& urge) { arbiter_.urge(urge.model, urge.priority); }
+
   void on(Turn& turn) {
     running_ = {{}, std::move(turn.model_name), turn.activity, 0, environment()->timestamp(now())};
     turn_is_new_ = true;

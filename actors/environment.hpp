@@ -20,13 +20,17 @@ struct Host {
 struct Environment {
   RuntimeConfig config;
   std::shared_ptr<Executors> executors;
-  std::shared_ptr<Executor> readers = executors->make(config.reader_threads);
-  std::shared_ptr<Executor> workers = executors->make(config.worker_threads);
-  std::shared_ptr<Executor> loaders = executors->make(config.loader_threads);
-  std::shared_ptr<Executor> unloaders = executors->make(config.loader_threads);
+  std::shared_ptr<Executor> readers = make_pool(config.reader_threads);
+  std::shared_ptr<Executor> workers = make_pool(config.worker_threads);
+  std::shared_ptr<Executor> loaders = make_pool(config.loader_threads);
+  std::shared_ptr<Executor> unloaders = make_pool(config.loader_threads);
   std::shared_ptr<Census> actors = std::make_shared<Census>();
   /// Seconds since 1970 at the clock's zero. Reports use it, so they never run backwards.
   double clock_origin = 0;
+
+  std::shared_ptr<Executor> make_pool(int threads) const {
+    return executors->make({threads, config.spare_threads, config.blocked_after});
+  }
 
   double timestamp(TimePoint time) const {
     return clock_origin + std::chrono::duration<double>(time.time_since_epoch()).count();

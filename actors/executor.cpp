@@ -10,73 +10,109 @@
 
 namespace troupe::actors {
 
+using Clock = std::chrono::steady_clock;
+
 class ThreadExecutors::Pool final : public Executor, public std::enable_shared_from_this<Pool> {
  public:
-  explicit Pool(int most_threads) : most_threads_(most_threads) {}
+  explicit Pool(PoolSize size) : size_(size) {}
 
   void post(Job job) override {
     std::unique_lock lock(mutex_);
     if (closing_) return;
     waiting_.push_back(std::move(job));
-    if (waiting_.size() + replies_.size() > threads_.size() && threads_.size() < most_threads_) {
-      threads_.emplace_back([pool = shared_from_this()] { pool->serve(); });
-    }
+    add_thread_if_needed();
     lock.unlock();
     job_posted_.notify_one();
   }
 
-  void close(std::chrono::steady_clock::time_point give_up) {
+  void close(Clock::time_point give_up) {
     std::unique_lock lock(mutex_);
     closing_ = true;
     const auto dropped = std::exchange(waiting_, {});
     job_posted_.notify_all();
-    const bool idle = job_done_.wait_until(lock, give_up, [&] { return replies_.empty(); });
-    for (auto& reply : replies_) reply = nullptr;
+    const bool idle = job_done_.wait_until(lock, give_up, [&] { return running_.empty(); });
+    for (Running& job : running_) job.reply = nullptr;
     auto threads = std::exchange(threads_, {});
     lock.unlock();
     for (auto& thread : threads) idle ? thread.join() : thread.detach();
   }
 
  private:
-  void serve() {
-    pthread_setname_np(pthread_self(), "troupe.executor");  // Or it keeps its starter's name.
-    std::unique_lock lock(mutex_);
-    while (true) {
-      job_posted_.wait(lock, [&] { return closing_ || !waiting_.empty(); });
-      if (closing_) return;
-      auto work = std::move(waiting_.front().work);
-      const auto reply = replies_.insert(replies_.end(), std::move(waiting_.front().reply));
-      waiting_.pop_front();
-      lock.unlock();
-      work();
-      work = nullptr;
-      lock.lock();
-      // Under the lock, so that no reply reaches for an actor once `close` has returned.
-      if (*reply) (*reply)();
-      replies_.erase(reply);
-      if (closing_) job_done_.notify_all();
+  struct Running {
+    Clock::time_point started;
+    std::function<void()> reply;
+  };
+
+  /// Beyond the usual number, one thread stands by for the next job.
+  void add_thread_if_needed() {
+    const std::size_t wanted = std::min(running_.size() + waiting_.size(),
+                                        std::max<std::size_t>(size_.threads, running_.size() + 1));
+    if (threads_.size() >= wanted || std::ssize(threads_) >= size_.threads + size_.spare) return;
+    try {
+      threads_.emplace_back([pool = shared_from_this()] { pool->serve(); });
+    } catch (const std::system_error&) {
+      if (threads_.empty()) throw;
     }
   }
 
-  std::size_t most_threads_;
+  /// When fewer than the usual number of running jobs will count.
+  Clock::time_point room_at() const {
+    if (std::ssize(running_) < size_.threads) return {};
+    return std::prev(running_.end(), size_.threads)->started + size_.blocked_after;
+  }
+
+  void serve() {
+    pthread_setname_np(pthread_self(), "troupe.executor");  // Or it keeps its starter's name.
+    std::unique_lock lock(mutex_);
+    while (!closing_) {
+      if (waiting_.empty()) {
+        job_posted_.wait(lock);
+      } else if (Clock::now() < room_at()) {
+        job_posted_.wait_until(lock, room_at());
+      } else {
+        run_next(lock);
+      }
+    }
+  }
+
+  void run_next(std::unique_lock<std::mutex>& lock) {
+    auto work = std::move(waiting_.front().work);
+    const auto job =
+        running_.insert(running_.end(), {Clock::now(), std::move(waiting_.front().reply)});
+    waiting_.pop_front();
+    if (!waiting_.empty()) {
+      add_thread_if_needed();
+      job_posted_.notify_one();
+    }
+    lock.unlock();
+    work();
+    work = nullptr;
+    lock.lock();
+    // Under the lock, so that no reply reaches for an actor once `close` has returned.
+    if (job->reply) job->reply();
+    running_.erase(job);
+    if (closing_) job_done_.notify_all();
+  }
+
+  PoolSize size_;
   std::mutex mutex_;
   std::condition_variable job_posted_;
   std::condition_variable job_done_;
   std::deque<Job> waiting_;
-  std::list<std::function<void()>> replies_;  // Of the jobs that are running.
+  std::list<Running> running_;  // Oldest first.
   std::vector<std::thread> threads_;
   bool closing_ = false;
 };
 
-std::shared_ptr<Executor> ThreadExecutors::make(int threads) {
+std::shared_ptr<Executor> ThreadExecutors::make(PoolSize size) {
   const std::scoped_lock lock(mutex_);
-  auto pool = std::make_shared<Pool>(threads);
+  auto pool = std::make_shared<Pool>(size);
   if (closed_) pool->close({});
   return pools_.emplace_back(pool);
 }
 
 void ThreadExecutors::close(std::chrono::nanoseconds grace) {
-  const auto give_up = std::chrono::steady_clock::now() + grace;
+  const auto give_up = Clock::now() + grace;
   std::unique_lock lock(mutex_);
   closed_ = true;
   const auto pools = std::exchange(pools_, {});

@@ -23,11 +23,18 @@ class Executor {
   virtual void post(Job job) = 0;
 };
 
+struct PoolSize {
+  int threads = 1;
+  /// Threads beyond those, in place of any whose job has run for `blocked_after`.
+  int spare = 0;
+  std::chrono::nanoseconds blocked_after{};
+};
+
 /// Where actors get their executors, so that a simulation can stand in for threads.
 class Executors {
  public:
   virtual ~Executors() = default;
-  virtual std::shared_ptr<Executor> make(int threads) = 0;
+  virtual std::shared_ptr<Executor> make(PoolSize size) = 0;
   /// The actors' clock, for jobs, which may outlive them.
   virtual std::chrono::steady_clock::time_point now() const = 0;
   /// Drops the waiting jobs, and abandons those that are still running after `grace`.
@@ -47,7 +54,7 @@ std::shared_ptr<Value> released_on(std::shared_ptr<Executor> executor,
 /// Executors on plain threads, which are started as they are needed.
 class ThreadExecutors final : public Executors {
  public:
-  std::shared_ptr<Executor> make(int threads) override;
+  std::shared_ptr<Executor> make(PoolSize size) override;
   std::chrono::steady_clock::time_point now() const override {
     return std::chrono::steady_clock::now();
   }

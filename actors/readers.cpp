@@ -6,8 +6,17 @@ namespace troupe::actors {
 namespace {
 
 struct CallbackReader : std::enable_shared_from_this<CallbackReader> {
+  CallbackReader() = default;
+  CallbackReader(const CallbackReader&) = delete;
+  CallbackReader& operator=(const CallbackReader&) = delete;
+  /// If a stop did not wait for it, the rest of the data is lost, but not the ending.
+  ~CallbackReader() {
+    if (rings == 0 || !on_chunk) return;
+    error_from([&] { on_chunk(Ending{Error(ErrorCode::stopped, "the runtime was stopped")}); });
+  }
+
   std::shared_ptr<void> token;
-  std::function<void(Chunk)> on_chunk;
+  std::function<void(Chunk)> on_chunk;  // Null after the ending.
   std::shared_ptr<Executor> executor;
   std::atomic<int> rings = 0;  // Above 0 while a job is posted, and after the ending.
 
@@ -25,6 +34,7 @@ struct CallbackReader : std::enable_shared_from_this<CallbackReader> {
     if (!chunk) return rings.fetch_sub(heard) != heard;
     const bool is_data = std::holds_alternative<Data>(*chunk);
     if (error_from([&] { on_chunk(std::move(*chunk)); })) channel.cancel();
+    if (!is_data) on_chunk = nullptr;  // What it holds goes here, and not in an actor's handler.
     return is_data;
   }
 };

@@ -53,7 +53,7 @@ void join(const std::shared_ptr<RunTask>& member, BatchBox& box) {
   });
   if (error) return task.fail(*error);
   task.joined = true;
-  box.members.insert(member);
+  box.members[task.id] = member;
 }
 
 void let_leave(const Run& run) {
@@ -62,7 +62,7 @@ void let_leave(const Run& run) {
     run.box->batch->leave(*task);
     task->state().reset();
     task->joined = false;
-    run.box->members.erase(task);
+    run.box->members.erase(task->id);
   }
 }
 
@@ -81,6 +81,11 @@ void step(Run& run) {
 }
 
 }  // namespace
+
+BatchBox::~BatchBox() {
+  if (!batch) return;
+  for (const auto& [id, task] : members) batch->leave(*task);
+}
 
 void RunTask::begin_turn(TimePoint now) {
   if (!joined) submission->channel->note_start(now);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <map>
 
 #include "actors/channel.hpp"
 #include "actors/executor.hpp"
@@ -39,8 +39,15 @@ class RunTask final : public Task {
 
 /// The continuous batch for one key, if it has members.
 struct BatchBox {
+  explicit BatchBox(std::shared_ptr<const messages::LoadedModel> of) : model(std::move(of)) {}
+  BatchBox(const BatchBox&) = delete;
+  BatchBox& operator=(const BatchBox&) = delete;
+  /// Lets any members leave, so it belongs on the device's thread.
+  ~BatchBox();
+
   std::shared_ptr<const messages::LoadedModel> model;
-  std::set<std::shared_ptr<RunTask>> members;  ///< They outlast a batch that may point to them.
+  std::map<messages::RequestId, std::shared_ptr<RunTask>>
+      members;  ///< They outlast a batch that may point to them.
   std::unique_ptr<ContinuousBatch> batch;
 };
 

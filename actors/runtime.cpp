@@ -16,6 +16,8 @@ namespace {
 
 using namespace actors;
 
+constexpr Milliseconds longest_drain = std::chrono::days(3650);
+
 SharedEnvironment make_environment(const Host& host, const RuntimeConfig& config, TimePoint now) {
   auto environment = std::make_shared<Environment>(
       config, host.executors ? host.executors : std::make_shared<ThreadExecutors>());
@@ -32,7 +34,7 @@ struct Runtime::Parts {
       : own_system(host.system != nullptr ? nullptr : std::make_unique<OwnSystem>()),
         system(host.system != nullptr ? *host.system : own_system->system),
         environment(make_environment(host, config, system.clock().now())),
-        callbacks(environment->executors->make(config.callback_threads)),
+        callbacks(environment->make_pool(config.callback_threads)),
         supervisor(spawn_supervisor(system, environment)) {}
 
   std::unique_ptr<OwnSystem> own_system;
@@ -41,8 +43,8 @@ struct Runtime::Parts {
   std::shared_ptr<Executor> callbacks;
   SupervisorActor supervisor;
   std::shared_ptr<Census> live_requests = std::make_shared<Census>();
-  /// Adapters that have not shut down, and callbacks that have not had their endings.
-  std::shared_ptr<Census> loose_ends = std::make_shared<Census>();
+  std::shared_ptr<Census> live_adapters = std::make_shared<Census>();
+  std::shared_ptr<Census> live_callbacks = std::make_shared<Census>();
   std::once_flag closed;
 
   std::mutex mutex;
@@ -59,7 +61,8 @@ struct Runtime::Parts {
     std::erase_if(leases, [](const auto& entry) { return entry.second.expired(); });
     Adapter* raw = adapter.get();
     if (auto existing = leases[raw].lock()) return existing;
-    auto shut_down = [token = loose_ends->token(), adapter = std::move(adapter)](Adapter*) mutable {
+    auto shut_down = [token = live_adapters->token(),
+                      adapter = std::move(adapter)](Adapter*) mutable {
       error_from([&] { adapter->shutdown(); });
       adapter = nullptr;
       token = nullptr;
@@ -78,29 +81,30 @@ struct Runtime::Parts {
     throw Error(ErrorCode::invalid_input, "no adapter serves the kind \"" + kind + "\"");
   }
 
-  std::shared_ptr<Channel> submit(Request request, Channel::OnReady on_ready, bool pauses = true) {
+  enum class Reader { handle, callback, future };
+
+  std::shared_ptr<Channel> submit(Request request, Channel::OnReady on_ready, Reader reader) {
     auto endpoint = endpoint_for(request.kind);
-    auto submission = accept(std::move(request), std::move(endpoint), system.clock().now());
-    const Request& accepted = submission->request;
     const RuntimeConfig& config = environment->config;
     // Counted here, so that the supervisor's mailbox is bounded too.
     auto place = live_requests->token(config.max_requests);
-    const bool has_place = place != nullptr;
-    auto channel = submission->channel = std::make_shared<Channel>(
-        Channel::Setup{{accepted.id, accepted.kind, accepted.model,
-                        environment->timestamp(submission->arrival), submission->key},
-                       accepted.stream,
-                       pauses ? config.max_unread_chunks : std::numeric_limits<int>::max(),
-                       config.max_buffered_chunks,
-                       std::move(on_ready),
-                       std::move(place)});
-    if (has_place) {
-      caf::anon_send(supervisor, Admit{std::move(submission)});
-    } else {
-      channel->close(
-          {Error(ErrorCode::overloaded,
-                 "max_requests (" + std::to_string(config.max_requests) + ") are live")});
+    if (!place) {
+      throw Error(ErrorCode::overloaded,
+                  "max_requests (" + std::to_string(config.max_requests) + ") are live");
     }
+    auto submission = accept(std::move(request), std::move(endpoint), system.clock().now());
+    const Request& accepted = submission->request;
+    auto channel = submission->channel = std::make_shared<Channel>(
+        Channel::Setup{.context = {accepted.id, accepted.kind, accepted.model,
+                                   environment->timestamp(submission->arrival), submission->key},
+                       .stream = accepted.stream,
+                       .pause_at = reader == Reader::future ? std::numeric_limits<int>::max()
+                                                            : config.max_unread_chunks,
+                       .fail_at = config.max_buffered_chunks,
+                       .on_ready = std::move(on_ready),
+                       .place = std::move(place),
+                       .holds_place_until_read = reader == Reader::callback});
+    caf::anon_send(supervisor, Admit{std::move(submission)});
     return channel;
   }
 
@@ -142,19 +146,19 @@ void Runtime::add_adapter(const std::string& kind, std::shared_ptr<Adapter> adap
 Handle Runtime::submit(Request request, std::function<void()> on_ready) {
   Channel::OnReady notify;
   if (on_ready) notify = [on_ready = std::move(on_ready)](Channel&) { on_ready(); };
-  return Handle(parts_->submit(std::move(request), std::move(notify)));
+  return Handle(parts_->submit(std::move(request), std::move(notify), Parts::Reader::handle));
 }
 
 RequestContext Runtime::submit_with_callback(Request request, std::function<void(Chunk)> on_chunk) {
   auto reader =
-      read_to_callback(std::move(on_chunk), parts_->callbacks, parts_->loose_ends->token());
-  return parts_->submit(std::move(request), std::move(reader))->context();
+      read_to_callback(std::move(on_chunk), parts_->callbacks, parts_->live_callbacks->token());
+  return parts_->submit(std::move(request), std::move(reader), Parts::Reader::callback)->context();
 }
 
 std::future<Reply> Runtime::submit_for_reply(Request request) {
   std::promise<Reply> promise;
   auto future = promise.get_future();
-  parts_->submit(std::move(request), read_to_promise(std::move(promise)), false);
+  parts_->submit(std::move(request), read_to_promise(std::move(promise)), Parts::Reader::future);
   return future;
 }
 
@@ -190,18 +194,22 @@ void Runtime::begin_stop(Milliseconds drain) {
   const std::scoped_lock lock(parts_->mutex);
   parts_->stopping = true;
   parts_->endpoints.clear();
-  constexpr Milliseconds longest_drain = std::chrono::days(3650);
+
   caf::anon_send(parts_->supervisor, Stop{std::clamp(drain, {}, longest_drain)});
 }
 
 void Runtime::stop(Milliseconds drain) {
-  begin_stop(drain);
   const Environment& environment = *parts_->environment;
+  const auto now = [&] { return environment.executors->now(); };
+  const TimePoint drained = now() + std::clamp(drain, {}, longest_drain);
+  begin_stop(drain);
   environment.actors->wait();
   std::call_once(parts_->closed, [&] {
-    const TimePoint give_up = environment.executors->now() + environment.config.stop_grace;
-    parts_->loose_ends->wait_for(environment.config.stop_grace);
-    environment.executors->close(give_up - environment.executors->now());
+    parts_->live_callbacks->wait_for(drained - now());
+    const TimePoint give_up = now() + environment.config.stop_grace;
+    parts_->live_callbacks->wait_for(give_up - now());
+    parts_->live_adapters->wait_for(give_up - now());
+    environment.executors->close(give_up - now());
   });
 }
 

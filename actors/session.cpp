@@ -62,6 +62,7 @@ class Session final : public ActorBase<Session, SessionActor> {
 
   void let_go() {
     jobs_.clear();
+    device_hold_ = nullptr;
     stages_ = {};
     setup_ = {};
   }
@@ -107,6 +108,7 @@ class Session final : public ActorBase<Session, SessionActor> {
   void on(Preprocessed& done) {
     auto& [member, progress] = done.result;
     jobs_.at(member.claim.segment).cache_bytes = done.cache_bytes;
+    member.submission->channel->note_preprocessing(-1);
     member.submission->channel->note_progress();
     member.queued_at = now();
     member.credit -= static_cast<int>(progress.outputs.size());
@@ -118,8 +120,7 @@ class Session final : public ActorBase<Session, SessionActor> {
       send(jobs_.at(segment).request, SegmentProgress{segment.index, std::move(outputs), handle()});
     }
     for (auto& [member, progress] : report.left) take_back(std::move(member), std::move(progress));
-    settle();
-    if (report.device_holder) send(report.device, Yield{report.device_holder});
+    device_hold_ = std::move(report.device_hold);
   }
 
   void on(ReportState& request) {
@@ -146,6 +147,7 @@ class Session final : public ActorBase<Session, SessionActor> {
     }
     evict_slow_reader();
     for (const Activity activity : stage_activities) fill_stage(activity);
+    device_hold_ = nullptr;
     if (!slot_changes_.empty()) send(setup_.owner, SlotsChanged{std::exchange(slot_changes_, {})});
   }
 
@@ -184,6 +186,7 @@ class Session final : public ActorBase<Session, SessionActor> {
   }
 
   void send_to_preprocess(Member member, Payload segment = {}) {
+    member.submission->channel->note_preprocessing(1);
     run_on(*environment()->workers, [member = std::move(member), segment = std::move(segment),
                                      executors = environment()->executors]() mutable {
       return preprocess(std::move(member), std::move(segment), *executors);
@@ -281,7 +284,9 @@ class Session final : public ActorBase<Session, SessionActor> {
     // A batch that is under way takes newcomers at once; a first one can wait for company.
     const int decoding = stage_for(Need::decode).members;
     const bool preparing = stage_for(Need::prepare).members > 0;
-    Enqueue enqueue{{}, activity == Activity::finalize ? decoding > 0 : decoding == 0 && preparing};
+    Enqueue enqueue{{},
+                    activity == Activity::finalize ? decoding > 0 : decoding == 0 && preparing,
+                    device_hold_};
     for (const SegmentId segment : std::exchange(stage.bound_for, {})) {
       auto& held = jobs_.at(segment).held;
       if (held) enqueue.members.push_back(std::move(*held));
@@ -295,6 +300,7 @@ class Session final : public ActorBase<Session, SessionActor> {
   std::map<SegmentId, Job> jobs_;
   Seating seating_;
   std::vector<SlotChange> slot_changes_;
+  std::shared_ptr<void> device_hold_;  // Only while a turn's report is handled.
   std::int64_t submitted_ = 0;
   std::int64_t finished_ = 0;
 };

@@ -17,6 +17,7 @@ struct WorkerSetup {
   std::shared_ptr<const LoadedModel> model;
   DeviceActor device;
   SupervisorActor owner;
+  std::shared_ptr<Executor> device_thread;
 };
 
 struct StageSetup {

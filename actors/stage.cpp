@@ -90,7 +90,7 @@ class Stage final : public ActorBase<Stage, StageActor> {
     if (setup_.activity == Activity::decode) note_reached(Status::active_decode);
     auto [activity, members, progress] = std::move(*std::exchange(turn_, nullptr));
     if (ended.error) progress.assign(members.size(), {.error = ended.error});
-    TurnReport report{.device_holder = handle(), .device = link_.device()};
+    TurnReport report;
     for (std::size_t i = 0; i < members.size(); ++i) {
       note_turn(members[i], activity, ended.took, static_cast<int>(members.size()));
       charge(members[i].claim, ended.took, members.size(), order());
@@ -99,6 +99,9 @@ class Stage final : public ActorBase<Stage, StageActor> {
     waiting_since_ = now();
     offer();
     if (report.left.empty() && report.outputs.empty()) return send(link_.device(), Yield{handle()});
+    report.device_hold = {nullptr, [device = link_.device(), self = BidderActor(handle())](void*) {
+                            caf::anon_send(device, Yield{self});
+                          }};
     tell_session(std::move(report));
   }
 
@@ -136,6 +139,7 @@ class Stage final : public ActorBase<Stage, StageActor> {
   /// The first member, and the next ones that have its key.
   std::vector<Member> take_batch() {
     std::vector<Member*> line;
+    line.reserve(queue_.size());
     for (Member& member : queue_) line.push_back(&member);
     std::ranges::sort(line, order(), &Member::claim);
     const std::string key = line.front()->submission->key;

@@ -43,7 +43,8 @@ class Reader {
       }
     } catch (const YAML::Exception& error) {
       const bool has_tabs = text.find("\n\t") != std::string::npos;
-      refuse(error.mark, "this is not YAML: " + shown(error.msg) + (has_tabs ? "; indent with spaces, not tabs" : ""));
+      refuse(error.mark, "this is not YAML: " + shown(error.msg) +
+                             (has_tabs ? "; indent with spaces, not tabs" : ""));
     }
   }
 

@@ -42,7 +42,8 @@ Setting size(const char* key, std::size_t& value) {
 }
 
 template <class Value>
-Setting choice(const char* key, Value& value, std::vector<std::pair<std::string, Value>> names) {
+Setting choice(const char* key, Value& value,
+               const std::vector<std::pair<std::string, Value>>& names) {
   std::string allowed;
   for (const auto& [name, each] : names) allowed += (allowed.empty() ? "one of " : ", ") + name;
   return {key, allowed,
@@ -87,6 +88,8 @@ std::vector<Setting> settings_of(RuntimeConfig& config) {
       count(TROUPE_KEY(worker_threads), 1, threads),
       count(TROUPE_KEY(loader_threads), 1, threads),
       count(TROUPE_KEY(callback_threads), 1, threads),
+      count(TROUPE_KEY(spare_threads), 0, threads),
+      wait(TROUPE_KEY(blocked_after), 1ms),
       wait(TROUPE_KEY(stall_limit), 1ms),
       wait(TROUPE_KEY(turn_limit), 1ms),
       wait(TROUPE_KEY(slow_reader_grace), 1ms),
@@ -101,6 +104,7 @@ std::vector<Setting> settings_of(RuntimeConfig& config) {
       wait(TROUPE_KEY(scheduling.micro_batch_wait), 0ms),
       count(TROUPE_KEY(scheduling.finalize_batch_max_items), 1, batch),
       wait(TROUPE_KEY(scheduling.finalize_batch_wait), 0ms),
+      wait(TROUPE_KEY(scheduling.due_horizon), 0ms),
       choice<bool>(TROUPE_KEY(admission.enabled), {{"true", true}, {"false", false}}),
       count(TROUPE_KEY(admission.decode_backlog_soft_max), 0, many),
       count(TROUPE_KEY(admission.finalize_pending_soft_max), 0, many),

@@ -2,7 +2,7 @@
 # it needs only the keys that differ. Times take ms, s, min or h, and sizes B, kB, MB, GB, KiB, MiB
 # or GiB.
 
-# Requests that have not ended. One more ends at once, as overloaded.
+# Requests that have not ended. One more is refused as overloaded.
 max_requests: 100000
 # Requests or segments in one batch. Others wait for a place.
 max_batch: 16
@@ -23,14 +23,19 @@ reader_threads: 4 # Cut input, which may block.
 worker_threads: 2 # Preprocess segments and join their outputs.
 loader_threads: 4 # Load models; as many again destroy them.
 callback_threads: 16 # Call the callers' callbacks.
+# A job that has run for blocked_after stops counting against its number, so that one that blocks
+# holds up no other. Each of the four may grow by this many threads for that.
+spare_threads: 256
+blocked_after: 500ms
 
-# A request that makes no progress for this long fails. Waiting for a model to load, or in a line
-# that moves, is progress. This limit and the next are noticed up to a quarter late.
+# A request that makes no progress for this long fails. Waiting for a model to load, for the
+# device or in a line that moves is progress. This and the next are noticed up to a quarter late.
 stall_limit: 10min
 # A turn that takes this long is stuck: its device is retired until the turn returns, and the
 # requests for that device fail.
 turn_limit: 5min
-# A request that has been paused this long fails if another needs its cache.
+# A request whose reader has read nothing for this long, or up to twice this, fails if others wait
+# for its cache, its model's memory, its place in a batch of fixed size or an admission limit.
 slow_reader_grace: 5s
 # How long a stop waits for running turns, callbacks and adapters' shutdown before it leaves them.
 stop_grace: 5s
@@ -56,9 +61,11 @@ scheduling:
   # Segments in one finalize turn, and how long it waits for those that still decode.
   finalize_batch_max_items: 16
   finalize_batch_wait: 2ms
+  # A deadline goes ahead of other callers' shares only when it is this near.
+  due_horizon: 5s
 
 # While this many requests have the statuses named, new ones wait before they start. Requests that
-# have started always go on. 0 is no limit.
+# have started always go on, and count even while their model loads. 0 is no limit.
 admission:
   enabled: true
   decode_backlog_soft_max: 0 # QUEUED to ACTIVE_DECODE

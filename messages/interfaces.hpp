@@ -24,7 +24,7 @@ namespace troupe::messages {
   X(SlotsChanged) X(Reached) X(Retire) X(Measured) X(LoadEnded) X(Unloaded) X(DeviceStuck)      \
   X(DeviceReturned) X(ReportState) X(ReportTimeline) X(ReportRecords) X(Annotate) X(Stop)       \
   X(StartSegment) X(Withdraw) X(Credit) X(UseDevice) X(Preprocessed) X(TurnReport) X(Enqueue)   \
-  X(Grant) X(TurnEnded) X(Offer) X(Turn) X(Yield) X(NeedsActor)
+  X(Grant) X(TurnEnded) X(Offer) X(Turn) X(Yield) X(NeedsActor) X(Urge)
 // clang-format on
 
 #define TROUPE_DECLARE_MESSAGE(name) struct name;
@@ -41,7 +41,7 @@ using SupervisorActor =
     ActorOf<Admit, Retire, SlotsChanged, Reached, WantSlot, RunSegment, ReturnSlot, NeedsActor,
             CancelById, SetEndpoint, ManageModel, Measured, LoadEnded, Unloaded, DeviceStuck,
             DeviceReturned, ReportState, ReportTimeline, ReportRecords, Annotate, Stop>;
-using DeviceActor = ActorOf<Offer, Turn, TurnEnded, Yield, ReportState, ReportTimeline>;
+using DeviceActor = ActorOf<Offer, Turn, TurnEnded, Yield, Urge, ReportState, ReportTimeline>;
 
 /// What the supervisor sees of an adapter or a session.
 using WorkerActor = ActorOf<StartSegment, Withdraw, Credit, UseDevice, ReportState>;
@@ -242,8 +242,7 @@ struct Preprocessed {
 struct TurnReport {
   std::vector<MemberProgress> left;
   std::vector<std::pair<SegmentId, std::vector<Payload>>> outputs;
-  BidderActor device_holder;  ///< If set, the session yields the device for it.
-  DeviceActor device;
+  std::shared_ptr<void> device_hold;  ///< Yields the device when its last copy goes.
 };
 
 // To a stage.
@@ -251,6 +250,8 @@ struct TurnReport {
 struct Enqueue {
   std::vector<Member> members;
   bool more_may_follow = false;  ///< So that it is worth waiting briefly for a fuller batch.
+  /// Yields the device once every stage that was sent members has made its offer.
+  std::shared_ptr<void> device_hold;
 };
 
 // To a bidder.
@@ -273,14 +274,21 @@ struct Offer {
   std::optional<Bid> bid;
 };
 
+/// The highest priority among a model's requests, while they differ. Its bids are raised to that,
+/// since an urgent request may be waiting for the slots that the others hold.
+struct Urge {
+  LoadId model = 0;
+  std::optional<int> priority;
+};
+
 struct Turn {
   Activity activity = Activity::run;
   std::string model_name;
   std::function<int()> run;  ///< Returns how many members it served.
 };
 
-/// Frees the device. If a turn has a report, the session sends this once it has passed the members
-/// on, so that they are in the very next turn of their new stages.
+/// Frees the device. If a turn has a report, this waits until the members have been passed on, so
+/// that they compete for the very next turn.
 struct Yield {
   BidderActor bidder;
 };

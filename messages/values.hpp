@@ -88,6 +88,7 @@ struct LoadedModel {
   LoadId id = 0;
   std::string name;
   Model::Limits limits;  ///< With the runtime's in place of any 0.
+  bool has_own_batch_limit = false;
   std::shared_ptr<Model> model;
 };
 

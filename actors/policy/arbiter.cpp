@@ -26,7 +26,26 @@ Duration Arbiter::lead_of(messages::LoadId model) const {
   return found == ahead_.end() ? Duration() : found->second;
 }
 
-Arbiter::Choice Arbiter::choose(std::span<const Bid> bids, TimePoint now) {
+void Arbiter::urge(messages::LoadId model, std::optional<int> priority) {
+  urged_.erase(model);
+  if (priority) urged_[model] = *priority;
+}
+
+/// A model's bids rise together, so that they keep their own order.
+std::vector<Bid> Arbiter::as_urged(std::span<const Bid> offers) const {
+  std::vector<Bid> bids(offers.begin(), offers.end());
+  for (const auto& [model, priority] : urged_) {
+    int rise = 2 * Request::highest_priority;
+    for (const Bid& bid : bids) {
+      if (bid.model == model) rise = std::clamp(priority - bid.claim.priority, 0, rise);
+    }
+    for (Bid& bid : bids) bid.claim.priority += bid.model == model ? rise : 0;
+  }
+  return bids;
+}
+
+Arbiter::Choice Arbiter::choose(std::span<const Bid> offers, TimePoint now) {
+  const std::vector<Bid> bids = as_urged(offers);
   const Order order{config_, now};
   const Claim& best = std::ranges::min_element(bids, order, &Bid::claim)->claim;
   const bool in_burst = decode_turns_ > 0 && decode_turns_ < config_.decode_burst;

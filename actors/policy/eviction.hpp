@@ -20,8 +20,8 @@ struct Resident {
 /// loaded ahead, then the longest unused. None, if all of them would not be enough.
 inline std::vector<messages::LoadId> choose_evictions(std::vector<Resident> residents,
                                                       std::size_t bytes) {
-  std::ranges::stable_sort(residents, {}, [](const Resident& resident) {
-    return std::tuple(resident.busy, resident.pinned, resident.last_used);
+  std::ranges::sort(residents, {}, [](const Resident& resident) {
+    return std::tuple(resident.busy, resident.pinned, resident.last_used, resident.id);
   });
   std::vector<messages::LoadId> chosen;
   std::size_t freed = 0;

@@ -52,7 +52,7 @@ void FairQueue::erase(Account& account, const Claim& claim, TimePoint now) {
 }
 
 Claim FairQueue::pop(TimePoint now) {
-  const Claim entry = callers_.first(now);
+  const Claim entry = callers_.first(now, now + config_.due_horizon);
   const auto callers = std::ssize(entered_by_);
   Account& account = *entered_by_.extract(entry.segment.request).mapped();
   callers_.erase(entry);

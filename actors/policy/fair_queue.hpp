@@ -6,8 +6,8 @@
 
 namespace troupe::actors {
 
-/// Waiting claims, at most one for a request, of several callers. Priority and due time come first;
-/// then callers get equal shares of device time, however many requests each has waiting.
+/// Waiting claims, at most one for a request, of several callers. Priority and a near due time come
+/// first; then callers get equal shares of device time, however many requests each has waiting.
 class FairQueue {
  public:
   /// One caller's, from its first `enter` to its last `leave`.

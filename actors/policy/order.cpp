@@ -13,7 +13,8 @@ std::int64_t service_class(const Claim& claim, const SchedulingConfig& config) {
 
 Standing Order::standing(const Claim& claim) const {
   const auto waited = std::max(now - claim.waiting_since, TimePoint::duration::zero());
-  return {-(claim.priority + waited / config.priority_ageing), claim.due.value_or(TimePoint::max()),
+  return {-(claim.priority + waited / config.priority_ageing),
+          claim.due && *claim.due <= horizon ? *claim.due : TimePoint::max(),
           std::max<std::int64_t>(0, service_class(claim, config) - waited / config.service_ageing)};
 }
 
@@ -56,9 +57,9 @@ void ClaimQueue::erase(const Claim& claim) {
   }
 }
 
-Claim ClaimQueue::first(TimePoint now) const {
+Claim ClaimQueue::first(TimePoint now, TimePoint horizon) const {
   const auto head = [](const auto& lane) -> const Claim& { return lane.second.begin()->second; };
-  return head(*std::ranges::min_element(lanes_, Order{config_, now}, head));
+  return head(*std::ranges::min_element(lanes_, Order{config_, now, horizon}, head));
 }
 
 }  // namespace troupe::actors

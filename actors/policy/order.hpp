@@ -27,6 +27,7 @@ struct Standing {
 struct Order {
   const SchedulingConfig& config;
   TimePoint now;
+  TimePoint horizon = TimePoint::max();  ///< A later due time counts as none.
 
   Standing standing(const Claim& claim) const;
   bool operator()(const Claim& left, const Claim& right) const;
@@ -47,7 +48,7 @@ class ClaimQueue {
   /// `claim` is as it was pushed. Does nothing if it is not there.
   void erase(const Claim& claim);
   /// The queue must not be empty.
-  Claim first(TimePoint now) const;
+  Claim first(TimePoint now, TimePoint horizon = TimePoint::max()) const;
 
  private:
   // Ageing never reorders a lane, so only the lanes' heads need comparing. A claim with a due time

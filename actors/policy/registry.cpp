@@ -65,8 +65,7 @@ RegistryState Registry::snapshot() const {
     if (std::ssize(state.active_requests) == config_.listed_requests) break;
     state.active_requests.push_back(entry.record);
   }
-  // Submissions from several threads can reach the supervisor a moment out of order.
-  std::ranges::stable_sort(state.active_requests, {}, &RequestRecord::submit_ts);
+
   for (const Entry& entry : recent_) state.recent_requests.push_back(entry.record);
   return state;
 }

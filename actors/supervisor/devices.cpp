@@ -20,7 +20,7 @@ DeviceActor Devices::actor_for(const std::string& name) {
     parent_.wake_by(device.backoff.ready_at());
     return {};
   }
-  if (!device.thread) device.thread = parent_.environment->executors->make(1);
+  if (!device.thread) device.thread = parent_.environment->executors->make({});
   device.actor =
       spawn_device(parent_.system, parent_.environment, {name, device.thread, parent_.self});
   parent_.watch(caf::actor_cast<caf::actor>(device.actor));

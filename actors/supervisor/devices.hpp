@@ -17,6 +17,10 @@ class Devices {
   /// Null while it waits to restart. It must have no problem.
   DeviceActor actor_for(const std::string& name);
 
+  std::shared_ptr<Executor> thread_of(const std::string& name) const {
+    return devices_.at(name).thread;
+  }
+
   void note_down(const caf::actor_addr& actor);
   void retire(const DeviceStuck& stuck);
   void note_return(const std::string& name) { devices_.at(name).stuck.reset(); }

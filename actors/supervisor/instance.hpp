@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "actors/policy/backoff.hpp"
 #include "messages/interfaces.hpp"
 
@@ -26,6 +28,8 @@ struct Instance {
   bool closed = false;  ///< It takes no more requests, and goes after its last.
   bool pinned = false;  ///< Loaded ahead, so it stays when idle.
   int requests = 0;
+  std::map<int, int> priorities;  ///< How many of its requests have each, unless they are paused.
+  std::optional<int> urged;       ///< What its device was last told.
   std::int64_t generation = 0;
   std::shared_ptr<const messages::LoadedModel> model;
   std::array<Worker, 2> workers;

@@ -10,6 +10,7 @@ void load_into(LoadedModel& loaded, int max_batch, int prepare_batch) {
   loaded.model = loaded.endpoint->adapter->load(loaded.name);
   if (!loaded.model) throw Error(ErrorCode::model_unavailable, "there is no model " + loaded.name);
   loaded.limits = loaded.model->limits();
+  loaded.has_own_batch_limit = loaded.limits.max_batch > 0;
   const auto lower = [](int& own, int most) { own = own > 0 ? std::min(own, most) : most; };
   lower(loaded.limits.max_batch, max_batch);
   lower(loaded.limits.prepare_batch, prepare_batch);
@@ -47,7 +48,7 @@ void Loading::measure(const Instance& instance) const {
 }
 
 void Loading::load(const Instance& instance) {
-  resident_[instance.id].bytes = instance.bytes;
+  resident_[instance.id] = {instance.endpoint->kind, instance.name, instance.bytes};
   const std::shared_ptr<void> room(nullptr, [outlet = outlet_, id = instance.id](void*) {
     const std::scoped_lock lock(outlet->mutex);
     if (outlet->supervisor) caf::anon_send(outlet->supervisor, Unloaded{id});
@@ -63,9 +64,12 @@ void Loading::load(const Instance& instance) {
           });
 }
 
-void Loading::hold_until_unloaded(LoadId id, std::vector<std::shared_ptr<void>> tokens) {
-  const auto found = resident_.find(id);
-  if (found != resident_.end()) found->second.tokens = std::move(tokens);
+void Loading::hold_until_unloaded(const Endpoint& endpoint, const std::string& name,
+                                  const std::shared_ptr<void>& token, LoadId last) {
+  for (auto& [id, resident] : resident_) {
+    if (id <= last && resident.kind == endpoint.kind && resident.name == name)
+      resident.tokens.push_back(token);
+  }
 }
 
 std::size_t Loading::used_bytes() const {

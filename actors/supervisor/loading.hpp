@@ -19,8 +19,10 @@ class Loading {
   void measure(const Instance& instance) const;
   /// Answered with `LoadEnded`, and in the end with `Unloaded`.
   void load(const Instance& instance);
-  /// Holds `tokens` until that load's memory is free.
-  void hold_until_unloaded(LoadId id, std::vector<std::shared_ptr<void>> tokens);
+  /// Holds `token` until the memory of that model's loads, up to `last`, is free.
+  void hold_until_unloaded(const Endpoint& endpoint, const std::string& name,
+                           const std::shared_ptr<void>& token,
+                           LoadId last = std::numeric_limits<LoadId>::max());
   void note_unloaded(LoadId id) { resident_.erase(id); }
 
   std::size_t budget() const { return budget_; }
@@ -29,6 +31,8 @@ class Loading {
  private:
   struct Outlet;
   struct Resident {
+    std::string kind;
+    std::string name;
     std::size_t bytes = 0;
     std::vector<std::shared_ptr<void>> tokens;
   };

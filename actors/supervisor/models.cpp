@@ -21,24 +21,15 @@ Instance& Models::create(const std::shared_ptr<const Endpoint>& endpoint, const 
 }
 
 Instance& Models::open(const std::shared_ptr<const Endpoint>& endpoint, const std::string& name) {
-  int count = 0;
-  Instance* longest_idle = nullptr;
+  int in_use = 0;
   for (Instance& instance : instances_) {
     if (instance.closed) continue;
     if (instance.is_of(*endpoint, name)) return instance;
-    ++count;
-    if (instance.is_used()) continue;
-    if (longest_idle == nullptr || std::tie(instance.pinned, instance.since) <
-                                       std::tie(longest_idle->pinned, longest_idle->since)) {
-      longest_idle = &instance;
-    }
+    if (instance.is_used() || instance.phase != Phase::ready) ++in_use;
   }
   const int most = parent_.config().models.max_models;
-  if (count >= most && longest_idle == nullptr) {
-    throw Error(ErrorCode::overloaded, "max_models (" + std::to_string(most) + ") are in use");
-  }
-  if (count >= most) longest_idle->closed = true;
-  return create(endpoint, name);
+  if (in_use < most) return create(endpoint, name);
+  throw Error(ErrorCode::overloaded, "max_models (" + std::to_string(most) + ") are in use");
 }
 
 Instance& Models::next_generation(const std::shared_ptr<const Endpoint>& endpoint,
@@ -56,6 +47,7 @@ Instance& Models::next_generation(const std::shared_ptr<const Endpoint>& endpoin
 
 void Models::unload(const ManageModel& manage) {
   const std::shared_ptr<void> token(nullptr, [done = manage.done](void*) { done->settle({}); });
+  loading_.hold_until_unloaded(*manage.endpoint, manage.name, token);
   for (Instance& instance : instances_) {
     if (!instance.is_of(*manage.endpoint, manage.name)) continue;
     instance.closed = true;
@@ -186,18 +178,38 @@ void Models::load_those_that_fit() {
   }
 }
 
-void Models::tend() {
+/// Only loaded ones count, so that a mistyped name costs no other model its place.
+void Models::close_those_beyond_max_models() {
+  std::vector<Resident> residents;
+  for (const Instance& instance : instances_) {
+    if (instance.closed || instance.phase != Phase::ready) continue;
+    residents.push_back({instance.id, 1, instance.is_used(), instance.pinned, instance.since});
+  }
+  const std::size_t most = parent_.config().models.max_models;
+  if (residents.size() <= most) return;
+  for (const LoadId id : choose_evictions(residents, residents.size() - most))
+    find(id, Phase::ready)->closed = true;
+}
+
+bool Models::room_is_wanted() const {
+  return std::ranges::count(instances_, Phase::awaiting_room, &Instance::phase) > 0;
+}
+
+void Models::tend(bool all_have_entered) {
   for (Instance& instance : instances_) {
-    if (current_.at(instance.endpoint->kind) != instance.endpoint) instance.closed = true;
+    if (all_have_entered && current_.at(instance.endpoint->kind) != instance.endpoint)
+      instance.closed = true;
     apply_time_limits(instance);
   }
+  close_those_beyond_max_models();
   load_those_that_fit();
   instances_.remove_if([&](Instance& instance) {
     if (!instance.closed || instance.is_used()) return false;
     for (const auto& worker : instance.workers) {
       if (worker.actor) caf::anon_send_exit(worker.actor, caf::exit_reason::user_shutdown);
     }
-    loading_.hold_until_unloaded(instance.id, std::move(instance.awaiting_unload));
+    for (const auto& token : instance.awaiting_unload)
+      loading_.hold_until_unloaded(*instance.endpoint, instance.name, token, instance.id);
     return true;
   });
 }

@@ -26,7 +26,10 @@ class Models {
   void on(const Unloaded& unloaded) { loading_.note_unloaded(unloaded.id); }
 
   /// Applies time limits, makes room for those that wait, and drops those that are done with.
-  void tend();
+  /// Those of a replaced adapter stay until `all_have_entered`, since more of its requests may
+  /// come.
+  void tend(bool all_have_entered);
+  bool room_is_wanted() const;
   void report(State& state) const;
 
  private:
@@ -41,6 +44,7 @@ class Models {
   void fail(Instance& instance, const Error& error);
   bool has_passed(const Instance& instance, Duration limit) const;
   void apply_time_limits(Instance& instance);
+  void close_those_beyond_max_models();
   void load_those_that_fit();
   void make_room_for(const Instance& newcomer);
 

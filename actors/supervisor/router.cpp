@@ -18,7 +18,6 @@ Router::Groups::iterator Router::group_for(const Submission& submission, Instanc
                                            ") batches with other keys");
   }
   Instance::Worker& worker = instance.worker_for(way);
-  worker.wanted = true;
   return groups_
       .emplace(std::move(key), Group{instance, worker, way, FairQueue(parent_.config().scheduling)})
       .first;
@@ -28,14 +27,34 @@ void Router::enter(Newcomer newcomer, Instance& instance) {
   const auto entry = group_for(*newcomer.submission, instance);
   Group& group = entry->second;
   ++group.requests;
+  group.worker.wanted = true;
   if (instance.requests++ == 0 || !group.worker.actor) changed_ = true;
   FairQueue::Account& account = group.line.enter(newcomer.submission->request.caller);
-  routes_[newcomer.claim.segment.request] = {.submission = std::move(newcomer.submission),
-
-                                             .group = entry,
-                                             .account = &account,
-                                             .policy_wait = newcomer.policy_wait};
+  Route& route = routes_[newcomer.claim.segment.request];
+  route = {.submission = std::move(newcomer.submission),
+           .group = entry,
+           .account = &account,
+           .policy_wait = newcomer.policy_wait};
+  count_priority(route);
   on(WantSlot{newcomer.claim});
+}
+
+void Router::count_priority(Route& route) {
+  const bool counts = !route.retired && route.paused == 0;
+  if (std::exchange(route.counted, counts) == counts) return;
+  Instance& instance = route.group->second.instance;
+  const int priority = route.submission->request.priority;
+  if ((instance.priorities[priority] += counts ? 1 : -1) == 0) instance.priorities.erase(priority);
+  std::optional<int> top;
+  if (instance.priorities.size() > 1) top = instance.priorities.rbegin()->first;
+  if (std::exchange(instance.urged, top) == top) return;
+  for (const auto& worker : instance.workers) {
+    if (worker.device) caf::anon_send(worker.device, Urge{instance.id, top});
+  }
+}
+
+bool Router::lends_paused_slots(const Group& group) {
+  return group.way != Way::continuous || !group.instance.model->has_own_batch_limit;
 }
 
 Router::Route* Router::live(RequestId id) {
@@ -69,13 +88,16 @@ void Router::on(const SlotsChanged& changed, const caf::strong_actor_ptr& worker
     if (entry == routes_.end() || entry->second.group->second.worker.actor != worker) continue;
     Route& route = entry->second;
     Group& group = route.group->second;
-    group.slots += kind == SlotChange::resumed ? 1 : -1;
     if (kind == SlotChange::left) {
+      --group.slots;
       --route.held;
       if (device_time > Duration()) group.line.note_cost(*route.account, device_time);
       settle(entry);
     } else {
-      route.paused += kind == SlotChange::paused ? 1 : -1;
+      const int change = kind == SlotChange::paused ? 1 : -1;
+      route.paused += change;
+      if (lends_paused_slots(group)) group.slots -= change;
+      count_priority(route);
       if (kind == SlotChange::paused) grant_slots(group);
     }
   }
@@ -87,6 +109,7 @@ void Router::retire(RequestId id, const Ending& ending) {
   Route& route = entry->second;
   Group& group = route.group->second;
   route.retired = true;
+  count_priority(route);
   if (route.wanted) group.line.erase(*route.account, *route.wanted, parent_.now());
   group.slots -= std::exchange(route.granted, 0);
   std::erase_if(group.parked,
@@ -174,7 +197,9 @@ void Router::note_loss(const Instance::Worker& worker, const Error& error) {
     Route& route = entry->second;
     if (route.held == 0 || &route.group->second.worker != &worker) continue;
     route.submission->channel->fail(error);
-    route.group->second.slots -= std::exchange(route.held, 0) - std::exchange(route.paused, 0);
+    Group& group = route.group->second;
+    group.slots -= route.held - (lends_paused_slots(group) ? route.paused : 0);
+    route.held = route.paused = 0;
     settle(entry);
   }
 }
@@ -192,8 +217,20 @@ void Router::fail_all(const Instance& instance, const Instance::Worker* worker,
 bool Router::waits_with_reason(RequestId id) const {
   const auto found = routes_.find(id);
   if (found == routes_.end()) return false;
+  const Route& route = found->second;
+  const Group& group = route.group->second;
+  // Ageing and the limit on a turn bound the wait for the device.
+  const bool on_device =
+      route.held > route.paused && !route.submission->channel->is_preprocessing();
+  return !group.worker.actor || on_device || (route.wanted && group.moved);
+}
+
+bool Router::holds_others_up(RequestId id, bool room_is_wanted) const {
+  const auto found = routes_.find(id);
+  if (found == routes_.end()) return false;
   const Group& group = found->second.group->second;
-  return !group.worker.actor || (found->second.wanted && group.moved);
+  if (room_is_wanted && group.instance.closed && group.instance.bytes > 0) return true;
+  return found->second.paused > 0 && !lends_paused_slots(group) && !group.line.empty();
 }
 
 void Router::forget_movement() {

@@ -37,7 +37,10 @@ class Router {
   /// Ends those that wait too: all of the instance's, or those of one of its workers.
   void fail_all(const Instance& instance, const Instance::Worker* worker, const Error& error);
 
-  /// Whether it waits for a model, or in a line that has moved since `forget_movement`.
+  /// Whether others wait for its place in a batch, or, if `room_is_wanted`, for its model's memory.
+  bool holds_others_up(RequestId id, bool room_is_wanted) const;
+  /// Whether it waits for a model, for the device, or in a line that has moved since
+  /// `forget_movement`.
   bool waits_with_reason(RequestId id) const;
   void forget_movement();
   /// Whether an instance has become used or idle, or wants a worker, since the last call.
@@ -61,6 +64,7 @@ class Router {
   struct Route {
     std::shared_ptr<Submission> submission;
     bool retired = false;
+    bool counted = false;  // Among its instance's priorities.
     Groups::iterator group;
     FairQueue::Account* account = nullptr;
     std::optional<Claim> wanted;
@@ -74,6 +78,9 @@ class Router {
 
   Groups::iterator group_for(const Submission& submission, Instance& instance);
   Route* live(RequestId id);
+  static void count_priority(Route& route);
+  /// A model with a batch limit of its own may have no room for more members than that.
+  static bool lends_paused_slots(const Group& group);
   int slot_limit(const Group& group) const;
   void grant_slots(Group& group);
   void start_segment(Route& route, RunSegment run);

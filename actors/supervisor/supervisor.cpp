@@ -57,6 +57,7 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
   void on_alarm() {
     must_tend_ = true;
     if (!live_.empty() && now() >= next_stall_check_) end_those_stalled();
+    if (!live_.empty() && now() >= next_reader_check_) end_readers_in_the_way();
     if (now() >= drain_until_) end_all(Error(ErrorCode::stopped, "the runtime was stopped"));
   }
 
@@ -74,7 +75,10 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
       return channel.close({Error(ErrorCode::invalid_input, "a live request has this id already")});
     }
     const TimePoint time = now();
-    if (live_.empty()) schedule_stall_check();
+    if (live_.empty()) {
+      schedule_stall_check();
+      schedule_reader_check();
+    }
     const RequestId id = ++last_id_;
     Live& live = live_[id] = {
         registry_.add(id, record_of(*submission, *environment()), environment()->timestamp(time)),
@@ -182,6 +186,7 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
       Live& live = live_.at(gate_.pop(now()).segment.request);
       gate_.leave(*std::exchange(live.gate_account, nullptr));
       gate_moved_ = true;
+      must_tend_ = must_tend_ || gate_.empty();
       let_in(live, now());
     }
     while (parts_->router.take_change() || must_tend_) tend();
@@ -260,9 +265,10 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
     if (live_.empty()) {
       clear_alarm();
     } else {
-      wake_by(std::min(next_stall_check_, drain_until_ > now() ? drain_until_ : TimePoint::max()));
+      wake_by(std::min({next_stall_check_, next_reader_check_,
+                        drain_until_ > now() ? drain_until_ : TimePoint::max()}));
     }
-    parts_->models.tend();
+    parts_->models.tend(gate_.empty());
     for (Instance& instance : parts_->models.instances()) parts_->workers.tend(instance);
   }
 
@@ -285,6 +291,23 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
     schedule_stall_check();
   }
 
+  void schedule_reader_check() {
+    next_reader_check_ = now() + config().slow_reader_grace;
+    wake_by(next_reader_check_);
+  }
+
+  void end_readers_in_the_way() {
+    const bool room_is_wanted = parts_->models.room_is_wanted();
+    for (auto& [id, live] : live_) {
+      if (!live.channel().reader_stood_still()) continue;
+      if (gate_.empty() && !parts_->router.holds_others_up(id, room_is_wanted)) continue;
+      live.channel().fail(Error(ErrorCode::overloaded,
+                                "the reply was not read within slow_reader_grace, and other "
+                                "requests were waiting for it"));
+    }
+    schedule_reader_check();
+  }
+
   void end_all(const Error& error) {
     for (const auto& [id, live] : live_) live.channel().fail(error);
   }
@@ -298,6 +321,7 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
   bool gate_moved_ = false;
   bool must_tend_ = false;
   TimePoint next_stall_check_;
+  TimePoint next_reader_check_;
   TimePoint drain_until_ = TimePoint::max();
 };
 

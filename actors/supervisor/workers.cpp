@@ -44,9 +44,12 @@ void Workers::tend(Instance& instance, Way way) {
   const DeviceActor device = devices_.actor_for(instance.model->limits.device);
   if (!device || (worker.actor && worker.device == device)) return;
   worker.device = device;
+  if (instance.urged) caf::anon_send(device, Urge{instance.id, instance.urged});
   if (worker.actor) return caf::anon_send(worker.actor, UseDevice{device});
   const auto spawn = way == Way::staged ? spawn_session : spawn_adapter;
-  worker.actor = spawn(parent_.system, parent_.environment, {instance.model, device, parent_.self});
+  worker.actor = spawn(
+      parent_.system, parent_.environment,
+      {instance.model, device, parent_.self, devices_.thread_of(instance.model->limits.device)});
   parent_.watch(caf::actor_cast<caf::actor>(worker.actor));
   router_.note_start(worker);
 }

@@ -48,7 +48,7 @@ double bare_chain_rate(Load load) {
   config.set("scheduler.max-threads", 2);
   caf::actor_system system(config);
   actors::ThreadExecutors executors;
-  const caf::actor first = system.spawn(supervisor, system.spawn(adapter, executors.make(1)));
+  const caf::actor first = system.spawn(supervisor, system.spawn(adapter, executors.make({})));
   const double rate =
       closed_loop(load, [&](Endings& endings) { caf::anon_send(first, Start{&endings}); });
   executors.close(std::chrono::seconds(1));

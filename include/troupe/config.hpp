@@ -20,6 +20,7 @@ struct SchedulingConfig {
   Milliseconds micro_batch_wait{5};
   int finalize_batch_max_items = 16;
   Milliseconds finalize_batch_wait{2};
+  Milliseconds due_horizon = std::chrono::seconds(5);
 };
 
 /// While one of these is reached, new requests wait before they start. 0 is no limit.
@@ -68,6 +69,8 @@ struct RuntimeConfig {
   int worker_threads = 2;
   int loader_threads = 4;
   int callback_threads = 16;
+  int spare_threads = 256;
+  Milliseconds blocked_after{500};
 
   Milliseconds stall_limit = std::chrono::minutes(10);
   Milliseconds turn_limit = std::chrono::minutes(5);

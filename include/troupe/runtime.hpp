@@ -33,10 +33,13 @@ class Runtime {
   void add_adapter(const std::string& kind, std::shared_ptr<Adapter> adapter);
 
   // The three ways to submit throw `Error` for an unknown kind, a request that is out of range or
-  // that the adapter refuses, and a stopped runtime. Any other failure is in the request's ending.
+  // that the adapter refuses, one past `max_requests`, and a stopped runtime. Any other failure is
+  // in the request's ending.
 
   /// `on_ready` is called on a runtime thread whenever a chunk has become readable. It must not
-  /// block: let it wake whoever calls `Handle::try_next`.
+  /// block: let it wake whoever calls `Handle::try_next`. A call can come before `submit` returns,
+  /// and after the ending was read or the handle dropped. So it must co-own what it uses, though
+  /// never the runtime, or use only what outlives `stop`.
   Handle submit(Request request, std::function<void()> on_ready = {});
   /// Calls `on_chunk` with each chunk in order, on a thread kept for that; it may block. If it
   /// throws, the request is cancelled.

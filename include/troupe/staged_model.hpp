@@ -24,7 +24,8 @@ struct Progress {
 };
 
 /// A model's state for one segment. It gives its cache memory back when it is destroyed, and
-/// before it asks for `Need::preprocess` again.
+/// before it asks for `Need::preprocess` again. It can be destroyed on any thread, beside a turn of
+/// other sequences, so its destructor must be quick and safe for that.
 class Sequence {
  public:
   virtual ~Sequence() = default;

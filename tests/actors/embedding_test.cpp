@@ -97,7 +97,7 @@ BOOST_AUTO_TEST_CASE(a_callback_that_blocks_or_throws_troubles_nobody_else_and_s
   std::latch release(1);
   int blocked_chunks = 0;
   int endings = 0;
-  Runtime runtime;
+  Runtime runtime({.callback_threads = 1, .blocked_after = 1ms, .stop_grace = 0ms});
   add_counter(runtime);
   runtime.submit_with_callback(count(5), [&](const Chunk&) {
     release.wait();
@@ -105,13 +105,33 @@ BOOST_AUTO_TEST_CASE(a_callback_that_blocks_or_throws_troubles_nobody_else_and_s
   });
   runtime.submit_with_callback(count(5), [&](const Chunk& chunk) {
     endings += std::holds_alternative<Ending>(chunk) ? 1 : 0;
+    if (endings == 1) release.count_down();
     throw std::runtime_error("in the host");
   });
   BOOST_TEST(runtime.submit_for_reply(count(2)).get().ending.succeeded());
-  release.count_down();
   runtime.stop(1min);
   BOOST_TEST(blocked_chunks == 6);
   BOOST_TEST(endings == 1);
+}
+
+BOOST_AUTO_TEST_CASE(a_callback_holds_its_place_and_gets_its_ending_even_if_stop_leaves_it_behind) {
+  const auto release = std::make_shared<std::latch>(1);
+  const auto ending = std::make_shared<std::promise<Ending>>();
+  std::latch called(1);
+  {
+    Runtime runtime({.max_requests = 1, .stop_grace = 1ms});
+    add_counter(runtime);
+    runtime.submit_with_callback(count(5), [&called, release, ending](const Chunk& chunk) {
+      if (const auto* last = std::get_if<Ending>(&chunk)) return ending->set_value(*last);
+      called.count_down();
+      release->wait();
+    });
+    called.wait();
+    runtime.unload("count", "").get();
+    BOOST_CHECK_THROW(runtime.submit(count(1)), Error);
+  }
+  release->count_down();
+  BOOST_TEST(!ending->get_future().get().succeeded());
 }
 
 struct Host {
@@ -123,7 +143,7 @@ struct Host {
   }
 
   /// The next deliveries: "id:number", or the id and how it ended.
-  std::string receive(int deliveries) {
+  std::string receive(int deliveries) const {
     std::string heard;
     for (int i = 0; i < deliveries; ++i) {
       self->receive(

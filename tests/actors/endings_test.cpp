@@ -62,7 +62,7 @@ BOOST_AUTO_TEST_CASE(a_model_that_cannot_load_fails_its_own_requests_and_is_trie
 BOOST_AUTO_TEST_CASE(a_request_past_the_limit_is_refused) {
   ScriptedRuntime test({.max_requests = 1});
   const Handle first = test.submit(endless('a'));
-  BOOST_TEST(test.run({}).failed(ErrorCode::overloaded, "max_requests (1)"));
+  BOOST_TEST(fails_with(ErrorCode::overloaded, {"max_requests (1)"}, [&] { test.submit({}); }));
 }
 
 BOOST_AUTO_TEST_CASE(wrong_use_throws_at_once) {

@@ -93,6 +93,27 @@ BOOST_AUTO_TEST_CASE(a_stopped_reader_loses_its_request_only_at_a_stated_limit) 
   BOOST_TEST(idle.failed_with("stall_limit (1min)"));
 }
 
+BOOST_AUTO_TEST_CASE(
+    a_stopped_reader_holds_up_no_reload_fixed_batch_or_admission_beyond_its_grace) {
+  for (const std::string held : {"memory", "place", "admission"}) {
+    Rig rig({.admission = {.active_request_soft_max = held == "admission" ? 1 : 0},
+             .models = {.memory_budget = 10}});
+    rig.ledger.traits[""] = {.bytes = 10, .max_batch = held == "place" ? 1 : 0};
+    Client& stopped =
+        rig.submit({.name = "a", .way = Way::continuous, .steps = 100, .emits_steps = true}, {},
+                   {.stops = true});
+    rig.world.run_for(1min);
+    BOOST_TEST(name_of(rig.record("a").status) == "RUNNING");
+    if (held == "memory") rig.runtime.reload(Rig::kind, "");
+    rig.world.run_for(1ms);
+    BOOST_TEST(
+        (rig.run({.name = "b", .way = Way::continuous}).succeeded() && rig.world.now() < 66s),
+        held);
+    rig.resume(stopped);
+    BOOST_TEST(rig.await(stopped).failed_with("slow_reader_grace"));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(slow_progress_and_a_line_that_moves_are_no_stall) {
   Rig rig({.stall_limit = 1s});
   rig.ledger.traits[""].load_time = 10s;
@@ -100,10 +121,22 @@ BOOST_AUTO_TEST_CASE(slow_progress_and_a_line_that_moves_are_no_stall) {
     rig.submit({.name = std::to_string(i), .way = Way::serial, .cost = 200ms});
   rig.submit({.name = "long", .steps = 100, .cost = 100ms}, {.model = "other"});
   rig.ledger.traits["other"].device = "gpu";
+  for (int i = 100; i < 150; ++i) {
+    rig.submit(
+        {.name = std::to_string(i), .way = Way::batch, .key = std::to_string(i), .cost = 100ms},
+        {.model = "third"});
+  }
+  rig.ledger.traits["third"].device = "npu";
   rig.await_all();
   BOOST_TEST(std::ranges::all_of(rig.clients, &Client::succeeded));
-  BOOST_TEST(rig.run({.name = "s", .segments = 1, .fault = Fault::hangs, .site = Site::cut})
-                 .failed_with("stall_limit"));
+  for (const Site site : {Site::cut, Site::preprocess, Site::join}) {
+    const Script stuck{.name = "s" + std::to_string(static_cast<int>(site)),
+                       .segments = 1,
+                       .fault = Fault::hangs,
+                       .site = site};
+    BOOST_TEST(rig.run(stuck).failed_with("stall_limit"));
+    rig.world.release_hung();
+  }
 }
 
 BOOST_AUTO_TEST_CASE(stop_drains_what_it_can_fails_the_rest_and_refuses_more) {

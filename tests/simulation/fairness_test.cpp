@@ -25,21 +25,36 @@ BOOST_AUTO_TEST_CASE(priority_goes_first_then_due_time_then_arrival) {
   rig.ledger.traits[""].load_time = 100ms;
   for (const auto& [name, request] : {std::pair<const char*, Request>{"a", {}},
                                       {"b", {.priority = -1}},
-                                      {"c", {.timeout = 2h}},
+                                      {"c", {.timeout = 2s}},
                                       {"d", {}},
                                       {"e", {.priority = 1}},
-                                      {"f", {.timeout = 1h}}}) {
+                                      {"f", {.timeout = 1s}}}) {
     rig.submit({.name = name, .way = Way::serial, .cost = 5ms}, request);
   }
   rig.await_all();
   BOOST_TEST(rig.ledger.turns_at(Site::step) == "e f c a d b ");
 }
 
+BOOST_AUTO_TEST_CASE(an_urgent_request_lends_its_priority_to_those_whose_slots_it_waits_for) {
+  for (const Way way : {Way::serial, Way::continuous, Way::staged}) {
+    Rig rig({.max_batch = 2});
+    submit_many(rig, 500, {.name = "b", .way = Way::serial, .cost = 100ms},
+                {.model = "other", .priority = 5});
+    rig.world.run_for(1s);
+    submit_many(rig, 10, {.name = "a", .way = way}, {});
+    rig.world.run_for(1s);
+    const Client& urgent = rig.run({.name = "u", .way = way}, {.priority = 100});
+    BOOST_TEST((urgent.ended_at - urgent.submitted_at < 500ms));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_newcomer_passes_another_callers_backlog_however_old) {
   Rig rig;
-  submit_many(rig, 1000, {.name = "a", .way = Way::serial, .cost = 100ms}, {.caller = "bulk"});
+  submit_many(rig, 1000, {.name = "a", .way = Way::serial, .cost = 100ms},
+              {.timeout = 1h, .caller = "bulk"});
   rig.world.run_for(50s);
-  const Client& client = rig.run({.name = "b", .way = Way::serial}, {.caller = "newcomer"});
+  const Client& client =
+      rig.run({.name = "b", .way = Way::serial}, {.timeout = 1h, .caller = "newcomer"});
   BOOST_TEST((client.ended_at - client.submitted_at < 400ms));
 }
 

@@ -47,6 +47,8 @@ BOOST_AUTO_TEST_CASE(past_the_budget_or_the_count_the_longest_unused_model_goes)
       rig.ledger.traits[model].bytes = 10;
       BOOST_TEST(use(rig, model).succeeded());
     }
+    rig.ledger.traits["mistyped"].fault = Fault::throws;
+    BOOST_TEST(use(rig, "mistyped").failed_with("scripted"));
     BOOST_TEST(loaded(rig) == "ac");
   }
 }
@@ -122,6 +124,14 @@ BOOST_AUTO_TEST_CASE(an_unload_waits_for_the_models_requests) {
   rig.await_all();
   BOOST_TEST(client.succeeded());
   rig.get(rig.runtime.unload(Rig::kind, "never loaded"));
+}
+
+BOOST_AUTO_TEST_CASE(a_replaced_adapter_keeps_its_model_for_requests_that_are_held_back) {
+  Rig rig({.admission = {.active_request_soft_max = 1}});
+  for (int i = 0; i < 10; ++i) rig.submit({.name = std::to_string(i)});
+  rig.runtime.add_adapter(Rig::kind, make_scripted_adapter(rig.ledger));
+  rig.await_all();
+  BOOST_TEST((rig.ledger.loads == 1 && loaded(rig).empty() && rig.ledger.adapters == 1));
 }
 
 BOOST_AUTO_TEST_CASE(a_second_adapter_replaces_the_first_which_finishes_its_work) {

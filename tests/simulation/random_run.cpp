@@ -124,7 +124,9 @@ class RandomRun {
     Client* client = nullptr;
     if (const auto refusal =
             actors::error_from([&] { client = &rig_.submit(script, request, reading); })) {
-      return ledger_.require(stopped_ || script.site == Site::plan,
+      const bool full =
+          refusal->code() == ErrorCode::overloaded && ledger_.config.max_requests < 100;
+      return ledger_.require(stopped_ || full || script.site == Site::plan,
                              std::string("refused: ") + refusal->what());
     }
     History& history =
@@ -143,8 +145,12 @@ class RandomRun {
     if (!flooding_ || stopped_) return;
     const Script script{
         .name = "<" + std::to_string(++names_) + ">", .way = flood_way_, .cost = 10ms};
-    rig_.submit(script, {.model = models.front(), .priority = 2, .caller = "flood"}).on_ending =
-        [this] { world_.after(1ms, [this] { flood(); }); };
+    const auto again = [this] { world_.after(1ms, [this] { flood(); }); };
+    const auto refusal = actors::error_from([&] {
+      rig_.submit(script, {.model = models.front(), .priority = 2, .caller = "flood"}).on_ending =
+          again;
+    });
+    if (refusal) world_.after(50ms, [this] { flood(); });
   }
 
   void sometimes(int one_run_in, int most_times, const std::function<void()>& event) {
@@ -211,24 +217,20 @@ class RandomRun {
     const bool own_fault = client.script.fault != Fault::none;
     const bool hung = ledger_.hangs > 0;
     const auto died = [&](const char* role) { return deaths_.contains(role); };
-    // Under an admission limit or a memory budget, one may wait for the slowest of the others.
-    const bool a_reader_stalled = std::ranges::any_of(ordinary_, [](auto& entry) {
-      return entry.first->ended_at - entry.first->submitted_at >= 30s && entry.first->had_stopped;
-    });
     const std::initializer_list<std::pair<const char*, bool>> causes{
         {"a scripted error", own_fault},
         {"a scripted exception",
          own_fault || loads_fail_ || ledger_.accounts[client.script.name].in_faulty_batch},
         {"its deadline", history.has_deadline},
-        {"max_requests", config.max_requests < 100},
+
         {"max_sessions", config.max_sessions == 1},
         {"max_models", config.models.max_models == 1},
         {"max_buffered_chunks", config.max_buffered_chunks == 1},
         {"slow_reader_grace", client.had_stopped || hung || config.callback_threads == 1},
-        {"stall_limit", client.had_stopped || hung || (a_reader_stalled && limits_admission())},
+        {"stall_limit", client.had_stopped || hung},
         {"turn_limit", hung},
         {"load_limit", hung},
-        {"room_wait", hung || a_reader_stalled},
+        {"room_wait", hung},
         {"was stopped", stopped_ || died("supervisor")},
         {"too often", !deaths_.empty()},
         {"the supervisor failed", died("supervisor")},
@@ -246,12 +248,6 @@ class RandomRun {
     ledger_.require(false, client.script.name +
                                " ends with no cause: " + (error ? error->what() : "cancelled"));
     return "no cause";
-  }
-
-  bool limits_admission() const {
-    const auto& [enabled, backlog, finalize, prepare, decode, prefill, active] =
-        ledger_.config.admission;
-    return backlog + finalize + prepare + decode + prefill + active > 0;
   }
 
   // These come before the rig, whose end may still run events.

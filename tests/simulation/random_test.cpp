@@ -20,9 +20,9 @@ BOOST_AUTO_TEST_CASE(every_seed_keeps_every_promise) {
   if (count < 1000) return;
   // The runs must reach what they are meant to test.
   for (const char* ending :
-       {"success", "cancelled", "its deadline", "a scripted exception", "max_requests",
-        "turn_limit", "slow_reader_grace", "was stopped", "the adapter failed",
-        "the session failed", "the stage failed", "the device failed", "too often"}) {
+       {"success", "cancelled", "its deadline", "a scripted exception", "max_models", "turn_limit",
+        "slow_reader_grace", "was stopped", "the adapter failed", "the session failed",
+        "the stage failed", "the device failed", "too often"}) {
     BOOST_TEST(tally[ending] > 0, ending);
   }
 }

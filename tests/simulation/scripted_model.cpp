@@ -108,21 +108,34 @@ class ScriptedBatch final : public ContinuousBatch {
  public:
   explicit ScriptedBatch(Load& load) : load_(load) { ++load_.ledger.batches_opened; }
 
+  ScriptedBatch(const ScriptedBatch&) = delete;
+  ScriptedBatch& operator=(const ScriptedBatch&) = delete;
+  ~ScriptedBatch() override {
+    load_.ledger.require(members_.empty() || stepping_, "a member never leaves its batch");
+    load_.ledger.require(!load_.ledger.busy_devices.contains(load_.traits.device),
+                         "a batch is destroyed during a turn");
+  }
+
   void join(Task& task) override {
     act_out(load_.ledger, script_of(task), Site::open);
     load_.ledger.require(std::ranges::count(members_, &task) == 0, "a task joins twice");
     members_.push_back(&task);
+    load_.ledger.require(
+        load_.traits.max_batch == 0 || std::ssize(members_) <= load_.traits.max_batch,
+        "a batch has more members than its model allows");
     task.state() = 0;
   }
 
   void step(Tasks members) override {
     const Turn turn(load_, Site::step, scripts_of(members));
+    stepping_ = true;
     turn.take_time();
     for (Task* task : members) {
       load_.ledger.require(std::ranges::count(members_, task) == 1, "a task steps without joining");
       advance(load_.ledger, *task, std::any_cast<int&>(task->state())++);
     }
     turn.act_out_faults(scripts_of(members_));
+    stepping_ = false;
   }
 
   void leave(Task& task) noexcept override {
@@ -132,6 +145,7 @@ class ScriptedBatch final : public ContinuousBatch {
  private:
   Load& load_;
   std::vector<Task*> members_;
+  bool stepping_ = false;  // It stays so if the step throws.
 };
 
 class ScriptedSequence final : public Sequence {

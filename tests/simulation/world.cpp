@@ -22,13 +22,13 @@ struct TestConfig : caf::actor_system_config {
   TestConfig() { set("scheduler.policy", caf::atom("testing")); }
 };
 
-/// Runs each job on a fiber.
+/// Runs each job on a fiber. It has no spare threads, which is the harder case.
 class FiberExecutors final : public actors::Executors {
  public:
   explicit FiberExecutors(World& world) : world_(world) {}
 
-  std::shared_ptr<actors::Executor> make(int threads) override {
-    return std::make_shared<Pool>(*this, threads);
+  std::shared_ptr<actors::Executor> make(actors::PoolSize size) override {
+    return std::make_shared<Pool>(*this, size.threads);
   }
   TimePoint now() const override { return TimePoint(world_.now()); }
   void close(Duration /*grace*/) override {}
