@@ -18,7 +18,7 @@ DEFECTS = {
         "actors/runs.cpp",
         "error ? task->fail(*error) : task->finish({});",
         "if (error) task->fail(*error);",
-"a request never ends|has data out of order",
+        "a request never ends|has data out of order",
     ),
     "a late failure replaces an ending": (
         "actors/channel.cpp",

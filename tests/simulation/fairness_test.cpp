@@ -104,11 +104,11 @@ BOOST_AUTO_TEST_CASE(each_admission_limit_of_one_holds_newcomers_back_and_lets_a
         &AdmissionConfig::prepare_inflight_soft_max, &AdmissionConfig::active_decode_soft_max,
         &AdmissionConfig::ready_for_prefill_soft_max, &AdmissionConfig::active_request_soft_max}) {
     for (const bool enabled : {true, false}) {
-      RuntimeConfig config{.admission = {enabled}};
+      RuntimeConfig config{.scheduling = {.finalize_batch_wait = 100ms}, .admission = {enabled}};
       config.admission.*limit = 1;
       Rig rig(config);
       for (int i = 0; i < 60; ++i) {
-        rig.submit({.name = std::to_string(i), .segments = 2, .steps = 3, .cost = 30ms});
+        rig.submit({.name = std::to_string(i), .segments = 2, .steps = 1 + i % 9, .cost = 30ms});
         rig.world.run_for(17ms);
       }
       rig.await_all();

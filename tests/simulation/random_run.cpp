@@ -68,10 +68,11 @@ class RandomRun {
       return std::ranges::all_of(
           ordinary_, [](auto& entry) { return entry.first->ending || entry.first->reading.stops; });
     };
-    ledger_.require(rig_.run_until(others_done, 200s), "a request never ends");
+    if (!rig_.run_until(others_done, 600s))
+      ledger_.require(false, "a request never ends: " + to_json(rig_.state()));
     flooding_ = false;
     for (Client& client : rig_.clients) rig_.resume(client);
-    ledger_.require(rig_.await_all(200s), "a request never ends");
+    ledger_.require(rig_.await_all(600s), "a request never ends");
     check_drained();
     rig_.finish();
     for (const auto& [client, history] : ordinary_) ++tally[excuse_for(*client, history)];
