@@ -44,7 +44,8 @@ void Router::count_priority(Route& route) {
   if (std::exchange(route.counted, counts) == counts) return;
   Instance& instance = route.group->second.instance;
   const int priority = route.submission->request.priority;
-  if ((instance.priorities[priority] += counts ? 1 : -1) == 0) instance.priorities.erase(priority);
+  instance.priorities[priority] += counts ? 1 : -1;
+  if (instance.priorities[priority] == 0) instance.priorities.erase(priority);
   std::optional<int> top;
   if (instance.priorities.size() > 1) top = instance.priorities.rbegin()->first;
   if (std::exchange(instance.urged, top) == top) return;
