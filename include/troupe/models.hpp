@@ -17,7 +17,9 @@ struct DownloadProgress {
   std::string model;
   std::string file;
   std::uint64_t bytes_done = 0;
-  std::uint64_t bytes_total = 0;
+  std::uint64_t bytes_total = 0;  ///< 0 while it is not known.
+  /// Usually empty. News for the user, given once, such as why the download has to wait.
+  std::string notice;
 };
 
 /// Called often during a download, on its thread. Returning false stops it; it can be resumed.
