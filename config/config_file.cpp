@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "config/schema.hpp"
+#include "config/yaml_document.hpp"
 #include "troupe/error.hpp"
 
 namespace troupe {
@@ -32,19 +33,11 @@ class Reader {
       : file_(std::move(file)), settings_(config::settings_of(config)) {}
 
   void read() {
-    const std::string text = contents();
     try {
-      bool has_content = false;
-      for (const YAML::Node& document : YAML::LoadAll(text)) {
-        if (document.IsNull()) continue;
-        if (std::exchange(has_content, true))
-          refuse(document.Mark(), "a second document starts here; there may be only one");
-        read_section(document, document.Mark(), "");
-      }
+      const YAML::Node document = config::parse_yaml(contents());
+      read_section(document, document.Mark(), "");
     } catch (const YAML::Exception& error) {
-      const bool has_tabs = text.find("\n\t") != std::string::npos;
-      refuse(error.mark, "this is not YAML: " + shown(error.msg) +
-                             (has_tabs ? "; indent with spaces, not tabs" : ""));
+      refuse(error.mark, error.msg);
     }
   }
 

@@ -1,20 +1,24 @@
 #include "server/json_fields.hpp"
 
-#include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
 #include "format/json.hpp"
+#include "format/parse/bounded_json.hpp"
 #include "server/field_values.hpp"
 
 namespace troupe::server {
 
 namespace json = boost::json;
 
+/// Enough for the names of everything in a large house, which a Wyoming client may list.
+constexpr std::size_t most_values = 20'000;
+
 json::object object_in(std::string_view body) {
   if (body.starts_with("\xEF\xBB\xBF")) body.remove_prefix(3);
-  boost::system::error_code error;
-  json::value value = json::parse(body, error);
-  if (error) throw HttpError(400, "it is not JSON in UTF-8: " + error.message());
+  using enum format::ParsedJson::Fault;
+  auto [value, fault, cause, position] = format::parse_json(body, most_values);
+  if (fault == too_many_values) throw HttpError(413, "the JSON has " + cause, nullptr, "too_large");
+  if (fault != none) throw HttpError(400, "it is not JSON in UTF-8: " + cause);
   if (!value.is_object()) throw HttpError(400, "it must be a JSON object");
   return std::move(value.get_object());
 }

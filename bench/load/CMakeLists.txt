@@ -10,5 +10,5 @@ troupe_library(load
   SOURCES arrivals.cpp curl_loop.cpp exchange.cpp input_files.cpp ledger.cpp objectives.cpp
           phase_runner.cpp realtime_calls.cpp reply.cpp report_json.cpp report_table.cpp run.cpp
           runtime_target.cpp scenario.cpp scenario_file.cpp scripted.cpp server_target.cpp texts.cpp
-  LINKS Troupe::runtime Boost::json CURL::libcurl PkgConfig::TroupeUtf8proc)
+  LINKS Troupe::json_parser Troupe::runtime CURL::libcurl PkgConfig::TroupeUtf8proc)
 target_include_directories(troupe_load PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

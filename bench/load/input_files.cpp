@@ -15,6 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t largest_manifest_mib = 64;
+/// Each tab becomes a string, many times its size.
+constexpr std::ptrdiff_t most_columns = 20'000;
 
 using Row = std::vector<std::string>;
 
@@ -79,6 +81,7 @@ std::vector<Clip> read_rows(const fs::path& file, const std::function<bool(const
     if (trimmed(line).empty()) continue;
     try {
       if (!is_utf8(line)) refuse("not UTF-8; save the file as UTF-8");
+      if (std::ranges::count(line, '\t') >= most_columns) refuse("more than 20,000 columns");
       if (!columns) {
         columns.emplace(line);
       } else if (Clip clip = columns->read(line); wanted(clip)) {

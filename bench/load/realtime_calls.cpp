@@ -13,11 +13,11 @@
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/beast/core/detail/base64.hpp>
 #include <boost/beast/websocket/stream.hpp>
-#include <boost/json/parse.hpp>
 #include <map>
 
 #include "bench/load/strings.hpp"
 #include "format/json.hpp"
+#include "format/parse/bounded_json.hpp"
 
 namespace troupe::load {
 namespace {
@@ -67,7 +67,7 @@ struct Caller : std::enable_shared_from_this<Caller> {
       std::string message;
       auto buffer = asio::dynamic_buffer(message);
       co_await socket.async_read(buffer, use_awaitable);
-      hear(boost::json::parse(message));
+      hear(message);
     }
   }
 
@@ -86,7 +86,10 @@ struct Caller : std::enable_shared_from_this<Caller> {
     co_await socket.async_write(asio::buffer(message), use_awaitable);
   }
 
-  void hear(const boost::json::value& event) {
+  void hear(std::string_view message) {
+    const auto [event, fault, cause, position] = format::parse_json(message, most_reply_values);
+    if (fault != format::ParsedJson::Fault::none)
+      return outcome.fail("bad_reply", "an event's JSON cannot be read: " + cause);
     const std::string type = text_at(event, "/type");
     if (type.ends_with("transcription.delta") && !outcome.first_text)
       outcome.first_text = Clock::now();

@@ -1,13 +1,13 @@
 #include "bench/load/reply.hpp"
 
 #include <algorithm>
-#include <boost/json/parse.hpp>
 #include <charconv>
 #include <cmath>
 #include <utility>
 
 #include "bench/load/strings.hpp"
 #include "bench/load/texts.hpp"
+#include "format/parse/bounded_json.hpp"
 
 namespace troupe::load {
 namespace {
@@ -32,12 +32,6 @@ std::optional<double> leading_number(std::string_view text) {
   return number;
 }
 
-/// Null if it is not JSON.
-json::value parsed(std::string_view text) {
-  boost::system::error_code ignored;
-  return json::parse(text, ignored);
-}
-
 const json::value* member(const json::value& value, std::string_view key) {
   const json::value* found = value.is_object() ? value.get_object().if_contains(key) : nullptr;
   return found != nullptr && !found->is_null() ? found : nullptr;
@@ -51,12 +45,19 @@ std::optional<std::string> string_at(const json::value& value, std::string_view 
 
 /// From OpenAI's shape of an error, or else the text as it is.
 std::string message_in(const std::string& text) {
-  const json::value value = parsed(text);
+  const json::value value = format::parse_json(text, most_reply_values).value;
   const json::value* error = member(value, "error");
   return error != nullptr ? string_at(*error, "message").value_or(text) : text;
 }
 
 }  // namespace
+
+json::value ReplyReader::parse(std::string_view text) {
+  format::ParsedJson parsed = format::parse_json(text, most_reply_values);
+  if (parsed.fault == format::ParsedJson::Fault::too_many_values)
+    excess_ = "the reply's JSON has " + parsed.cause;
+  return std::move(parsed.value);
+}
 
 void ReplyReader::take_header(std::string_view line) {
   if (line.starts_with("HTTP/")) {
@@ -91,7 +92,8 @@ bool ReplyReader::take_body(std::string_view bytes, TimePoint now) {
     return true;
   }
   body_bytes_ += bytes.size();
-  if (body_bytes_ > longest_body) return false;
+  if (body_bytes_ > longest_body) excess_ = "the reply is longer than 16 MiB";
+  if (!excess_.empty()) return false;
   while (is_stream_ && status_ < 300 && bytes.find('\n') != std::string_view::npos) {
     body_ += take_until(bytes, '\n');
     take_stream_line(trimmed(std::exchange(body_, {})), now);
@@ -107,7 +109,7 @@ void ReplyReader::take_stream_line(std::string_view line, TimePoint now) {
 
 void ReplyReader::take_event(TimePoint now) {
   const std::string data = std::exchange(event_, {});
-  const json::value event = parsed(data);
+  const json::value event = parse(data);
   const auto type = string_at(event, "type");
   if (member(event, "error") != nullptr) {
     ++outcome_.endings;
@@ -126,10 +128,7 @@ void ReplyReader::take_event(TimePoint now) {
 
 Outcome ReplyReader::finish(const std::string& broken, TimePoint now) {
   outcome_.ended = now;
-  if (body_bytes_ > longest_body) {
-    outcome_.endings = 1;
-    outcome_.fail("bad_reply", "the reply is longer than 16 MiB");
-  } else if (status_ >= 300) {
+  if (status_ >= 300) {
     finish_refusal();  // Also if broken: a server may close before it has read the upload.
   } else if (expects_sound_) {
     finish_sound(broken);
@@ -137,6 +136,11 @@ Outcome ReplyReader::finish(const std::string& broken, TimePoint now) {
     finish_stream(broken);
   } else {
     finish_plain(broken);
+  }
+  if (!excess_.empty()) {
+    outcome_.endings = 1;
+    outcome_.retry_after = {};
+    outcome_.fail("bad_reply", excess_);
   }
   if (outcome_.result != Outcome::Result::failed) outcome_.retry_after = {};
   return std::move(outcome_);
@@ -178,7 +182,7 @@ void ReplyReader::finish_plain(const std::string& broken) {
     return outcome_.fail("disconnected", broken);
   }
   outcome_.endings = 1;
-  outcome_.text = string_at(parsed(body_), "text");
+  outcome_.text = string_at(parse(body_), "text");
   if (!outcome_.text) outcome_.fail("bad_reply", "the reply is not JSON with a text: " + body_);
 }
 

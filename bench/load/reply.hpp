@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/json/value.hpp>
 #include <string_view>
 
 #include "bench/load/target.hpp"
@@ -13,7 +14,7 @@ class ReplyReader {
 
   /// A line of a header or a trailer, also of an interim reply.
   void take_header(std::string_view line);
-  /// Returns false once the body is too long to go on with.
+  /// Returns false once the body is too large to go on with.
   bool take_body(std::string_view bytes, TimePoint now);
   /// The client has asked for an early ending.
   void expect_cancel() { expects_cancel_ = true; }
@@ -26,6 +27,8 @@ class ReplyReader {
   Outcome finish(const std::string& broken, TimePoint now);
 
  private:
+  /// Null if it is not JSON, or is too large.
+  boost::json::value parse(std::string_view text);
   void take_timings(std::string_view list);
   void take_stream_line(std::string_view line, TimePoint now);
   void take_event(TimePoint now);
@@ -40,8 +43,9 @@ class ReplyReader {
   bool expects_cancel_ = false;
   bool expects_sound_ = false;
   std::size_t body_bytes_ = 0;
-  std::string body_;   ///< Of a stream, only the unfinished line.
-  std::string event_;  ///< The data of the unfinished event.
+  std::string excess_;  ///< Why the reply is too large, if it is.
+  std::string body_;    ///< Of a stream, only the unfinished line.
+  std::string event_;   ///< The data of the unfinished event.
 };
 
 }  // namespace troupe::load

@@ -1,9 +1,9 @@
-#include <boost/json/parse.hpp>
 #include <cmath>
 
 #include "bench/load/input_files.hpp"
 #include "bench/load/objectives.hpp"
 #include "format/json.hpp"
+#include "format/parse/bounded_json.hpp"
 
 namespace troupe::load {
 namespace {
@@ -12,6 +12,7 @@ using format::Json;
 
 constexpr const char* format_name = "troupe-load-1";
 constexpr std::size_t largest_run_mib = 64;
+constexpr std::size_t most_run_values = 1'000'000;
 
 constexpr std::string_view page =
 #include "report_page.inc"
@@ -145,8 +146,10 @@ std::string to_html(const std::vector<NamedRun>& runs) {
 
 NamedRun read_run(const std::filesystem::path& file) {
   NamedRun run{file.stem(), read_whole(file, largest_run_mib)};
+  const auto [value, fault, cause, position] = format::parse_json(run.json, most_run_values);
+  if (fault == format::ParsedJson::Fault::too_many_values)
+    throw error_at(file, 0, "its JSON has " + cause);
   boost::system::error_code error;
-  const boost::json::value value = boost::json::parse(run.json, error);
   const boost::json::value* name = value.find_pointer("/format", error);
   if (name == nullptr || *name != format_name)
     throw error_at(file, 0, "this is not the output of troupe load --json");

@@ -9,6 +9,7 @@
 #include "bench/load/scenario.hpp"
 #include "bench/load/strings.hpp"
 #include "bench/load/texts.hpp"
+#include "config/yaml_document.hpp"
 
 namespace troupe::load {
 namespace {
@@ -17,15 +18,7 @@ namespace fs = std::filesystem;
 using YAML::Node;
 
 constexpr std::size_t largest_file_mib = 1;
-/// Aliases let a small file name a long list many times over.
 constexpr std::size_t most_entries = 1000;
-
-/// An error that has its line.
-struct Placed : std::runtime_error {
-  Placed(const YAML::Mark& mark, const std::string& why)
-      : std::runtime_error(why), line(mark.is_null() ? 0 : mark.line + 1) {}
-  int line;
-};
 
 [[noreturn]] void refuse(const std::string& why) { throw Error(ErrorCode::invalid_input, why); }
 
@@ -34,7 +27,7 @@ void at(const Node& node, const std::string& prefix, const std::function<void()>
   try {
     action();
   } catch (const Error& error) {
-    throw Placed(node.Mark(), prefix + error.what());
+    throw YAML::Exception(node.Mark(), prefix + error.what());
   }
 }
 
@@ -225,25 +218,14 @@ Scenario read_document(const Node& document, const fs::path& file) {
 }  // namespace
 
 Scenario read_scenario(const fs::path& file) {
-  const std::string text = read_whole(file, largest_file_mib);
   try {
-    std::optional<Scenario> scenario;
-    for (const Node& document : YAML::LoadAll(text)) {
-      if (document.IsNull()) continue;
-      at(document, "", [&] {
-        if (scenario) refuse("a second document starts here; there may be only one");
-        scenario = read_document(document, file);
-      });
-    }
-    if (!scenario) throw error_at(file, 0, "the scenario is empty");
-    return *scenario;
-  } catch (const Placed& error) {
-    throw error_at(file, error.line, error.what());
+    const Node document = config::parse_yaml(read_whole(file, largest_file_mib));
+    if (document.IsNull()) throw error_at(file, 0, "the scenario is empty");
+    Scenario scenario;
+    at(document, "", [&] { scenario = read_document(document, file); });
+    return scenario;
   } catch (const YAML::Exception& error) {
-    const bool has_tabs = text.find("\n\t") != std::string::npos;
-    throw error_at(file, error.mark.is_null() ? 0 : error.mark.line + 1,
-                   "this is not YAML: " + one_line(error.msg) +
-                       (has_tabs ? "; indent with spaces, not tabs" : ""));
+    throw error_at(file, error.mark.is_null() ? 0 : error.mark.line + 1, error.msg);
   }
 }
 

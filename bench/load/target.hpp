@@ -25,6 +25,9 @@ struct Call {
   }
 };
 
+/// The keys and values that the JSON of one reply or event may have.
+inline constexpr std::size_t most_reply_values = 100'000;
+
 /// Speech is asked for as OpenAI's pcm, whose length follows from its size.
 inline Seconds seconds_of_pcm(std::size_t bytes) {
   return Seconds(static_cast<double>(bytes) / 48000);

@@ -17,7 +17,9 @@ namespace {
 namespace json = boost::json;
 
 /// Answers that the client has not read. Beyond this, it is not read either.
-constexpr std::size_t most_unsent = 256;
+constexpr std::size_t most_unsent_bytes = 256 << 10;
+/// Only sound needs `max_message`. Settings are kept, copied and sent back.
+constexpr std::size_t largest_event_without_sound = 256 << 10;
 constexpr std::size_t longest_transcript = 1 << 20;
 
 int close_code_for(const HttpError& error) {
@@ -50,14 +52,17 @@ class RealtimeConversation final : public Conversation {
     tell_session("created");
   }
 
-  bool wants_more() const override { return unsent_.size() < most_unsent; }
+  bool wants_more() const override { return unsent_bytes_ < most_unsent_bytes; }
 
   void take(std::string_view bytes) override {
     std::string event_id;
     const auto error = error_of([&] {
       const json::object event = object_in(bytes);
       event_id = text_of(event, "event_id").substr(0, 512);
-      if (!is_finishing_) obey(text_of(event, "type"), event);
+      const std::string type = text_of(event, "type");
+      if (bytes.size() > largest_event_without_sound && type != "input_audio_buffer.append")
+        throw HttpError(413, "an event with no audio may have 256 KiB", nullptr, "too_large");
+      if (!is_finishing_) obey(type, event);
     });
     if (error)
       tell("error",
@@ -71,6 +76,7 @@ class RealtimeConversation final : public Conversation {
     if (unsent_.empty()) return std::nullopt;
     std::string message = std::move(unsent_.front());
     unsent_.pop_front();
+    unsent_bytes_ -= message.size();
     return message;
   }
 
@@ -243,6 +249,7 @@ class RealtimeConversation final : public Conversation {
     Json::Members all{{"type", type}, {"event_id", id}};
     all.insert(all.end(), members.begin(), members.end());
     unsent_.push_back(Json::object(all).text());
+    unsent_bytes_ += unsent_.back().size();
   }
 
   void tell_session(const std::string& what) {
@@ -268,6 +275,7 @@ class RealtimeConversation final : public Conversation {
   std::map<std::int64_t, Item> items_;
   Json last_item_ = Json::written("null");
   std::deque<std::string> unsent_;
+  std::size_t unsent_bytes_ = 0;
   std::int64_t events_ = 0;
   bool is_finishing_ = false;
   std::optional<int> ending_;

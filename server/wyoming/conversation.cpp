@@ -12,7 +12,8 @@ namespace {
 class WyomingConversation final : public Conversation {
  public:
   WyomingConversation(Service& service, std::string peer)
-      : client_{service, std::move(peer)}, reader_(service.config.max_message) {}
+      : client_{service, std::move(peer)},
+        reader_(service.config.max_message, service.config.max_text) {}
 
   void open(Wake wake) override { client_.wake = std::move(wake); }
   bool wants_more() const override { return is_over_ || has_read_all_; }

@@ -16,6 +16,8 @@ void WyomingReader::read_line(std::string_view line) {
                                   "a number of bytes within max_message");
   };
   data_bytes_ = length_of("data_length", max_frame_);
+  if (data_bytes_ > max_data_)
+    throw HttpError(413, "an event's data may have 1 MiB more than max_text", nullptr, "too_large");
   payload_bytes_ = length_of("payload_length", max_frame_ - data_bytes_);
   const auto* data = object_at(header, "data");
   begun_ = {text_of(header, "type"), data != nullptr ? *data : boost::json::object()};

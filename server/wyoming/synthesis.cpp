@@ -52,8 +52,11 @@ class Speaking final : public WyomingTask {
 
   bool take(const WyomingEvent& event) override {
     // A stream's `synthesize` only repeats the whole text, for older servers.
-    if (event.type == (streams_ ? "synthesize-chunk" : "synthesize"))
-      text_ += text_of(event.data, "text");
+    if (event.type == (streams_ ? "synthesize-chunk" : "synthesize")) {
+      const std::string more = text_of(event.data, "text");
+      text_ += more;
+      has_new_words_ = has_new_words_ || more.find_first_not_of(" \t\r\n") != std::string::npos;
+    }
     const std::size_t limit = client_.service.config.max_text;
     if (text_.size() > limit)
       throw HttpError(413, "the text is larger than max_text (" + config::size_text(limit) + ")",
@@ -112,6 +115,8 @@ class Speaking final : public WyomingTask {
 
   bool start_next() {
     static const speech::Pattern tag("<[^<>]*>");
+    // Blanks start no sentence, and a search of all the text after each would hold up the server.
+    if (!std::exchange(has_new_words_, false) && !has_all_input_) return false;
     const std::size_t size = whole_bytes();
     if (size == 0) return false;
     std::string text = text_.substr(0, size);
@@ -130,6 +135,7 @@ class Speaking final : public WyomingTask {
   SynthesisOptions options_{.format = SoundFormat::pcm, .sample_rate = rate};
 
   std::string text_;  // That is not yet being spoken.
+  bool has_new_words_ = false;
   std::unique_ptr<Errand> errand_;
   std::string pause_;
   bool has_begun_ = false;

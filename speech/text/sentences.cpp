@@ -13,8 +13,8 @@ std::size_t first_length(std::string_view text) {
       // Not after a title, an initial, an abbreviation or what may be an ordinal;
       R"((?<![\p{L}\p{N}])(?:Mrs?|Ms|Dr|Prof|St|Sr|Jr|Mt|Gen|Col|Capt|Rev|Sen|Hon|No|Fig|Inc|Ltd|Co|vs)"
       R"(|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|(?<!['’])\p{L}|(?<![:.,])\d\d?)\.(*SKIP)(*FAIL))"
-      // otherwise at a mark, unless a small letter follows.
-      R"(|[.!?…]++["'”’»)\]]*+(?=[ \t]++\P{Ll})|[。！？।؟]++[」』”）]*+|\n)");
+      // otherwise at a mark, unless a small letter follows. A run of marks is read only once.
+      R"(|[.!?…]++(*SKIP)["'”’»)\]]*+(?=[ \t]++\P{Ll})|[。！？।؟]++[」』”）]*+|\n)");
   std::size_t size = std::min(text.size(), longest_sentence);
   while (size < text.size() && (static_cast<unsigned char>(text[size]) & 0xC0U) == 0x80) --size;
   const std::string_view front = text.substr(0, size);

@@ -91,7 +91,47 @@ BOOST_AUTO_TEST_CASE(a_file_saved_on_windows_reads_the_same) {
     BOOST_TEST(read(text).runtime.max_batch == 3);
     BOOST_TEST(read(text).model == "C:\\modèle");
   }
+  BOOST_TEST(read("# old Mac\rmax_batch: 3\r").runtime.max_batch == 3);
   BOOST_TEST(refuses(marked + "nothing: 1\r\n", {"a.yaml:4:"}));
+}
+
+std::string repeated(const std::string& text, int times) {
+  std::string all;
+  for (int time = 0; time < times; ++time) all += text;
+  return all;
+}
+
+BOOST_AUTO_TEST_CASE(anchors_and_aliases_stand_for_their_values) {
+  const Config config = read(
+      "whisper: {model: &usual base}\nserver:\n  aliases: {quick: *usual}\n"
+      "  allowed_hosts: &names [a, *usual]\n  models: *names\n");
+  BOOST_TEST(config.server.aliases.at("quick") == "base");
+  BOOST_TEST((config.server.models == std::vector<std::string>{"a", "base"}));
+}
+
+BOOST_AUTO_TEST_CASE(a_file_that_would_grow_far_beyond_its_size_is_refused) {
+  const std::string large = "server:\n  api_keys: [&a " + std::string(100'000, 'k');
+  BOOST_TEST(read(large + repeated(",*a", 50) + "]").server.api_keys.size() == 51U);
+  BOOST_TEST(refuses(large + repeated(",*a", 4000) + "]", {":2:", "aliases", "8 MiB of text"}));
+  BOOST_TEST(refuses("%TAG ! " + std::string(100'000, 't') + "\n---\n[" + repeated("!a b,", 4000),
+                     {":3:", "8 MiB of text"}));
+
+  std::string lists = "0: &0 []\n";
+  std::string merges = "0: &0 {}\n";
+  for (int level = 1; level < 30; ++level) {
+    const std::string anchor = std::to_string(level).append(": &").append(std::to_string(level));
+    const std::string nine = repeated(std::string(" *").append(std::to_string(level - 1)) + ",", 9);
+    lists.append(anchor).append(" [").append(nine).append("]\n");
+    merges.append(anchor).append(" {<<: [").append(nine).append("]}\n");
+  }
+  for (const std::string& text : {lists, merges, repeated("- a\n", 200'000)})
+    BOOST_TEST(refuses(text, {"more than 100,000 keys and values"}));
+
+  BOOST_TEST(refuses("server: &a\n  models: [*a]", {":2:", "alias is inside the value"}));
+  BOOST_TEST(refuses(repeated("[", 5000) + repeated("]", 5000), {":1:", "nested over 32 deep"}));
+  BOOST_TEST(refuses(repeated("[", 500'000), {"100,000 commas and opening brackets"}));
+  for (const char* endless : {",", "{max_batch: 1},\n"})
+    BOOST_TEST(refuses(endless, {":1: this is not YAML"}));
 }
 
 BOOST_AUTO_TEST_CASE(a_fault_is_named_with_file_line_and_what_is_allowed) {
@@ -111,6 +151,8 @@ BOOST_AUTO_TEST_CASE(a_fault_is_named_with_file_line_and_what_is_allowed) {
   BOOST_TEST(refuses("models:\n  memory_budget: -1GB", {":2:", "GiB"}));
   BOOST_TEST(refuses("whisper:\n  precision: int4", {":2:", "auto, int8, float32"}));
   BOOST_TEST(refuses("models:\n\tmax_models: 1\n\troom_wait: 1s", {"not tabs"}));
+  BOOST_TEST(refuses("max_batch:\u00A01\nmax_requests: 2", {"no-break spaces"}));
+  BOOST_TEST(refuses("```yaml\nmax_batch: 1\n```", {":1:", "backticks"}));
   BOOST_TEST(refuses("models: 3", {":1:", "memory_budget"}));
   BOOST_TEST(refuses("max_batch: [1\n", {"a.yaml:", "not YAML"}));
   BOOST_TEST(refuses("max_batch: 1\n---\nmax_batch: 2", {":3:", "second document"}));

@@ -26,6 +26,7 @@ class Target:
 
 
 SYNTAX = "server/http/syntax.cpp format/printable.cpp"
+JSON = "format/parse/bounded_json.cpp"
 TARGETS = {
     "multipart": Target(
         f"server/http/multipart.cpp {SYNTAX}",
@@ -55,7 +56,7 @@ TARGETS = {
         ],
     ),
     "wyoming": Target(
-        f"server/wyoming/framing.cpp server/json_fields.cpp format/json.cpp {SYNTAX}",
+        f"server/wyoming/framing.cpp server/json_fields.cpp format/json.cpp {JSON} {SYNTAX}",
         [
             b'{"type":"a","data":{"b":1},"data_length":7,"payload_length":3}\n{"b":2}xyz'
             b'{"type":"describe","data":null,"payload_length":null}\n'
@@ -69,7 +70,8 @@ TARGETS = {
     ),
     "units": Target("config/units.cpp", [b"1.5 min", b"512MiB", b"100_000", b"0"]),
     "safetensors": Target(
-        "speech/files/safetensors.cpp speech/files/json_file.cpp speech/files/model_file.cpp",
+        "speech/files/safetensors.cpp speech/files/json_file.cpp speech/files/model_file.cpp"
+        f" {JSON}",
         [
             b'{"__metadata__":{},"a":{"dtype":"F32","shape":[2,3],"data_offsets":[0,24]},'
             b'"b":{"dtype":"BF16","shape":[4],"data_offsets":[24,32]}}'

@@ -83,6 +83,22 @@ def test_a_broken_scenario(refusal, write, text, complaint):
     assert complaint in message
 
 
+def test_aliases_work_unless_they_make_a_scenario_huge(load, refusal, serve, write):
+    entries = "mix:\n- {name: a, files: &clips [clip.wav]}\n- {name: b, files: *clips}"
+    report = load("--scenario", write(entries), "--url", serve().url, "--requests 2")
+    assert [entry["name"] for entry in report["mix"]] == ["a", "b"]
+    write(f"mix:\n- texts: [&long {'a' * 100_000}{', *long' * 999}]")
+    assert ":2: with its aliases written out" in refusal("--scenario", "scenario.yaml")
+
+
+def test_files_of_countless_small_values_are_refused(refusal, write):
+    write(f'{{"format": "troupe-load-1", "mix": {[0] * 1_000_000}}}', "run.json")
+    message = refusal("clip.wav", "--compare", "run.json", "--report", "x.html")
+    assert "more than 1000000 keys and values" in message
+    write(HEADER + b"clip.wav\ten\thello" + b"\t" * 20_000, "list.tsv")
+    assert "list.tsv:2: more than 20,000 columns" in refusal("--manifest", "list.tsv")
+
+
 @pytest.mark.parametrize(
     ("content", "complaint"),
     [

@@ -27,6 +27,10 @@ async def not_a_transcript(request):
     request.reply(body={"words": 1})
 
 
+async def too_many_values(request):
+    request.reply(body={"text": "hello", "padding": [0] * 100_000})
+
+
 @pytest.mark.parametrize(
     ("misbehave", "kind", "none", "extra"),
     [
@@ -39,6 +43,8 @@ async def not_a_transcript(request):
         (lambda request: request.stream(DONE, DELTA), "extra_ending", 0, 1),
         (lambda request: request.stream(DELTA, FAILURE), "stream_error", 0, 0),
         (not_a_transcript, "bad_reply", 0, 0),
+        (too_many_values, "bad_reply", 0, 0),
+        (lambda request: request.stream(event(padding=[0] * 100_000), DONE), "bad_reply", 0, 0),
     ],
 )
 def test_a_run_fails_unless_each_request_had_one_ending(

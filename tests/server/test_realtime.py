@@ -1,5 +1,6 @@
 """/v1/realtime, with OpenAI's own client."""
 
+import base64
 import json
 import ssl
 import subprocess
@@ -185,6 +186,22 @@ def test_each_limit_is_kept(start):
         socket.send("x" * 210_000)
         with pytest.raises(ConnectionClosed, match="1009"):
             receive(socket)
+
+
+def test_only_sound_may_fill_a_message(server):
+    def append(**fields):
+        socket.send(json.dumps({"type": "input_audio_buffer.append", **fields}))
+
+    with plain(server) as socket:
+        receive(socket)
+        append(audio="", padding=[0] * 1_000_000)
+        assert "more than 20000 keys and values" in receive(socket)["error"]["message"]
+        session = {"input_audio_transcription": {"model": "gpt-4o-transcribe" + "x" * 300_000}}
+        socket.send(json.dumps({"type": "session.update", "session": session}))
+        assert "no audio may have 256 KiB" in receive(socket)["error"]["message"]
+        append(audio=base64.b64encode(bytes(15 << 20)).decode())
+        socket.send(json.dumps({"type": "input_audio_buffer.clear"}))
+        assert receive(socket)["type"] == "input_audio_buffer.cleared"
 
 
 def test_a_stream_outlives_a_reload_and_a_stop_flushes_it(start, speech):

@@ -121,7 +121,8 @@ def test_no_text_to_speak_is_an_error(client):
 
 
 def test_streamed_text_is_spoken_once_and_as_it_comes(client, troupe):
-    client.send(SynthesizeStart(), SynthesizeChunk("Hello th"), SynthesizeChunk("ere. Good"))
+    client.send(SynthesizeStart(), SynthesizeChunk("Hello th"), SynthesizeChunk("ere."))
+    client.send(SynthesizeChunk(" "), SynthesizeChunk("Good"))
     events = client.until("audio-chunk")
     client.send(SynthesizeChunk("bye."), Synthesize("Hello there. Goodbye."), SynthesizeStop())
     events += client.until("synthesize-stopped")
@@ -136,10 +137,12 @@ def test_streamed_text_is_spoken_once_and_as_it_comes(client, troupe):
         (b"GET / HTTP/1.1\r\n", "JSON"),
         (b"x" * 70_000, "64 KiB"),
         (b'{"type":"a","payload_length":99999999999}\n', "max_message"),
+        (b'{"type":"ping","data_length":2000000}\n', "1 MiB more than max_text"),
+        (b'{"type":"ping","data_length":60003}\n[' + b"0," * 30_000 + b"0]", "keys and values"),
         (b'{"type":"audio-chunk","data":{"rate":16000,"width":9,"channels":1}}\n', "width"),
         (b'{"type":"synthesize","data":{"text":"a","voice":{"name":"nobody"}}}\n', VOICE),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_what_is_wrong_gets_an_error_and_a_close(client, sent, word):
     client.file.write(sent)

@@ -49,6 +49,18 @@ BOOST_AUTO_TEST_CASE(refuses_a_missing_file_and_does_not_wait_on_a_pipe) {
   BOOST_TEST(is_refused("not a regular file"));
 }
 
+BOOST_AUTO_TEST_CASE(has_room_for_the_largest_tokenizer_and_not_for_endless_small_values) {
+  std::string tokens = R"({"vocab": [)";
+  for (int rank = 0; rank < 150'000; ++rank)
+    tokens += R"({"rank": 1, "token_bytes": "YQ==", "token_str": "a"},)";
+  test::write_whole_file(file, tokens + "{}]}");
+  BOOST_TEST(read_json_object(file).at("vocab").as_array().size() == 150'001U);
+
+  std::string zeros = R"({"vocab": [)";
+  for (int count = 0; count < 2'000'000; ++count) zeros += "0,";
+  BOOST_TEST(is_refused(zeros + "0]}", "more than 2000000 keys and values"));
+}
+
 BOOST_AUTO_TEST_CASE(refuses_a_huge_file) {
   test::write_whole_file(file, "{}");
   std::filesystem::resize_file(file, max_text_file_bytes + 1);
