@@ -1,19 +1,43 @@
 #include "cli/download_progress.hpp"
 
+#include <algorithm>
 #include <map>
 #include <memory>
+#include <utility>
 
 namespace troupe::cli {
 namespace {
 
 constexpr std::uint64_t megabyte = 1'000'000;
 constexpr std::uint64_t large_file_bytes = 10 * megabyte;
+/// A log gets a line for each tenth of a file, or for so many bytes if its size is unknown.
+constexpr std::uint64_t bytes_between_lines = 100 * megabyte;
 
 /// Several models may download at once.
 struct Downloads {
   std::mutex mutex;
-  std::map<std::string, std::uint64_t> tenths_by_file;
+  std::map<std::string, std::uint64_t> logged_step_by_file;
 };
+
+void show_amount(const DownloadProgress& progress, std::uint64_t& logged_step, bool terminal,
+                 Console& console) {
+  const std::uint64_t done = progress.bytes_done;
+  const std::uint64_t total = progress.bytes_total;
+  if (std::max(done, total) < large_file_bytes) return;
+
+  const std::string amount = std::to_string(done / megabyte) +
+                             (total > 0 ? " of " + std::to_string(total / megabyte) : "") + " MB";
+  const std::uint64_t step = total > 0 ? 10 * done / total : done / bytes_between_lines;
+  if (std::exchange(logged_step, step) != step && !terminal)
+    console.report(progress.file + ": " + amount);
+  if (total == 0) {
+    console.show_progress(std::nullopt, amount);
+  } else if (done < total) {
+    console.show_progress(static_cast<double>(done) / static_cast<double>(total), amount);
+  } else {
+    console.hide_progress();
+  }
+}
 
 }  // namespace
 
@@ -22,25 +46,13 @@ DownloadObserver show_downloads(Console& console) {
           downloads = std::make_shared<Downloads>()](const DownloadProgress& progress) {
     const std::scoped_lock lock(downloads->mutex);
     const auto [file, is_new] =
-        downloads->tenths_by_file.try_emplace(progress.model + '/' + progress.file);
+        downloads->logged_step_by_file.try_emplace(progress.model + '/' + progress.file);
     if (is_new) {
       console.hide_progress();
       console.report("downloading " + file->first);
     }
-    if (progress.bytes_total < large_file_bytes) return true;
-
-    const std::string amount = std::to_string(progress.bytes_done / megabyte) + " of " +
-                               std::to_string(progress.bytes_total / megabyte) + " MB";
-    const std::uint64_t tenth = 10 * progress.bytes_done / progress.bytes_total;
-    if (!terminal && tenth != file->second) console.report(progress.file + ": " + amount);
-    file->second = tenth;
-    if (progress.bytes_done >= progress.bytes_total) {
-      console.hide_progress();
-    } else {
-      console.show_progress(
-          static_cast<double>(progress.bytes_done) / static_cast<double>(progress.bytes_total),
-          amount);
-    }
+    if (!progress.notice.empty()) console.report(progress.model + ": " + progress.notice);
+    show_amount(progress, file->second, terminal, console);
     return true;
   };
 }

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <thread>
 
@@ -74,20 +75,37 @@ class PartialFile final : public DownloadTarget {
   std::uint64_t size_;
 };
 
+/// The size of the download of `blob` that was written to last. Ours is HASH.incomplete, and
+/// Python's is HASH.UUID.incomplete, of which a killed process may have left others.
+std::uint64_t size_in_progress(const fs::path& blob) {
+  const std::string prefix = blob.filename().string() + '.';
+  std::pair<fs::file_time_type, std::uint64_t> newest{fs::file_time_type::min(), 0};
+  std::error_code error;
+  for (fs::directory_iterator entry(blob.parent_path(), error);
+       !error && entry != fs::directory_iterator(); entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    if (!name.starts_with(prefix) || !name.ends_with(".incomplete")) continue;
+    std::error_code gone;
+    newest = std::max(newest, {entry->last_write_time(gone), size_or_zero(entry->path())});
+  }
+  return newest.second;
+}
+
 /// The lock lasts as long as the descriptor, so a killed process leaves none behind. On a file
 /// system without locks it goes ahead: the hash still guards the result.
 Descriptor wait_for_lock(const HubClient& hub, const RemoteFile& file, const fs::path& lock_file,
-                         const fs::path& partial) {
+                         const fs::path& blob) {
   Descriptor lock = open_or_create(lock_file, O_RDWR);
   std::uint64_t seen = 0;
-  auto last_growth = Clock::now();
+  auto last_change = Clock::now();
   while (flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    const std::uint64_t size = std::min(size_or_zero(partial), file.size);
-    if (size > seen) {
+    const std::uint64_t size =
+        std::min(size_in_progress(blob), file.size.value_or(max_download_bytes));
+    if (size != seen) {
       seen = size;
-      last_growth = Clock::now();
+      last_change = Clock::now();
     }
-    if (Clock::now() - last_growth > hub.settings().lock_timeout)
+    if (Clock::now() - last_change > hub.settings().lock_timeout)
       throw file_error(lock_file, "another process holds this lock, and its download of " +
                                       file.name + " does not advance");
     hub.report(file, seen);
@@ -97,11 +115,12 @@ Descriptor wait_for_lock(const HubClient& hub, const RemoteFile& file, const fs:
 }
 
 bool is_intact(const HubClient& hub, const RemoteFile& file, const fs::path& copy) {
-  return file_exists(copy) && size_or_zero(copy) == file.size &&
-         has_hash(copy, file.hash, [&] { hub.report(file, file.size); });
+  const std::uint64_t size = size_or_zero(copy);
+  return file_exists(copy) && size == file.size.value_or(size) &&
+         has_hash(copy, file.hash, [&] { hub.report(file, size); });
 }
 
-void download_blob(const HubClient& hub, const RemoteFile& file, const fs::path& partial_path,
+void download_blob(HubClient& hub, const RemoteFile& file, const fs::path& partial_path,
                    const fs::path& blob) {
   PartialFile partial(partial_path);
   const bool resumed = partial.size() > 0;
@@ -123,18 +142,19 @@ void download_blob(const HubClient& hub, const RemoteFile& file, const fs::path&
 
 }  // namespace
 
-void download_into_cache(const HubClient& hub, const RemoteFile& file,
-                         const RepositoryCache& cache) {
+void download_into_cache(HubClient& hub, const RemoteFile& file, const RepositoryCache& cache) {
   const fs::path blob = cache.blob(file.hash);
   const fs::path partial = blob.string() + ".incomplete";
-  const Descriptor lock = wait_for_lock(hub, file, cache.lock(file.hash), partial);
-  if (!file_exists(cache.snapshot(file.commit) / file.name)) {
+  const Descriptor lock = wait_for_lock(hub, file, cache.lock(file.hash), blob);
+  const fs::path entry = cache.snapshot(file.commit) / file.name;
+  if (!file_exists(entry)) {
     // A blob that is there already is checked too: whoever deletes a damaged file from a
     // snapshot deletes only the link to it.
     if (!is_intact(hub, file, blob)) download_blob(hub, file, partial, blob);
     cache.link(file.commit, file.name, file.hash);
   }
-  hub.report(file, file.size);
+  const std::uint64_t size = size_or_zero(entry);
+  hub.report({.name = file.name, .size = size}, size);
 }
 
 }  // namespace troupe::speech

@@ -7,7 +7,6 @@ namespace troupe::speech {
 
 /// Puts `file` into its commit's snapshot, where it appears only once it is whole and has its
 /// hash. It resumes an earlier download, and waits for one that another process has in hand.
-void download_into_cache(const HubClient& hub, const RemoteFile& file,
-                         const RepositoryCache& cache);
+void download_into_cache(HubClient& hub, const RemoteFile& file, const RepositoryCache& cache);
 
 }  // namespace troupe::speech

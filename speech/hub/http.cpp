@@ -6,6 +6,8 @@
 #include <exception>
 #include <memory>
 
+#include "format/ascii.hpp"
+
 namespace troupe::speech {
 namespace {
 
@@ -119,11 +121,14 @@ class Transfer {
     HttpHead head{.status = static_cast<int>(status)};
     curl_header* field = nullptr;
     while ((field = curl_easy_nextheader(handle_.get(), CURLH_HEADER, -1, field)) != nullptr) {
-      std::string name = field->name;
-      for (char& c : name)
-        if (c >= 'A' && c <= 'Z') c += 'a' - 'A';
-      head.fields.emplace(name, field->value);
+      const std::string name = format::lower_case(field->name);
+      const auto [entry, is_new] = head.fields.emplace(name, field->value);
+      // Each quota may have a line of its own.
+      if (!is_new && name == "ratelimit") entry->second.append(",").append(field->value);
     }
+    curl_off_t wait = 0;
+    curl_easy_getinfo(handle_.get(), CURLINFO_RETRY_AFTER, &wait);
+    if (wait > 0) head.retry_after = std::chrono::seconds(wait);
     declined_ = !request_.on_head(head);
   }
 

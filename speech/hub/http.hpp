@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -21,6 +22,8 @@ class TransientError : public Error {
 struct HttpHead {
   int status = 0;
   std::map<std::string, std::string> fields;  ///< By their names in lower case.
+  /// From `Retry-After`, which may give seconds or a date. Nothing unless that lies ahead.
+  std::optional<std::chrono::seconds> retry_after;
 
   /// Empty if the field is absent.
   std::string field(const std::string& name) const {

@@ -6,20 +6,18 @@
 #include <string>
 #include <string_view>
 
-#include "speech/hub/http.hpp"
+#include "speech/hub/hub_answer.hpp"
 #include "speech/hub/hub_settings.hpp"
 #include "troupe/models.hpp"
 
 namespace troupe::speech {
 
-/// Five times the largest Whisper in float32.
-inline constexpr std::uint64_t max_download_bytes = std::uint64_t{32} << 30;
-
-struct RemoteFile {
-  std::string name;
-  std::string commit;  ///< Passes `is_hash`.
-  std::string hash;    ///< Passes `is_hash`.
-  std::uint64_t size = 0;
+/// The answer to a question about a file.
+struct Lookup {
+  std::optional<RemoteFile> file;  ///< Nothing after a 404.
+  /// The hub said that the revision has no such file. Another 404 may be a proxy's or a mirror's
+  /// passing fault, and must not be remembered.
+  bool is_absent_for_good = false;
 };
 
 /// Where a download's bytes go.
@@ -32,31 +30,35 @@ class DownloadTarget {
   virtual void clear() = 0;
 };
 
-/// Asks the hub about the files of one repository, and tries again after failures that may pass.
+/// Asks the hub about the files of one repository. It tries again after failures that may pass,
+/// waits when the hub tells it to, and goes on without a token that the hub refuses.
 class HubClient {
  public:
   HubClient(HubSettings settings, std::string repository, DownloadObserver observer);
 
   const HubSettings& settings() const { return settings_; }
 
-  /// Nothing if the hub has no such repository, revision or file.
-  std::optional<RemoteFile> describe(const std::string& revision, const std::string& file) const;
-  /// Goes on from what `target` holds until it has the file's size. The bytes are not checked.
-  void download(const RemoteFile& file, DownloadTarget& target) const;
+  Lookup look_up(const std::string& revision, const std::string& file);
+  /// Goes on from what `target` holds until it has the whole file. The bytes are not checked.
+  void download(RemoteFile file, DownloadTarget& target);
   /// Tells the observer. Throws an `Error` with `ErrorCode::stopped` if it asks to stop.
-  void report(const RemoteFile& file, std::uint64_t bytes_done) const;
+  void report(const RemoteFile& file, std::uint64_t bytes_done, std::string notice = {}) const;
 
  private:
   HttpRequest request_for(const std::string& revision, const std::string& file) const;
-  std::optional<RemoteFile> describe_once(const std::string& revision,
-                                          const std::string& file) const;
-  void download_once(const RemoteFile& file, DownloadTarget& target) const;
+  Lookup look_up_once(const std::string& revision, const std::string& file) const;
+  /// Sets the file's size if it had none and the answer tells it.
+  void download_once(RemoteFile& file, DownloadTarget& target) const;
+  [[noreturn]] void fail_with_refusal(const HttpHead& head) const;
   void retry(const RemoteFile& file, const std::function<void()>& attempt,
-             const std::function<std::uint64_t()>& bytes_done) const;
+             const std::function<std::uint64_t()>& bytes_done);
+  void pause(std::chrono::milliseconds length, const RemoteFile& file,
+             std::uint64_t bytes_done) const;
 
-  HubSettings settings_;
+  HubSettings settings_;  // Its token is cleared once the hub has refused it.
   std::string repository_;
   DownloadObserver observer_;
+  std::string token_refusal_;  // What the hub said then.
 };
 
 }  // namespace troupe::speech

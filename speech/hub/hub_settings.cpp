@@ -96,7 +96,8 @@ HubSettings hub_settings_from_environment() {
   settings.cache = cache_folder();
   settings.endpoint = variable({"HF_ENDPOINT"}).value_or(settings.endpoint);
   while (settings.endpoint.ends_with('/')) settings.endpoint.pop_back();
-  settings.token = access_token();
+  if (!is_true(variable({"HF_HUB_DISABLE_IMPLICIT_TOKEN"}).value_or("")))
+    settings.token = access_token();
   settings.ca_bundle =
       variable({"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"}).value_or("");
   settings.offline = is_true(variable({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"}).value_or(""));

@@ -22,6 +22,8 @@ struct HubSettings {
   std::chrono::milliseconds stall_timeout = std::chrono::seconds(30);
   /// How long to wait for another process's download that is not seen to grow.
   std::chrono::milliseconds lock_timeout = std::chrono::minutes(30);
+  /// How long one request may wait in all when the hub tells it to. Its quotas last five minutes.
+  std::chrono::milliseconds rate_limit_timeout = std::chrono::minutes(15);
   /// Failures in a row, with nothing gained, that end a request.
   int max_attempts = 3;
   /// The pause after the first such failure; it doubles with each further one.

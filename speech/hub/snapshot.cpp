@@ -15,13 +15,13 @@ Error unavailable(const std::string& message) { return {ErrorCode::model_unavail
 /// Completes the commit that the cache has begun, so that programs which share the cache keep
 /// their files. Only if the hub cannot complete that one does the cache move to the newest.
 fs::path download_snapshot(const std::string& repository, const FileList& files,
-                           const RepositoryCache& cache, const HubClient& hub) try {
+                           const RepositoryCache& cache, HubClient hub) try {
   const auto begun = cache.main_commit();
-  if (begun && hub.describe(*begun, files.key_file)) {
+  if (begun && hub.look_up(*begun, files.key_file).file) {
     Snapshot snapshot(cache, *begun, &hub);
     if (!files.fetch(snapshot)) return snapshot.folder();
   }
-  const auto newest = hub.describe("main", files.key_file);
+  const auto newest = hub.look_up("main", files.key_file).file;
   if (!newest && !files.if_absent.empty()) throw unavailable(files.if_absent);
   if (!newest)
     throw unavailable("the hub has no model " + repository + " with a " + files.key_file +
@@ -39,26 +39,28 @@ fs::path download_snapshot(const std::string& repository, const FileList& files,
 
 }  // namespace
 
-Snapshot::Snapshot(const RepositoryCache& cache, std::string commit, const HubClient* hub)
+Snapshot::Snapshot(const RepositoryCache& cache, std::string commit, HubClient* hub)
     : cache_(cache), commit_(std::move(commit)), hub_(hub) {}
 
 bool Snapshot::is_cached(const std::string& file) const { return file_exists(folder() / file); }
 
 bool Snapshot::fetch(const std::string& file) {
-  if (is_cached(file)) return true;
-  if (hub_ == nullptr) return false;
-  const auto remote = hub_->describe(commit_, file);
-  if (remote) download_into_cache(*hub_, *remote, cache_);
-  return remote.has_value();
+  return is_cached(file) || (hub_ != nullptr && download(file).file);
 }
 
 void Snapshot::fetch_optional(const std::string& file) {
-  if (cache_.known_absent(commit_, file) || fetch(file)) return;
+  if (cache_.known_absent(commit_, file) || is_cached(file)) return;
   if (hub_ == nullptr) {
     in_doubt_ = true;
-  } else {
+  } else if (download(file).is_absent_for_good) {
     cache_.record_absent(commit_, file);
   }
+}
+
+Lookup Snapshot::download(const std::string& file) {
+  Lookup found = hub_->look_up(commit_, file);
+  if (found.file) download_into_cache(*hub_, *found.file, cache_);
+  return found;
 }
 
 fs::path fetch_snapshot(const std::string& repository, const FileList& files, HubSettings settings,
@@ -88,6 +90,7 @@ fs::path fetch_snapshot(const std::string& repository, const FileList& files, Hu
 
   // Only an optional file is in doubt, which must not keep a cached model from working.
   settings.max_attempts = 1;
+  settings.rate_limit_timeout = {};
   try {
     return download_snapshot(repository, files, cache, HubClient(settings, repository, observer));
   } catch (const Error& error) {

@@ -14,21 +14,24 @@ namespace troupe::speech {
 class Snapshot {
  public:
   /// With no `hub`, it has only what is in the cache.
-  Snapshot(const RepositoryCache& cache, std::string commit, const HubClient* hub);
+  Snapshot(const RepositoryCache& cache, std::string commit, HubClient* hub);
 
   std::filesystem::path folder() const { return cache_.snapshot(commit_); }
   bool is_cached(const std::string& file) const;
   /// Downloads the file if it is not cached. False if it cannot be had.
   bool fetch(const std::string& file);
-  /// The same for a file that a model may lack. That it does is recorded, so it is asked once.
+  /// The same for a file that a model may lack. If the hub says that it does, that is recorded, so
+  /// it is asked once.
   void fetch_optional(const std::string& file);
   /// Whether an optional file is neither cached nor known to be absent.
   bool in_doubt() const { return in_doubt_; }
 
  private:
+  Lookup download(const std::string& file);
+
   const RepositoryCache& cache_;
   std::string commit_;
-  const HubClient* hub_;
+  HubClient* hub_;
   bool in_doubt_ = false;
 };
 

@@ -139,6 +139,30 @@ BOOST_AUTO_TEST_CASE(a_wait_for_the_lock_is_limited_and_can_be_stopped) {
   BOOST_TEST(hub.download_starts(weights).empty());
 }
 
+BOOST_AUTO_TEST_CASE(a_waiter_sees_pythons_download_grow_beside_an_abandoned_one) {
+  const fs::path lock_file =
+      settings.cache / ".locks/models--acme--whisper" / (hub.hash_of(weights) + ".lock");
+  write_whole_file(lock_file, "");
+  const Descriptor lock(open(lock_file.c_str(), O_RDWR));
+  BOOST_REQUIRE(flock(lock.get(), LOCK_EX) == 0);
+  const fs::path abandoned = blob().string() + ".0a0a0a0a.incomplete";
+  write_whole_file(abandoned, std::string(9000, 'x'));
+  fs::last_write_time(abandoned, fs::last_write_time(abandoned) - 1h);
+  const fs::path growing = blob().string() + ".1b1b1b1b.incomplete";
+  write_whole_file(growing, std::string(1000, 'x'));
+
+  Starts seen;
+  BOOST_TEST(fails_with(ErrorCode::stopped, {"acme/whisper"}, [&] {
+    fetch([&](const DownloadProgress& progress) {
+      if (progress.bytes_total != weights_size) return true;
+      seen.push_back(progress.bytes_done);
+      fs::resize_file(growing, progress.bytes_done + 1000);
+      return seen.size() < 3;
+    });
+  }));
+  BOOST_TEST(seen == Starts({1000, 2000, 3000}));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace troupe::test

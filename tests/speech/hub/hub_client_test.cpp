@@ -56,6 +56,48 @@ BOOST_AUTO_TEST_CASE(refuses_more_bytes_than_were_announced) {
   BOOST_TEST(read_whole_file(partial()).empty());
 }
 
+BOOST_AUTO_TEST_CASE(learns_the_size_from_the_download_if_a_mirror_does_not_tell_it_before) {
+  write_whole_file(partial(), hub.files[weights].substr(0, 5000));
+  hub.tamper = [](const Request& request, Reply& reply) {
+    reply.fields.erase("Content-Length");
+    if (request.first_byte == 5000) reply.body.resize(1000);
+  };
+  BOOST_TEST(has_every_file(fetch()));
+  BOOST_TEST(hub.download_starts(weights) == Starts({5000, 6000}));
+}
+
+BOOST_AUTO_TEST_CASE(a_file_whose_size_is_never_told_is_judged_by_its_hash) {
+  hub.tamper = [](const Request& request, Reply& reply) {
+    reply.fields.erase("Content-Length");
+    if (request.file == weights) reply.body.resize(1000);
+  };
+  BOOST_TEST(fetch_fails({weights, "hash"}));
+
+  hub.tamper = [](const Request&, Reply& reply) { reply.fields.erase("Content-Length"); };
+  DownloadProgress last;
+  BOOST_TEST(has_every_file(fetch([&](const DownloadProgress& progress) {
+    last = progress;
+    return true;
+  })));
+  BOOST_TEST(last.bytes_done == weights_size);
+  BOOST_TEST(last.bytes_total == weights_size);
+}
+
+BOOST_AUTO_TEST_CASE(asks_a_store_only_for_content_also_when_the_redirect_has_no_size) {
+  MockHub store;
+  store.files = hub.files;
+  store.tamper = [](const Request& request, Reply& reply) {
+    if (request.method == "HEAD") reply = {.status = 403};
+  };
+  hub.tamper = [&](const Request& request, Reply& reply) {
+    reply = {.status = 302,
+             .fields = {{"Location", store.url() + "/acme/whisper/resolve/main/" + request.file},
+                        {"X-Repo-Commit", hub.commit},
+                        {"X-Linked-Etag", hub.hash_of(request.file)}}};
+  };
+  BOOST_TEST(has_every_file(fetch()));
+}
+
 BOOST_AUTO_TEST_CASE(tries_again_after_a_server_error_but_not_after_a_refusal) {
   hub.tamper = [](const Request&, Reply& reply) { reply = {.status = 503}; };
   BOOST_TEST(fetch_fails({"acme/whisper", "503"}));

@@ -39,6 +39,13 @@ BOOST_AUTO_TEST_CASE(the_token_comes_from_the_variable_or_else_the_file) {
   BOOST_TEST(with("HF_TOKEN", " from_variable\r\nX-Other: field").token == "from_variable");
 }
 
+BOOST_AUTO_TEST_CASE(no_token_is_sent_if_implicit_ones_are_disabled) {
+  write_whole_file(home / ".cache/huggingface/token", "from_file");
+  BOOST_TEST(with("HF_HUB_DISABLE_IMPLICIT_TOKEN", "0").token == "from_file");
+  BOOST_TEST(with("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1").token.empty());
+  BOOST_TEST(with("HF_TOKEN", "from_variable").token.empty());
+}
+
 BOOST_AUTO_TEST_CASE(offline_takes_the_words_that_python_takes) {
   for (const char* yes : {"1", "true", "ON", "Yes"})
     BOOST_TEST(with("HF_HUB_OFFLINE", yes).offline);

@@ -92,9 +92,12 @@ std::string MockHub::hash_of(const std::string& file) const {
 
 MockHub::Reply MockHub::reply_to(const Request& request) const {
   const std::string revision = request.revision == "main" ? commit : request.revision;
-  if ((revision != commit && revision != older_commit) || !files.contains(request.file))
-    return {.status = 404, .fields = {{"Content-Length", "0"}}};
+  if (revision != commit && revision != older_commit)
+    return {.status = 404, .fields = {{"X-Error-Code", "RevisionNotFound"}}};
+  if (!files.contains(request.file))
+    return {.status = 404, .fields = {{"X-Error-Code", "EntryNotFound"}}};
   const std::string& content = files.at(request.file);
+  if (request.first_byte > 0 && request.first_byte >= content.size()) return {.status = 416};
   Reply reply{.body = content.substr(request.first_byte)};
   reply.fields = {{"X-Repo-Commit", revision},
                   {"ETag", '"' + hash_of(request.file) + '"'},

@@ -87,6 +87,16 @@ BOOST_AUTO_TEST_CASE(an_optional_file_is_fetched_if_it_can_be) {
   BOOST_TEST(has_every_file(fetch()));
 }
 
+BOOST_AUTO_TEST_CASE(a_404_that_is_not_the_hubs_word_on_the_file_is_not_remembered) {
+  hub.tamper = [](const Request& request, Reply& reply) {
+    if (request.file == "generation_config.json") reply = {.status = 404};
+  };
+  BOOST_TEST(!has_every_file(fetch()));
+  BOOST_TEST(!fs::exists(repository / ".no_exist"));
+  hub.tamper = {};
+  BOOST_TEST(has_every_file(fetch()));
+}
+
 BOOST_AUTO_TEST_CASE(replaces_a_ref_that_is_no_commit) {
   write_whole_file(ref, "../../elsewhere");
   BOOST_TEST(fetch() == snapshot());
