@@ -1,16 +1,15 @@
 #include "server/upload.hpp"
 
-#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 #include <system_error>
 #include <thread>
 #include <utility>
 
 #include "config/units.hpp"
+#include "posix/scratch_file.hpp"
 #include "server/http/message.hpp"
 
 namespace troupe::server {
@@ -22,15 +21,6 @@ constexpr std::size_t most_freed_in_place = std::size_t{64} << 20;
 [[noreturn]] void fail_with_errno() {
   throw HttpError(503, "the upload cannot be stored: " + std::generic_category().message(errno),
                   nullptr, "no_room");
-}
-
-int open_nameless_file() {
-  const char* folder = std::getenv("TMPDIR");
-  std::string name = std::string(folder && *folder ? folder : "/tmp") + "/troupe-XXXXXX";
-  const int descriptor = mkostemp(name.data(), O_CLOEXEC);
-  if (descriptor < 0) fail_with_errno();
-  unlink(name.c_str());
-  return descriptor;
 }
 
 }  // namespace
@@ -60,7 +50,8 @@ void Upload::append(std::string_view bytes) {
   budget_->require_room(0);
   if (size_ <= most_in_memory) return void(start_.append(bytes));
   if (descriptor_ < 0) {
-    descriptor_ = open_nameless_file();
+    descriptor_ = open_scratch_file().release();
+    if (descriptor_ < 0) fail_with_errno();
     write_out(std::exchange(start_, {}));
   }
   write_out(bytes);

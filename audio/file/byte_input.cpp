@@ -7,9 +7,9 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
 #include <system_error>
 
+#include "posix/scratch_file.hpp"
 #include "troupe/error.hpp"
 
 namespace troupe::audio {
@@ -22,15 +22,6 @@ constexpr std::size_t block_bytes = 65'536;
   const bool out_of_descriptors = cause == EMFILE || cause == ENFILE;
   throw Error(out_of_descriptors ? ErrorCode::overloaded : code,
               std::string(action) + ": " + std::generic_category().message(cause));
-}
-
-int open_nameless_file() {
-  const char* folder = std::getenv("TMPDIR");
-  std::string name = std::string(folder && *folder ? folder : "/tmp") + "/troupe-XXXXXX";
-  const int descriptor = mkostemp(name.data(), O_CLOEXEC);
-  if (descriptor < 0) fail_with_errno("cannot make a temporary copy", ErrorCode::internal);
-  unlink(name.c_str());
-  return descriptor;
 }
 
 void write_all(int descriptor, std::string_view bytes) {
@@ -96,7 +87,8 @@ void ByteInput::drop_front(std::size_t count) {
 
 void ByteInput::make_seekable() {
   if (seekable_) return;
-  spool_.descriptor = open_nameless_file();
+  spool_.descriptor = open_scratch_file().release();
+  if (spool_.descriptor < 0) fail_with_errno("cannot make a temporary copy", ErrorCode::internal);
   std::string block(block_bytes, '\0');
   while (const std::size_t got = read(block)) {
     if (position_ > max_spool_bytes) {

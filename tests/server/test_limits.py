@@ -49,6 +49,12 @@ def padded(silence, size):
     return form(silence.read_bytes() + bytes(size - len(form(silence))))
 
 
+def open_files_in(folder, http):
+    with contextlib.suppress(FileNotFoundError):  # A socket may close meanwhile.
+        links = map(os.readlink, Path(f"/proc/{http.server.process.pid}/fd").iterdir())
+        return [link for link in links if link.startswith(str(folder))]
+
+
 def limited(kind, most):
     return lambda: resource.setrlimit(kind, (most, most))
 
@@ -96,15 +102,10 @@ def test_chunks_are_counted_as_they_arrive(http, silence):
 
 
 def test_uploads_share_one_budget_in_files_with_no_name(http, silence, uploads):
-    def open_uploads():
-        with contextlib.suppress(FileNotFoundError):  # A socket may close meanwhile.
-            links = map(os.readlink, Path(f"/proc/{http.server.process.pid}/fd").iterdir())
-            return [link for link in links if link.startswith(str(uploads))]
-
     body = padded(silence, 2 * MIB)
     with http.stall(body) as first:
         eventually(lambda: http.metric("upload_bytes") > 1.9 * MIB)
-        assert len(eventually(open_uploads)) == 1
+        assert len(eventually(lambda: open_files_in(uploads, http))) == 1
         assert list(uploads.iterdir()) == []
         for request in upload_head(len(body)), upload_head(None) + chunk(body):
             with http.connect() as connection:
@@ -112,7 +113,13 @@ def test_uploads_share_one_budget_in_files_with_no_name(http, silence, uploads):
             assert reply.error(503)["code"] == "no_room"
             assert "retry-after" in reply.headers
         assert first.send(body[-1:]).reply().status == 200
-    eventually(lambda: open_uploads() == [])
+    eventually(lambda: open_files_in(uploads, http) == [])
+
+
+def test_by_default_a_large_upload_is_not_in_tmp_which_may_be_memory(start, silence):
+    http = start(env={"TMPDIR": ""})
+    with http.stall(padded(silence, MIB)):
+        assert len(eventually(lambda: open_files_in("/var/tmp/troupe-", http))) == 1
 
 
 def test_a_full_disk_fails_only_the_upload_that_fills_it(start, silence):
