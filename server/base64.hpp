@@ -25,6 +25,8 @@ inline std::optional<std::string> bytes_of_base64(std::string_view text) {
     return std::nullopt;
   const std::size_t padding =
       text.ends_with("==") ? 2 : static_cast<std::size_t>(text.ends_with('='));
+  // OpenSSL takes "=" anywhere for six zero bits.
+  if (text.find('=') < text.size() - padding) return std::nullopt;
   bytes.resize(bytes.size() - padding);
   return bytes;
 }

@@ -32,9 +32,11 @@ std::string bytes_of(const json::value& token, const fs::path& file) {
   const int length = EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
                                      reinterpret_cast<const unsigned char*>(base64.data()),
                                      static_cast<int>(base64.size()));
-  if (length <= 0) throw file_error(file, "a token's bytes are not Base64");
-  // OpenSSL counts the padding too.
-  bytes.resize(length - int{base64.ends_with('=')} - int{base64.ends_with("==")});
+  // OpenSSL counts the padding too, and takes "=" anywhere for six zero bits.
+  const int padding = int{base64.ends_with('=')} + int{base64.ends_with("==")};
+  if (length <= 0 || base64.find('=') < base64.size() - padding)
+    throw file_error(file, "a token's bytes are not Base64");
+  bytes.resize(length - padding);
   return bytes;
 }
 

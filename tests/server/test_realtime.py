@@ -110,6 +110,7 @@ def test_a_wrong_event_gets_an_error_and_the_session_goes_on(server, speech):
     wrong = {
         "input_audio_buffer_commit_empty": {"type": "input_audio_buffer.commit"},
         "base64": {"type": "input_audio_buffer.append", "audio": "?"},
+        "must be base64": {"type": "input_audio_buffer.append", "audio": "AAA=AAA="},
         "response.create": {"type": "response.create"},
         "model_not_found": {"session": {"audio": {"input": {"transcription": {"model": "x"}}}}},
         "threshold": {"session": {"turn_detection": {"threshold": 2}}},

@@ -210,6 +210,14 @@ BOOST_AUTO_TEST_CASE(reads_tekken) {
   BOOST_TEST(table.text(7) == " Hi");
 }
 
+BOOST_AUTO_TEST_CASE(refuses_padding_within_a_tekken_token) {
+  const test::ScratchFolder folder;
+  write_whole_file(folder / "tekken.json", R"({
+    "config": {"default_vocab_size": 6, "default_num_special_tokens": 5},
+    "vocab": [{"rank": 0, "token_bytes": "YQ==YQ=="}]})");
+  BOOST_TEST(test::is_unavailable({"Base64"}, [&] { make_token_table(folder.path()); }));
+}
+
 BOOST_AUTO_TEST_CASE(refuses_a_tokenizer_that_no_table_can_stand_for) {
   const test::ScratchFolder folder;
   const auto refuses = [&](std::string_view cause, const std::string& rest) {
