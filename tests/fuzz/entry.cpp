@@ -10,6 +10,11 @@
 
 namespace troupe::fuzz {
 
+void try_named_parser(std::string_view input, std::initializer_list<Parser> parsers) {
+  const auto* parser = std::ranges::find(parsers, take_line(input), &Parser::name);
+  if (parser != parsers.end()) parser->check(input);
+}
+
 void require(bool holds, const char* promise) {
   if (holds) return;
   std::fprintf(stderr, "A promise is broken: %s\n", promise);

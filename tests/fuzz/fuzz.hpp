@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <string_view>
 #include <vector>
 
@@ -7,6 +8,14 @@ namespace troupe::fuzz {
 
 /// Each target defines this.
 void try_input(std::string_view input);
+
+struct Parser {
+  std::string_view name;
+  void (*check)(std::string_view input);
+};
+
+/// For a target with several parsers: the input's first line names the one that gets the rest.
+void try_named_parser(std::string_view input, std::initializer_list<Parser> parsers);
 
 /// Ends the run, so that libFuzzer keeps the input.
 void require(bool holds, const char* promise);

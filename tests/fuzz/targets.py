@@ -1,0 +1,145 @@
+"""What each fuzz target is built from, and the inputs that it starts with."""
+
+import struct
+from dataclasses import dataclass
+
+from fuzz import seeds
+
+
+@dataclass(frozen=True)
+class Target:
+    sources: str
+    seeds: list[bytes]
+    libraries: str = ""
+    runs: int = 20_000
+    """The length of the quick run, which should take a few seconds."""
+
+
+# What these sources get from CMake, for the sake of their libraries.
+SOURCE_FLAGS = {
+    "audio/power_spectrum.cpp": "-I/usr/include/kissfft -Dkiss_fft_scalar=float",
+    "speech/piper/onnx_file.cpp": "-DONNX_NAMESPACE=onnx -DONNX_ML=1",
+}
+
+SYNTAX = "server/http/syntax.cpp format/printable.cpp"
+ORDER = (
+    "server/transcription_order.cpp server/form.cpp server/upload.cpp config/units.cpp"
+    f" speech/text/languages.cpp speech/text/utf8.cpp {SYNTAX}"
+)
+JSON = "format/parse/bounded_json.cpp"
+SAFETENSORS = (
+    f"speech/files/safetensors.cpp speech/files/json_file.cpp speech/files/model_file.cpp {JSON}"
+)
+TOKEN_TABLE = "speech/text/token_table_file.cpp speech/text/utf8.cpp digest/digest.cpp"
+TARGETS = {
+    "multipart": Target(
+        f"server/http/multipart.cpp {SYNTAX}",
+        [
+            b'multipart/form-data; boundary="b"\nhi\r\n--b \r\nContent-Type: a/b\r\n'
+            b'Content-Disposition: form-data; name="file"; filename="a\\"%22.wav"\r\n\r\n'
+            b"RIFF\r\n-\r\n--\r\n--b\r\ncontent-disposition:form-data;name=model\r\n\r\n--b--\r\n"
+        ],
+    ),
+    "syntax": Target(SYNTAX, [b'a/b; c="d\\"e"; f=g; h', b"b=%2&a=%41", b"[::1]:80", b" -0.5e0"]),
+    "wire": Target(
+        f"server/http/wire.cpp {SYNTAX}",
+        [
+            b"GET http://a/b%20?c HTTP/1.0\r\nA: b\r\n c\r\nConnection: close\r\n\r\nGET",
+            b"POST / HTTP/1.1\r\nContent-Length: 3\r\n\r\nabcd",
+            b"POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n"
+            b'2;a="b"\r\nab\r\n1\r\nc\r\n0\r\nA: b\r\n\r\nd',
+        ],
+    ),
+    "order": Target(
+        ORDER,
+        [
+            b"file\nRIFF\nmodel\ntiny\nlanguage\nen-US\ntemperature\n0.5\nseed\n1",
+            b"response_format\nsrt\nstream\n0\ninclude[]\nvtt\ntimestamp_granularities\nword",
+            b"prompt\nHi.\nkeywords[]\nA\nlanguages[]\nde\nknown_speaker_references[]\n",
+        ],
+    ),
+    "wyoming": Target(
+        f"server/wyoming/framing.cpp server/json_fields.cpp format/json.cpp {JSON} {SYNTAX}",
+        [
+            b'{"type":"a","data":{"b":1},"data_length":7,"payload_length":3}\n{"b":2}xyz'
+            b'{"type":"describe","data":null,"payload_length":null}\n'
+        ],
+        "-lboost_json",
+    ),
+    "text": Target(
+        "format/json.cpp format/printable.cpp",
+        ['a"\\\n\x9bé\u202e\U0001f399'.encode(), b"\xed\xa0\x80\xc0\xaf"],
+        "-lboost_json",
+    ),
+    "units": Target("config/units.cpp", [b"1.5 min", b"512MiB", b"100_000", b"0"]),
+    "safetensors": Target(
+        SAFETENSORS,
+        [
+            b'{"__metadata__":{},"a":{"dtype":"F32","shape":[2,3],"data_offsets":[0,24]},'
+            b'"b":{"dtype":"BF16","shape":[4],"data_offsets":[24,32]}}'
+        ],
+        "-lboost_json",
+    ),
+    "token_table": Target(
+        f"speech/text/token_decoder.cpp speech/files/model_file.cpp {TOKEN_TABLE}",
+        [
+            struct.pack("<8s8I128x8I", b"A8TOK001", 7, 9, 9, *range(5), *range(6), 7, 9)
+            + b"\1\1\1\1\1\0\0abcde\xe4\xbd\xa0!"
+        ],
+        "-lcrypto",
+    ),
+    "audio_format": Target(
+        "audio/file/recognise_format.cpp audio/file/byte_input.cpp",
+        [
+            b"ID3\4\0\0\0\0\0\2..RIFF\xff\xff\xff\xffWAVEfmt " + bytes(32),
+            b"ID3\4\0\x10\0\0\0\0" + bytes(10) + b"ffconcat version 1.0\nfile a.wav\n",
+            b"#EXTM3U\n#EXT-X-TARGETDURATION:1\n",
+        ],
+        "-lavformat -lavutil",
+    ),
+    "sound": Target(
+        "audio/file/truncation.cpp audio/live/pcm_decoder.cpp audio/live/live_resampler.cpp",
+        seeds.sound(),
+    ),
+    "cluster": Target(
+        "actors/cluster/handshake.cpp actors/cluster/sockets.cpp speech/whisper/travel.cpp"
+        f" speech/hub/content_hash.cpp digest/digest.cpp {SAFETENSORS}",
+        seeds.cluster(),
+        "-lboost_json -lcaf_openssl -lcaf_core -lssl -lcrypto",
+    ),
+    "replies": Target(
+        "speech/hub/hub_answer.cpp speech/hub/content_hash.cpp speech/hub/repository_cache.cpp"
+        " speech/files/model_file.cpp digest/digest.cpp format/printable.cpp"
+        f" bench/load/reply.cpp bench/load/texts.cpp {JSON}",
+        seeds.replies(),
+        "-lboost_json -lcrypto -lutf8proc",
+    ),
+    "yaml": Target(
+        "config/config_file.cpp config/schema.cpp config/units.cpp config/validate.cpp"
+        " bench/load/scenario_file.cpp bench/load/scenario.cpp bench/load/input_files.cpp"
+        " bench/load/objectives.cpp bench/load/texts.cpp config/yaml_document.cpp"
+        " format/printable.cpp",
+        seeds.yaml(),
+        "-lyaml-cpp -lcurl -lutf8proc",
+        runs=3000,
+    ),
+    "json_requests": Target(
+        "server/speech_order.cpp server/realtime/session.cpp server/json_fields.cpp format/json.cpp"
+        " speech/live/options.cpp audio/live/turn_detector.cpp audio/live/voice_detector.cpp"
+        " audio/power_spectrum.cpp audio/cutter.cpp audio/loudness.cpp audio/whitened_energy.cpp"
+        f" {JSON} {ORDER}",
+        seeds.json_requests(),
+        "-lboost_json -lcrypto -lkissfft-float",
+        runs=10_000,
+    ),
+    "model_files": Target(
+        "speech/whisper/model_config.cpp speech/lockstep/config.cpp audio/live/stream_profile.cpp"
+        " speech/piper/voice_config.cpp speech/piper/phoneme_ids.cpp speech/piper/onnx_file.cpp"
+        " speech/text/tokenizer.cpp speech/text/vocabulary.cpp speech/text/tekken.cpp"
+        " speech/text/word_splitter.cpp speech/text/pattern.cpp speech/text/languages.cpp"
+        " speech/text/token_table.cpp speech/text/token_table_maker.cpp format/printable.cpp"
+        f" speech/files/json_settings.cpp {SAFETENSORS} {TOKEN_TABLE}",
+        seeds.model_files(),
+        "-lboost_json -lcrypto -lpcre2-8 -lutf8proc -lonnx_proto -lprotobuf",
+    ),
+}
