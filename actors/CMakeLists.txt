@@ -6,7 +6,7 @@ troupe_library(runtime
           policy/registry.cpp policy/routing.cpp policy/run_queue.cpp policy/seating.cpp
           report/profile.cpp report/state.cpp report/trace.cpp
           supervisor/devices.cpp supervisor/failover.cpp supervisor/loading.cpp
-          supervisor/models.cpp supervisor/nodes.cpp
+          supervisor/fingerprints.cpp supervisor/models.cpp supervisor/nodes.cpp
           supervisor/replicas.cpp supervisor/router.cpp supervisor/supervisor.cpp
           supervisor/workers.cpp
   LINKS Troupe::config Troupe::format Troupe::caf Threads::Threads)

@@ -13,9 +13,14 @@ inline const std::map<std::string, Format> format_names{
 inline const std::map<std::string, bool> channel_names{{"mix", false}, {"split", true}};
 
 inline void add_speech_options(CLI::App& app, TranscriptionOptions& options) {
-  app.add_option("-l,--language", options.language, "Such as de or german; detected by default")
+  app.add_option("-l,--language", options.language,
+                 "Such as de, german or auto; by default the model's own, or else detected")
       ->envname("TROUPE_LANGUAGE");
-  app.add_flag("--translate", options.translate, "Write English, whatever is spoken");
+  auto* translate =
+      app.add_flag("--translate", options.translate, "Write English, whatever is spoken");
+  app.add_flag("--no-translate", options.no_translate,
+               "Write the spoken language, even if the model is set to translate")
+      ->excludes(translate);
   app.add_option("--prompt", options.prompt, "Text that sets spelling and style")
       ->envname("TROUPE_PROMPT");
   app.add_flag_callback(
@@ -64,7 +69,7 @@ inline void add_input_options(CLI::App& app, TranscribeCommand& command) {
 }
 
 inline void check_and_complete(TranscribeCommand& command) {
-  command.options.language = as_usage([&] { return language_code(command.options.language); });
+  as_usage([&] { return language_code(command.options.language); });
   const bool temperature_fits =
       command.options.temperature >= 0 && command.options.temperature <= 1;
   if (!temperature_fits) throw UsageError("--temperature must be between 0 and 1");

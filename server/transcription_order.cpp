@@ -25,9 +25,11 @@ std::string value_of(const Fields& fields, const char* name) {
   return values.empty() ? "" : values.back();
 }
 
+/// A code, "auto", or empty to leave the choice to the model.
 std::string language_of(const char* name, const std::string& value) {
   try {
-    return language_code(value.substr(0, 100));
+    const std::string code = language_code(value.substr(0, 100));
+    return code.empty() && !value.empty() ? "auto" : code;
   } catch (const Error& error) {
     throw HttpError(400, error.what(), name);
   }

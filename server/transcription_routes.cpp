@@ -61,6 +61,7 @@ class TranscriptionHandler final : public Handler {
     parser_.finish();
     TranscriptionOrder order = read_order(form_.fields);
     order.options.translate = translates_;
+    order.options.no_translate = !translates_;
     const AllowedModel& model = service_.catalogue.find_model(order.model);
     if (!form_.file) throw HttpError(400, "the form has no field \"file\"", "file");
     style_ = order.style;

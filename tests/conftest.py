@@ -1,14 +1,16 @@
 """Fixtures for the tests that run the program. Plain helpers are in the `support` package."""
 
 import os
-from collections.abc import Callable
+import shutil
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
 
 from bench.compare import random_lockstep
 from support import recordings
-from support.program import Troupe
+from support.edited_model import EditedModel
+from support.program import MODEL, Troupe
 from support.recordings import Clip
 
 # The expected results are a CPU's, also on a machine with a GPU.
@@ -47,3 +49,17 @@ def music() -> Path:
 @pytest.fixture(scope="session", params=["audio8", "voxtral"])
 def lockstep_model(request, tmp_path_factory) -> Path:
     return random_lockstep.write(tmp_path_factory.mktemp("lockstep") / request.param, request.param)
+
+
+@pytest.fixture(scope="session")
+def snapshot(troupe) -> Path:
+    """The tiny model's folder in the cache."""
+    return Path(troupe.run("pull", MODEL).stdout.strip())
+
+
+@pytest.fixture
+def edited(snapshot, tmp_path) -> Iterator[EditedModel]:
+    """The tiny model, for a test to change."""
+    model = EditedModel(snapshot, tmp_path / "edited")
+    yield model
+    shutil.rmtree(model.folder)

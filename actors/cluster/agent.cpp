@@ -101,7 +101,8 @@ class Agent final : public ActorBase<Agent, AgentActor> {
     if (!model.load.valid()) return conclude(news.model, model.examination.get());
     const auto error = error_from([&] { model.load.get(); });
     if (!error) return examine(news.model);
-    const bool differs = std::string_view(error->what()) == other_weights(model.name).what();
+    const bool differs =
+        std::string_view(error->what()).starts_with(other_weights(model.name).what());
     if (differs) mismatch_ = error->what();
     // A lack of devices or memory is the node's fault, and no reason to fail the model's requests.
     const Phase failure =
@@ -378,7 +379,7 @@ class Agent final : public ActorBase<Agent, AgentActor> {
   Parting parting_;
   std::map<LoadId, UsedModel> models_;  // Loading or ready.
   std::map<TaskId, LocalTask> tasks_;
-  std::string mismatch_;  // Of the last model whose weights differed.
+  std::string mismatch_;  // Of the last model whose files differed.
   std::future<State> state_;
   TimePoint status_at_ = TimePoint::max();
   TimePoint leave_at_ = TimePoint::max();

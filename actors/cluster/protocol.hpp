@@ -21,7 +21,7 @@ TROUPE_FIELDS(Holding, phase, problem, devices, batch_limit, room)
 namespace troupe::actors::protocol {
 
 /// Raise it with any change below `Welcome`, or in what a built-in adapter's codec writes.
-inline constexpr std::uint32_t version = 1;
+inline constexpr std::uint32_t version = 2;
 
 /// Of an encoded input or output.
 inline constexpr std::size_t largest_payload = std::size_t{256} << 20;

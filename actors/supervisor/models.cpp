@@ -4,6 +4,7 @@
 
 #include "actors/error_from.hpp"
 #include "actors/policy/eviction.hpp"
+#include "actors/supervisor/fingerprints.hpp"
 #include "config/units.hpp"
 
 namespace troupe::actors {
@@ -56,7 +57,8 @@ void Models::on(Identified& identified) {
   Instance& instance = *found;
   if (identified.error) return fail(instance, *identified.error);
   if (instance.edition && instance.edition != identified.fingerprint)
-    return fail(instance, other_weights(instance.name));
+    return fail(instance,
+                fingerprint_mismatch(instance.name, *instance.edition, identified.fingerprint));
   instance.fingerprint = std::move(identified.fingerprint);
   if (instance.endpoint->local_work) replicas_.place(instance);
 }

@@ -16,7 +16,9 @@ namespace troupe {
 inline constexpr const char* transcription_kind = "transcription";
 
 struct TranscriptionOptions {
-  std::string language;    ///< Anything that `language_code` accepts.
+  /// Anything that `language_code` accepts. "auto" detects it; so does empty, unless the model's
+  /// own settings name one.
+  std::string language;
   bool translate = false;  ///< Into English.
   std::string prompt;      ///< Plain text that sets spelling and style. Its end is kept if long.
   float temperature = 0;   ///< 0 to 1, for the first attempt; it is raised after a poor decode.
@@ -26,6 +28,8 @@ struct TranscriptionOptions {
   bool guards = true;
   /// With no `language`, it is detected among these, if there are any.
   std::vector<std::string> candidate_languages;
+  /// Writes the spoken language even if the model's own settings say to translate.
+  bool no_translate = false;
 };
 
 struct Transcription {

@@ -34,7 +34,7 @@ class Recognition final : public WyomingTask {
         errand_(client.service, client.peer, "transcribe"),
         audio_(std::make_shared<LiveAudio>(format_, client.service.config.max_live_audio)) {
     const LiveOptions options = options_of(settings, client.service.config.partial_text);
-    language_ = options.transcription.language;
+    language_ = language_code(options.transcription.language);
     errand_.job().start(client.service.catalogue.find_model(text_of(settings, "name")),
                         {.payload = LiveTranscription{audio_, options}, .stream = true}, "",
                         client.wake);

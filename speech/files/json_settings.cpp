@@ -47,7 +47,8 @@ float JsonSettings::number(const std::string& key, float least, float most, floa
 
 bool JsonSettings::flag(const std::string& key, bool otherwise) const {
   const json::value* value = find(key);
-  return value != nullptr && value->is_bool() ? value->get_bool() : otherwise;
+  if (value != nullptr && !value->is_bool()) refuse(key + " must be true or false");
+  return value != nullptr ? value->get_bool() : otherwise;
 }
 
 std::string JsonSettings::text(const std::string& key) const {

@@ -7,8 +7,15 @@
 #include <cerrno>
 #include <string_view>
 #include <system_error>
+#include <utility>
 
 namespace troupe::speech {
+namespace {
+
+/// Set only during `files_opened_by`.
+thread_local std::set<std::filesystem::path>* opened_files = nullptr;
+
+}  // namespace
 
 Error file_error(const std::filesystem::path& file, const std::string& cause) {
   return {ErrorCode::model_unavailable, file.string() + ": " + cause};
@@ -27,6 +34,7 @@ ModelFile::ModelFile(std::filesystem::path path)
     throw file_error(path_, std::generic_category().message(errno));
   if (!S_ISREG(status.st_mode)) throw file_error(path_, "not a regular file");
   size_ = status.st_size;
+  if (opened_files != nullptr) opened_files->insert(path_);
 
   constexpr std::string_view lfs_pointer = "version https://git-lfs";
   if (read_text(0, std::min<std::uint64_t>(size_, lfs_pointer.size())) == lfs_pointer)
@@ -51,12 +59,26 @@ std::string ModelFile::read_text(std::uint64_t offset, std::size_t length) const
   return text;
 }
 
+std::set<std::filesystem::path> files_opened_by(const std::function<void()>& action) {
+  std::set<std::filesystem::path> files;
+  auto* const outer = std::exchange(opened_files, &files);
+  try {
+    action();
+  } catch (...) {
+    opened_files = outer;
+    throw;
+  }
+  opened_files = outer;
+  return files;
+}
+
 std::string read_text_file(const std::filesystem::path& path) {
   const ModelFile file(path);
   if (file.size() > max_text_file_bytes)
     throw file_error(path,
                      "larger than the limit of " + std::to_string(max_text_file_bytes) + " bytes");
   std::string text = file.read_text(0, file.size());
+  if (text.starts_with("\xFF\xFE")) throw file_error(path, "it is in UTF-16; save it as UTF-8");
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   return text;

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <set>
 #include <span>
 #include <string>
 
@@ -33,6 +35,9 @@ class ModelFile {
   Descriptor descriptor_;
   std::uint64_t size_ = 0;
 };
+
+/// The path of every `ModelFile` that `action` opens on this thread.
+std::set<std::filesystem::path> files_opened_by(const std::function<void()>& action);
 
 /// Far above the 4 MB of the largest Whisper tokenizer, and small enough to parse in memory.
 inline constexpr std::size_t max_text_file_bytes = std::size_t{32} << 20;

@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 
+#include "speech/files/weight_checks.hpp"
+
 namespace troupe::speech {
 namespace {
 
@@ -12,14 +14,7 @@ constexpr std::size_t block_elements = 16384;
 
 constexpr std::uint32_t float_exponent = 0x7F800000;
 
-// The three loops below have no branch and no early exit, so that they are vectorised.
-
-bool all_finite(std::span<const float> values) {
-  std::uint32_t faults = 0;
-  for (const float value : values)
-    faults |= (std::bit_cast<std::uint32_t>(value) & float_exponent) == float_exponent ? ~0U : 0U;
-  return faults == 0;
-}
+// The two loops below have no branch and no early exit, so that they are vectorised.
 
 void widen_bfloat16(const std::uint16_t* stored, std::span<float> values) {
   for (std::size_t i = 0; i < values.size(); ++i)
@@ -134,9 +129,43 @@ void WeightFiles::read(const std::string& name, std::size_t first_element,
   for (std::size_t done = 0; done < values.size(); done += block_elements) {
     const auto block = values.subspan(done, std::min(block_elements, values.size() - done));
     read_block(files_[file], tensor, first_element + done, block);
-    if (!all_finite(block))
+    const WeightScan scan = scan_weights(block);
+    if (!scan.all_finite)
       throw file_error(files_[file].path(), "tensor " + name + " holds a value that is not finite");
+    if (scan.has_zero_run) require_written(name);
   }
+}
+
+void WeightFiles::require_written(const std::string& name) const {
+  const std::scoped_lock lock(mutex_);
+  if (known_written_.contains(name)) return;
+  const Entry& entry = entries_.at(name);
+  const ModelFile& file = files_[entry.file];
+  const auto read = [&](std::size_t first, std::span<float> values) {
+    for (std::size_t done = 0; done < values.size(); done += block_elements) {
+      read_block(file, entry.tensor, first + done,
+                 values.subspan(done, std::min(block_elements, values.size() - done)));
+    }
+  };
+  if (const auto fault = unwritten_part(name, entry.tensor.shape, read))
+    throw file_error(file.path(), *fault);
+  known_written_.insert(name);
+}
+
+models::TensorReader WeightFiles::reader(const std::string& name,
+                                         const std::vector<std::int64_t>& shape) const {
+  require(name, shape);
+  return [this, name](std::size_t first, std::span<float> values) { read(name, first, values); };
+}
+
+void WeightFiles::refuse_spare_layers(const std::string& prefix, int layers,
+                                      const std::string& setting) const {
+  const std::string spare = prefix + std::to_string(layers) + ".";
+  const auto next = entries_.lower_bound(spare);
+  if (next == entries_.end() || !next->first.starts_with(spare)) return;
+  throw file_error(
+      listing_.parent_path() / "config.json",
+      setting + " is " + std::to_string(layers) + ", but the weights have more layers");
 }
 
 }  // namespace troupe::speech

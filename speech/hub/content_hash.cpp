@@ -36,10 +36,6 @@ bool is_hash(std::string_view text) {
          text.find_first_not_of(hex_digits) == std::string_view::npos;
 }
 
-std::string sha256_of(const std::filesystem::path& file) {
-  return digest(Digest::Kind::sha256, "", ModelFile(file), [] {});
-}
-
 bool has_hash(const std::filesystem::path& file, std::string_view hash,
               const std::function<void()>& on_block) {
   using enum Digest::Kind;

@@ -27,6 +27,7 @@ bool fetch_tokenizer(Snapshot& snapshot) {
   if (has_parts || snapshot.fetch("tokenizer.json")) return true;
   if (!snapshot.fetch("vocab.json") || !snapshot.fetch("merges.txt")) return false;
   snapshot.fetch_optional("added_tokens.json");
+  snapshot.fetch_optional("tokenizer_config.json");
   return true;
 }
 

@@ -12,9 +12,15 @@ TranscriptionOptions speech::checked(TranscriptionOptions options) {
   if (std::isnan(options.temperature) || options.temperature < 0 || options.temperature > 1) {
     throw Error(ErrorCode::invalid_input, "the temperature must be from 0 to 1");
   }
+  if (options.translate && options.no_translate)
+    throw Error(ErrorCode::invalid_input, "translate and no_translate exclude each other");
+  const bool names_language = !options.language.empty();
   options.language = language_code(options.language);
   for (std::string& language : options.candidate_languages) language = language_code(language);
   std::erase(options.candidate_languages, "");
+  // "auto" asks for detection among all, whatever language the model's own settings name.
+  if (names_language && options.language.empty() && options.candidate_languages.empty())
+    options.candidate_languages = language_codes();
   options.prompt.erase(0,
                        options.prompt.size() - std::min(options.prompt.size(), prompt_bytes_kept));
   return options;

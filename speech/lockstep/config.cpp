@@ -23,6 +23,8 @@ lockstep::StackShape read_stack(const JsonSettings& file, const std::string& sec
     const std::string name = section + "." + key;
     return otherwise > 0 && file.find(name) == nullptr ? otherwise : file.integer(name, 1, most);
   };
+  file.expect(section + ".hidden_act", "silu");
+  file.expect(section + ".rope_parameters.rope_type", "default");
   lockstep::StackShape shape{.width = size("hidden_size", largest_size),
                              .feed_forward = size("intermediate_size", 4 * largest_size),
                              .layers = size("num_hidden_layers", 256),
@@ -53,6 +55,8 @@ lockstep::Shape read_lockstep_shape(const std::filesystem::path& folder) {
   const JsonSettings file(folder / "config.json");
   const bool is_audio8 = file.text("model_type") == "audio8_asr_infinite";
   file.expect(is_audio8 ? "weight_format_version" : "downsample_factor", is_audio8 ? 2 : 4);
+  file.expect("audio_config.activation_function", "gelu");
+  file.expect("projector_hidden_act", "gelu");
   file.expect("text_config.tie_word_embeddings", true);
   lockstep::Shape shape{is_audio8 ? Family::audio8 : Family::voxtral,
                         file.integer("audio_config.num_mel_bins", 1, 512),

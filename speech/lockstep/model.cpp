@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "speech/files/fingerprint.hpp"
 #include "speech/lockstep/sequence.hpp"
 #include "speech/text/token_table_maker.hpp"
 
@@ -32,6 +33,23 @@ MemoryPlan plan_memory(const lockstep::Shape& shape, const compute::Backend& bac
                                                 " MiB of memory, and " + device.name + " has " +
                                                 std::to_string(there >> 20) + " MiB");
 }
+
+/// All that is read from a model's folder. Both loading and the fingerprint start from this.
+struct LockstepFiles {
+  explicit LockstepFiles(const std::filesystem::path& folder)
+      : shape(read_lockstep_shape(folder)),
+        table(std::make_shared<const TokenTable>(make_token_table(folder, shape.vocabulary))),
+        weights(folder) {
+    weights.refuse_spare_layers("audio_tower.layers.", shape.encoder.layers,
+                                "audio_config.num_hidden_layers");
+    weights.refuse_spare_layers("language_model.model.layers.", shape.decoder.layers,
+                                "text_config.num_hidden_layers");
+  }
+
+  lockstep::Shape shape;
+  std::shared_ptr<const TokenTable> table;
+  WeightFiles weights;
+};
 
 /// The end token would silence a stream while its sound goes on.
 std::vector<float> mask_of(const LockstepAssets& assets) {
@@ -86,10 +104,7 @@ class LockstepModel final : public StagedModel {
 
 lockstep::Loader lockstep_loader(const WeightFiles& files, compute::Backend& backend) {
   return {backend, [&files](const std::string& name, const std::vector<std::int64_t>& shape) {
-            files.require(name, shape);
-            return [&files, name](std::size_t first, std::span<float> values) {
-              files.read(name, first, values);
-            };
+            return files.reader(name, shape);
           }};
 }
 
@@ -100,17 +115,20 @@ std::size_t lockstep_memory_bytes(const std::filesystem::path& folder, const Dev
       .total_bytes;
 }
 
+std::string lockstep_fingerprint(const std::filesystem::path& folder) {
+  return fingerprint_files([&] { const LockstepFiles files(folder); });
+}
+
 std::shared_ptr<StagedModel> load_lockstep(const std::filesystem::path& folder,
                                            const Device& device, std::size_t cache_bytes) {
-  const lockstep::Shape shape = read_lockstep_shape(folder);
+  const LockstepFiles files(folder);
+  const lockstep::Shape& shape = files.shape;
   auto backend = device.make_backend();
   const MemoryPlan plan = plan_memory(shape, *backend, device, cache_bytes);
-  LockstepAssets assets{
-      shape, std::make_shared<const TokenTable>(make_token_table(folder, shape.vocabulary)),
-      audio::MelSpectrogram(shape.mel_bins)};
+  LockstepAssets assets{shape, files.table, audio::MelSpectrogram(shape.mel_bins)};
   assets.protocol_for({});  // So that a tokenizer that does not fit fails the load.
   backend->reserve(plan.total_bytes);
-  return std::make_shared<LockstepModel>(std::move(backend), std::move(assets), WeightFiles(folder),
+  return std::make_shared<LockstepModel>(std::move(backend), std::move(assets), files.weights,
                                          device, plan.streams);
 }
 

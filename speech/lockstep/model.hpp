@@ -22,4 +22,7 @@ std::shared_ptr<StagedModel> load_lockstep(const std::filesystem::path& folder,
 std::size_t lockstep_memory_bytes(const std::filesystem::path& folder, const Device& device,
                                   std::size_t cache_bytes);
 
+/// Of the files that it would read.
+std::string lockstep_fingerprint(const std::filesystem::path& folder);
+
 }  // namespace troupe::speech

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "format/ascii.hpp"
 #include "speech/lockstep/shelf.hpp"
 #include "speech/lockstep/stream.hpp"
 #include "speech/text/token_decoder.hpp"
@@ -13,6 +14,10 @@ namespace troupe::speech {
 struct LockstepAssets {
   Protocol protocol_for(const TranscriptionOptions& options) const {
     if (options.translate) throw Error(ErrorCode::invalid_input, "this model does not translate");
+    if (!format::trimmed(options.prompt).empty())
+      throw Error(ErrorCode::invalid_input, "this model takes no prompt or keywords");
+    if (options.temperature > 0)
+      throw Error(ErrorCode::invalid_input, "this model takes no temperature other than 0");
     Protocol protocol(shape, options.language);
     table->require_match(shape.vocabulary, protocol.prompt);
     return protocol;

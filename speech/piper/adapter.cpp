@@ -1,8 +1,6 @@
-#include "speech/hub/content_hash.hpp"
 #include "speech/piper/model.hpp"
 #include "speech/piper/pieces.hpp"
 #include "speech/piper/speaker.hpp"
-#include "speech/piper/voice_config.hpp"
 #include "troupe/codec.hpp"
 #include "troupe/piper.hpp"
 
@@ -57,8 +55,7 @@ class PiperAdapter final : public Adapter {
   }
 
   std::string fingerprint(const std::string& model) override {
-    const std::filesystem::path file = file_of(model);
-    return speech::sha256_of(file) + speech::sha256_of(speech::settings_beside(file));
+    return speech::voice_fingerprint(file_of(model));
   }
 
  private:

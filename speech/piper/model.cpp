@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "models/vits/network.hpp"
+#include "speech/files/fingerprint.hpp"
 #include "speech/files/model_file.hpp"
 #include "speech/piper/onnx_file.hpp"
 #include "speech/piper/phoneme_ids.hpp"
@@ -97,6 +98,30 @@ std::vector<vits::Utterance*> utterances_of(StagedModel::Batch batch) {
   return utterances;
 }
 
+/// All that is read of a voice. Both loading and the fingerprint start from this.
+struct VoiceFiles {
+  explicit VoiceFiles(const std::filesystem::path& onnx_file)
+      : config(read_voice_config(onnx_file)), weights(onnx_file) {}
+
+  VoiceConfig config;
+  ModelFile weights;
+};
+
+void require_settings_fit(const VoiceConfig& config, const vits::Network& network) {
+  if (config.speakers > network.speakers()) {
+    throw file_error(config.file, "num_speakers is " + std::to_string(config.speakers) +
+                                      ", but the weights have " +
+                                      std::to_string(network.speakers()));
+  }
+  for (const auto& [phoneme, ids] : config.phoneme_ids) {
+    if (const int id = std::ranges::max(ids); id >= network.symbols()) {
+      throw file_error(config.file, "phoneme_id_map has the id " + std::to_string(id) +
+                                        ", but the weights have only " +
+                                        std::to_string(network.symbols()) + " phonemes");
+    }
+  }
+}
+
 class Voice final : public StagedModel {
  public:
   Voice(VoiceConfig config, const vits::Parameters& parameters, const Device& device)
@@ -107,12 +132,7 @@ class Voice final : public StagedModel {
                 .step_batch = device.parallel_sequences},
         backend_(device.make_backend()),
         network_({*backend_, parameters}) {
-    vits::require(config_.speakers <= network_.speakers(),
-                  "it has fewer speakers than its settings");
-    for (const auto& [phoneme, ids] : config_.phoneme_ids) {
-      vits::require(std::ranges::all_of(ids, [&](int id) { return id < network_.symbols(); }),
-                    "it has fewer phonemes than its settings");
-    }
+    require_settings_fit(config_, network_);
     backend_->reserve(working_bytes * device.parallel_sequences);
     backend_->synchronize();
   }
@@ -159,13 +179,18 @@ std::size_t voice_memory_bytes(const std::filesystem::path& onnx_file, const Dev
   return weights + working_bytes * (device.is_gpu() ? 1 : device.parallel_sequences);
 }
 
+std::string voice_fingerprint(const std::filesystem::path& onnx_file) {
+  return fingerprint_files([&] { const VoiceFiles files(onnx_file); });
+}
+
 std::shared_ptr<StagedModel> load_voice(const std::filesystem::path& onnx_file,
                                         const Device& device) {
-  VoiceConfig config = read_voice_config(onnx_file);
+  VoiceFiles files(onnx_file);
+  VoiceConfig& config = files.config;
   // So that a language which eSpeak NG lacks fails the load, and not each request.
   if (!config.espeak_voice.empty()) phonemes_of("", config.espeak_voice);
   try {
-    return std::make_shared<Voice>(std::move(config), read_onnx_parameters(onnx_file), device);
+    return std::make_shared<Voice>(std::move(config), read_onnx_parameters(files.weights), device);
   } catch (const std::invalid_argument& problem) {
     throw file_error(onnx_file, std::string("this is no voice of Piper's: ") + problem.what());
   }

@@ -16,4 +16,7 @@ std::shared_ptr<StagedModel> load_voice(const std::filesystem::path& onnx_file,
 /// What that would take of the process's memory.
 std::size_t voice_memory_bytes(const std::filesystem::path& onnx_file, const Device& device);
 
+/// Of the files that it would read.
+std::string voice_fingerprint(const std::filesystem::path& onnx_file);
+
 }  // namespace troupe::speech

@@ -4,10 +4,9 @@
 #include <onnx/onnx_pb.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 
-#include "speech/files/model_file.hpp"
+#include "speech/files/weight_checks.hpp"
 
 // An exporter keeps the names of biases, but renames weights that it has worked on and stores equal
 // tensors once. So a weight is named after the node that uses it.
@@ -44,8 +43,15 @@ vits::Parameter take_values(onnx::TensorProto& tensor, const std::filesystem::pa
     count *= static_cast<double>(std::max<std::int64_t>(size, 0));
   if (count != static_cast<double>(parameter.values.size()))
     throw file_error(file, "the tensor " + tensor.name() + " lacks values, or has too many");
-  if (!std::ranges::all_of(parameter.values, [](float value) { return std::isfinite(value); }))
+  const WeightScan scan = scan_weights(parameter.values);
+  if (!scan.all_finite)
     throw file_error(file, "the tensor " + tensor.name() + " has values that are not numbers");
+  if (!scan.has_zero_run) return parameter;
+  const auto read = [&](std::size_t first, std::span<float> values) {
+    std::ranges::copy(std::span(parameter.values).subspan(first, values.size()), values.begin());
+  };
+  if (const auto fault = unwritten_part(tensor.name(), parameter.shape, read))
+    throw file_error(file, *fault);
   return parameter;
 }
 
@@ -118,14 +124,14 @@ class Graph {
 
 }  // namespace
 
-vits::Parameters read_onnx_parameters(const std::filesystem::path& file) {
-  const ModelFile bytes(file);
+vits::Parameters read_onnx_parameters(const ModelFile& bytes) {
+  const std::filesystem::path& file = bytes.path();
   if (bytes.size() > max_voice_bytes) throw file_error(file, "a voice may have at most 1 GiB");
   FileStream stream(bytes);
   google::protobuf::io::CopyingInputStreamAdaptor input(&stream, 1 << 16);
   onnx::ModelProto model;
   if (!model.ParseFromZeroCopyStream(&input) || !model.has_graph())
-    throw file_error(file, "it is not an ONNX file, or is cut short");
+    throw file_error(file, "it is not an ONNX file, or is cut short or damaged");
   return Graph(*model.mutable_graph(), file).parameters();
 }
 

@@ -1,11 +1,13 @@
 #include "speech/piper/voice_config.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "format/printable.hpp"
 #include "speech/files/json_settings.hpp"
 #include "speech/files/model_file.hpp"
 #include "speech/piper/phoneme_ids.hpp"
+#include "speech/text/category.hpp"
 #include "troupe/synthesis.hpp"
 
 namespace troupe::speech {
@@ -34,6 +36,16 @@ void read_table(const JsonSettings& settings, const std::string& key, const Take
   }
 }
 
+/// Phonemes without an id are left out, so a voice with no letters would say nothing. eSpeak NG
+/// writes most phonemes of any language as plain Latin letters.
+bool has_letters(const VoiceConfig& config) {
+  return std::ranges::any_of(config.phoneme_ids, [&](const auto& entry) {
+    if (!config.espeak_voice.empty()) return entry.first >= U'a' && entry.first <= U'z';
+    const auto category = category_of(entry.first);
+    return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO;
+  });
+}
+
 void read_phonemes(const JsonSettings& settings, VoiceConfig& config) {
   const std::string type = settings.text("phoneme_type");
   // One release of Piper's training wrote the name of its enumerator.
@@ -51,11 +63,21 @@ void read_phonemes(const JsonSettings& settings, VoiceConfig& config) {
       settings.refuse(std::string("phoneme_id_map has no id for ") + mark);
     }
   }
+  if (!has_letters(config)) settings.refuse("phoneme_id_map has no letters");
   read_table(settings, "phoneme_map", [&](char32_t phoneme, const json::value& other) {
     if (!other.is_string()) settings.refuse("phoneme_map must list phonemes as text");
     config.phoneme_replacements[phoneme] +=
         code_points(other.get_string()).substr(0, most_in_an_entry);
   });
+}
+
+fs::path settings_beside(const fs::path& onnx_file) {
+  fs::path usual = fs::path(onnx_file) += ".json";
+  for (const fs::path& file : {usual, fs::path(onnx_file).replace_extension(".json"),
+                               fs::path(onnx_file).replace_filename("config.json")}) {
+    if (file_exists(file)) return file;
+  }
+  return usual;
 }
 
 }  // namespace
@@ -83,18 +105,10 @@ int VoiceConfig::speaker_number(std::string_view speaker) const {
   throw Error(ErrorCode::invalid_input, message);
 }
 
-fs::path settings_beside(const fs::path& onnx_file) {
-  fs::path usual = fs::path(onnx_file) += ".json";
-  for (const fs::path& file : {usual, fs::path(onnx_file).replace_extension(".json"),
-                               fs::path(onnx_file).replace_filename("config.json")}) {
-    if (file_exists(file)) return file;
-  }
-  return usual;
-}
-
 VoiceConfig read_voice_config(const fs::path& onnx_file) {
-  const JsonSettings settings(settings_beside(onnx_file));
   VoiceConfig config;
+  config.file = settings_beside(onnx_file);
+  const JsonSettings settings(config.file);
   config.sample_rate = settings.integer("audio.sample_rate", 8000, 96000);
   config.quality = settings.text("audio.quality");
   read_phonemes(settings, config);

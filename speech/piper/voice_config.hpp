@@ -11,6 +11,7 @@ namespace troupe::speech {
 
 /// What a voice's .onnx.json says.
 struct VoiceConfig {
+  std::filesystem::path file;
   std::string language;  ///< Such as "en_US"; the eSpeak voice if the file names none.
   std::string quality;   ///< May be empty.
   /// Empty for a voice that takes the letters of its text as phonemes.
@@ -32,10 +33,8 @@ struct VoiceConfig {
   int speaker_number(std::string_view speaker) const;
 };
 
-/// NAME.onnx.json, or else NAME.json or the config.json that Piper's training leaves.
-std::filesystem::path settings_beside(const std::filesystem::path& onnx_file);
-
-/// Reads the settings that lie beside `onnx_file`. Throws an `Error` that names file and cause.
+/// Reads NAME.onnx.json beside `onnx_file`, or else NAME.json or the config.json that Piper's
+/// training leaves. Throws an `Error` that names the file and the cause.
 VoiceConfig read_voice_config(const std::filesystem::path& onnx_file);
 
 }  // namespace troupe::speech

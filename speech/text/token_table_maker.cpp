@@ -1,6 +1,7 @@
 #include "speech/text/token_table_maker.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "speech/files/json_file.hpp"
 #include "speech/files/model_file.hpp"
@@ -20,6 +21,17 @@ const std::array<std::vector<std::string_view>, 5> special_names{{
     {"<|im_end|>", "</s>", "<|endoftext|>"},
     {"<pad>", "<|endoftext|>"},
 }};
+
+/// A tokenizer that does not flag even its own markers as special says nothing by that flag. All
+/// its added tokens are then hidden, or a stream's text would be full of markers.
+void hide_unflagged_markers(Vocabulary& vocabulary) {
+  const auto is_unflagged = [&](std::string_view name) {
+    const auto found = vocabulary.added_ids.find(name);
+    return found != vocabulary.added_ids.end() && !vocabulary.table.is_hidden(found->second);
+  };
+  if (std::ranges::none_of(std::views::join(special_names), is_unflagged)) return;
+  for (const auto& [name, id] : vocabulary.added_ids) vocabulary.table.set_hidden(id, name);
+}
 
 void choose_special_ids(Vocabulary& vocabulary, const fs::path& file) {
   TokenTable& table = vocabulary.table;
@@ -64,6 +76,7 @@ fs::path tokenizer_file(const fs::path& path) {
 TokenTable make_token_table(const fs::path& path, std::optional<int> vocabulary_size) {
   const fs::path tokenizer = tokenizer_file(path);
   Vocabulary vocabulary = read_vocabulary_file(tokenizer);
+  hide_unflagged_markers(vocabulary);
   choose_special_ids(vocabulary, tokenizer);
   if (!vocabulary_size) vocabulary_size = configured_size(tokenizer.parent_path() / "config.json");
   vocabulary.table.model_count = vocabulary_size.value_or(vocabulary.table.count());

@@ -20,7 +20,7 @@ class Tokenizer {
   /// Never gives an added token: "<|endoftext|>" is thirteen ordinary characters. Invalid UTF-8
   /// is read as U+FFFD.
   std::vector<int> encode(std::string_view text) const;
-  /// A token's bytes, which may be part of a character. Empty for added tokens and unknown ids.
+  /// A token's bytes, which may be part of a character. Empty for special tokens and unknown ids.
   std::string_view bytes(int id) const { return vocabulary_->table.text(id); }
   /// For a `TokenDecoder`.
   std::shared_ptr<const TokenTable> table() const { return {vocabulary_, &vocabulary_->table}; }

@@ -47,6 +47,20 @@ int token_id(const json::value* id, std::string_view spelling, const fs::path& f
   return static_cast<int>(id->get_int64());
 }
 
+/// Such as "<|endoftext|>".
+bool is_spelled_as_special(std::string_view spelling) {
+  return spelling.starts_with("<|") && spelling.ends_with("|>");
+}
+
+/// Whether a description of an added token has "special": false. Whisper's timestamps, such as
+/// "<|1.20|>", have that too, but are no text.
+bool is_added_text(std::string_view spelling, const json::value* description) {
+  const json::value* special = member(description, "special");
+  const bool is_timestamp = is_spelled_as_special(spelling) &&
+                            spelling.find_first_not_of("0123456789.", 2) == spelling.size() - 2;
+  return special != nullptr && *special == false && !is_timestamp;
+}
+
 void add_tokens(Vocabulary& vocabulary, const json::object& ids, const fs::path& file) {
   if (ids.empty()) throw file_error(file, "its vocabulary is empty");
   vocabulary.table.entries.reserve(ids.size());
@@ -54,7 +68,7 @@ void add_tokens(Vocabulary& vocabulary, const json::object& ids, const fs::path&
     const std::string_view spelling = entry.key();
     const int id = token_id(&entry.value(), spelling, file);
     // vocab.json holds <|endoftext|> with nothing to mark it, and added_tokens.json leaves it out.
-    if (spelling.starts_with("<|") && spelling.ends_with("|>")) {
+    if (is_spelled_as_special(spelling)) {
       vocabulary.add_special(spelling, id);
       continue;
     }
@@ -124,9 +138,29 @@ Vocabulary read_single_file(const json::object& root, const fs::path& file) {
     if (content == nullptr || !content->is_string())
       throw file_error(file, "an added token has no content");
     const std::string_view spelling = content->get_string();
-    vocabulary.add_special(spelling, token_id(member(&token, "id"), spelling, file));
+    const int id = token_id(member(&token, "id"), spelling, file);
+    is_added_text(spelling, &token) ? vocabulary.add_text(spelling, id)
+                                    : vocabulary.add_special(spelling, id);
   }
   return vocabulary;
+}
+
+/// added_tokens.json does not say which are special. tokenizer_config.json may, and otherwise their
+/// spelling does.
+void read_added_tokens(Vocabulary& vocabulary, const fs::path& folder) {
+  const fs::path file = folder / "added_tokens.json";
+  if (!file_exists(file)) return;
+  const fs::path config_file = folder / "tokenizer_config.json";
+  const json::object config =
+      file_exists(config_file) ? read_json_object(config_file) : json::object();
+  for (const auto& entry : read_json_object(file)) {
+    const std::string_view spelling = entry.key();
+    const int id = token_id(&entry.value(), spelling, file);
+    const auto* described = member(config.if_contains("added_tokens_decoder"), std::to_string(id));
+    const bool is_text = described != nullptr ? is_added_text(spelling, described)
+                                              : !is_spelled_as_special(spelling);
+    is_text ? vocabulary.add_text(spelling, id) : vocabulary.add_special(spelling, id);
+  }
 }
 
 Vocabulary read_three_files(const fs::path& folder) {
@@ -143,11 +177,7 @@ Vocabulary read_three_files(const fs::path& folder) {
       add_merge(vocabulary, parse_merge_line(line, merges_file), ids, merges_file);
     start = end + 1;
   }
-
-  const fs::path added_file = folder / "added_tokens.json";
-  if (!file_exists(added_file)) return vocabulary;
-  for (const auto& entry : read_json_object(added_file))
-    vocabulary.add_special(entry.key(), token_id(&entry.value(), entry.key(), added_file));
+  read_added_tokens(vocabulary, folder);
   return vocabulary;
 }
 
@@ -163,6 +193,12 @@ Vocabulary with_merges_sorted(Vocabulary vocabulary) {
 void Vocabulary::add_special(std::string_view spelling, int id) {
   added_ids[std::string(spelling)] = id;
   table.set_hidden(id, spelling);
+}
+
+void Vocabulary::add_text(std::string_view spelling, int id) {
+  added_ids[std::string(spelling)] = id;
+  // One that the vocabulary already has keeps its bytes.
+  if (table.text(id).empty()) table.set(id, spelling);
 }
 
 Vocabulary read_vocabulary_file(const fs::path& file) {

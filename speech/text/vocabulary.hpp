@@ -29,10 +29,12 @@ struct Vocabulary {
 
   /// Adds a token that stands for no text, or makes one so.
   void add_special(std::string_view spelling, int id);
+  /// Adds a token that is written as it is spelled, such as a fine-tune's "[laughter]".
+  void add_text(std::string_view spelling, int id);
 };
 
-/// Reads tokenizer.json or, without one, vocab.json, merges.txt and any added_tokens.json.
-/// Throws an `Error` that names the file at fault.
+/// Reads tokenizer.json or, without one, vocab.json, merges.txt, and any added_tokens.json with its
+/// tokenizer_config.json. Throws an `Error` that names the file at fault.
 Vocabulary read_vocabulary(const std::filesystem::path& folder);
 
 /// Reads one file: a tokenizer.json, or a tekken.json, whose tokens can be decoded and no more.

@@ -58,7 +58,9 @@ class WhisperAdapter final : public Adapter {
   std::shared_ptr<const Codec> codec() const override { return speech::make_piece_codec(); }
 
   std::string fingerprint(const std::string& model) override {
-    return speech::whisper_fingerprint(fetch_model(model, options_.on_download));
+    const auto folder = fetch_model(model, options_.on_download);
+    return speech::is_lockstep(folder) ? speech::lockstep_fingerprint(folder)
+                                       : speech::whisper_fingerprint(folder);
   }
 
  private:

@@ -26,7 +26,8 @@ float uniform_from(std::initializer_list<std::uint64_t> values) {
 
 }  // namespace
 
-std::vector<float> make_masks(const WhisperConfig& config) {
+std::vector<float> make_masks(const WhisperAssets& assets) {
+  const WhisperConfig& config = assets.config;
   constexpr float forbidden = -std::numeric_limits<float>::infinity();
   const std::size_t size = config.shape.vocabulary;
   std::vector<float> masks(mask_count * size, forbidden);
@@ -35,6 +36,11 @@ std::vector<float> make_masks(const WhisperConfig& config) {
   if (!config.multilingual()) row(languages_only)[config.tokens.no_timestamps] = 0;
   for (const Mask mask : {first_text, later_text}) {
     std::ranges::fill(row(mask).first(config.tokens.end + 1), 0);
+    // Beyond the special tokens are the timestamps, which have no text, and what a fine-tune added.
+    for (int id = config.tokens.no_timestamps + 1; id < config.shape.vocabulary; ++id) {
+      if (!assets.tokenizer.bytes(id).empty()) row(mask)[id] = 0;
+    }
+    for (const auto& [code, id] : config.tokens.languages) row(mask)[id] = forbidden;
     for (const int id : config.suppressed) row(mask)[id] = forbidden;
   }
   for (const int id : config.suppressed_at_start) row(first_text)[id] = forbidden;

@@ -11,7 +11,7 @@ namespace troupe::speech {
 enum Mask : int { languages_only, first_text, later_text, mask_count };
 
 /// That tensor's values.
-std::vector<float> make_masks(const WhisperConfig& config);
+std::vector<float> make_masks(const WhisperAssets& assets);
 
 /// The end of a prompt as tokens, in at most half of the decoder's positions.
 std::vector<std::int32_t> prompt_tokens(const WhisperAssets& assets, const std::string& prompt);

@@ -4,6 +4,7 @@
 #include <limits>
 #include <mutex>
 
+#include "speech/files/fingerprint.hpp"
 #include "speech/files/weight_files.hpp"
 #include "speech/whisper/memory_plan.hpp"
 #include "speech/whisper/sequence.hpp"
@@ -22,13 +23,28 @@ bool thinning_is_measured_safe(const whisper::Shape& shape) {
   return is(512, 6) || is(768, 12);
 }
 
-WhisperAssets read_assets(const std::filesystem::path& folder, Padding padding,
+/// All that is read from a model's folder. Both loading and the fingerprint start from this.
+struct WhisperFiles {
+  explicit WhisperFiles(const std::filesystem::path& folder)
+      : tokenizer(folder), config(read_whisper_config(folder, tokenizer)), weights(folder) {
+    for (const std::string root : {"", "model."}) {
+      weights.refuse_spare_layers(root + "encoder.layers.", config.shape.encoder.layers,
+                                  "encoder_layers");
+      weights.refuse_spare_layers(root + "decoder.layers.", config.shape.decoder.layers,
+                                  "decoder_layers");
+    }
+  }
+
+  Tokenizer tokenizer;
+  WhisperConfig config;
+  WeightFiles weights;
+};
+
+WhisperAssets make_assets(const WhisperFiles& files, Padding padding,
                           const compute::Backend& backend) {
-  Tokenizer tokenizer(folder);
-  const WhisperConfig config = read_whisper_config(folder, tokenizer);
-  const whisper::Shape& shape = config.shape;
+  const whisper::Shape& shape = files.config.shape;
   return {
-      std::move(tokenizer), config, audio::MelSpectrogram(shape.mel_bins),
+      files.tokenizer, files.config, audio::MelSpectrogram(shape.mel_bins),
       padding == Padding::automatic ? thinning_is_measured_safe(shape) : padding == Padding::thin,
       backend.page_bytes(shape.decoder.layers, shape.width)};
 }
@@ -43,22 +59,9 @@ MemoryPlan take_memory(const whisper::Shape& shape, compute::Backend& backend, c
   return plan;
 }
 
-/// Missing layers are found as they are read, but spare ones would be ignored and give nonsense.
-void refuse_spare_layers(const std::filesystem::path& folder, const WeightFiles& files,
-                         const std::string& stack, int layers) {
-  const std::string spare = stack + ".layers." + std::to_string(layers) + ".fc1.weight";
-  if (!files.contains(spare) && !files.contains("model." + spare)) return;
-  throw file_error(folder / "config.json", stack + "_layers is " + std::to_string(layers) +
-                                               ", but the weights have more layers");
-}
-
 whisper::Loader loader_for(const WeightFiles& files, compute::Backend& backend, int width) {
   const auto find = [&files](const std::string& name, const std::vector<std::int64_t>& shape) {
-    const std::string stored = files.contains(name) ? name : "model." + name;
-    files.require(stored, shape);
-    return [&files, stored](std::size_t first, std::span<float> values) {
-      files.read(stored, first, values);
-    };
+    return files.reader(files.contains(name) ? name : "model." + name, shape);
   };
   return {backend, find, width};
 }
@@ -85,7 +88,7 @@ class WhisperModel final : public StagedModel {
         encoder_(loader, assets_.config.shape),
         decoder_(loader, assets_.config.shape,
                  assets_.config.tied_output ? std::nullopt : std::optional("proj_out")),
-        masks_(backend_->upload(make_masks(assets_.config), assets_.config.shape.vocabulary)),
+        masks_(backend_->upload(make_masks(assets_), assets_.config.shape.vocabulary)),
         cache_(backend_->make_cache(
             {assets_.config.shape.decoder.layers, loader.width, plan.cache_pages})),
         pages_(plan.cache_pages) {
@@ -188,17 +191,18 @@ std::size_t whisper_memory_bytes(const std::filesystem::path& folder, const Devi
       .total_bytes;
 }
 
+std::string whisper_fingerprint(const std::filesystem::path& folder) {
+  return fingerprint_files([&] { const WhisperFiles files(folder); });
+}
+
 std::shared_ptr<StagedModel> load_whisper(const std::filesystem::path& folder, const Device& device,
                                           const WhisperOptions& options) {
   auto backend = device.make_backend();
-  WhisperAssets assets = read_assets(folder, options.padding, *backend);
-  const MemoryPlan plan = take_memory(assets.config.shape, *backend, device, options.cache_bytes);
-  const WeightFiles files(folder);
-  const whisper::Shape& shape = assets.config.shape;
-  refuse_spare_layers(folder, files, "encoder", shape.encoder.layers);
-  refuse_spare_layers(folder, files, "decoder", shape.decoder.layers);
-
-  const whisper::Loader loader = loader_for(files, *backend, shape.width);
+  const WhisperFiles files(folder);
+  const whisper::Shape& shape = files.config.shape;
+  const MemoryPlan plan = take_memory(shape, *backend, device, options.cache_bytes);
+  WhisperAssets assets = make_assets(files, options.padding, *backend);
+  const whisper::Loader loader = loader_for(files.weights, *backend, shape.width);
   return std::make_shared<WhisperModel>(std::move(backend), std::move(assets), loader, device,
                                         plan);
 }

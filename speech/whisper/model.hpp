@@ -17,4 +17,7 @@ std::shared_ptr<StagedModel> load_whisper(const std::filesystem::path& folder, c
 std::size_t whisper_memory_bytes(const std::filesystem::path& folder, const Device& device,
                                  const WhisperOptions& options);
 
+/// Of the files that it would read.
+std::string whisper_fingerprint(const std::filesystem::path& folder);
+
 }  // namespace troupe::speech

@@ -1,7 +1,12 @@
 #include "speech/whisper/model_config.hpp"
 
+#include <algorithm>
+#include <array>
+#include <optional>
+
 #include "speech/files/json_settings.hpp"
 #include "speech/files/model_file.hpp"
+#include "speech/whisper/default_task.hpp"
 #include "troupe/transcription.hpp"
 
 namespace troupe::speech {
@@ -12,6 +17,23 @@ namespace json = boost::json;
 constexpr int multilingual_vocabulary = 51865;
 constexpr int english_end_token = 50256;
 constexpr int multilingual_end_token = 50257;
+
+/// No tensor's shape shows the number of heads, and a wrong one gives nonsense. But the published
+/// sizes all have heads of 64, and so has whatever was fine-tuned or distilled from them.
+void require_published_heads(const JsonSettings& config, const whisper::Shape& shape) {
+  constexpr int head_size = 64;
+  constexpr std::array<std::pair<int, int>, 5> widths_and_encoder_layers{
+      {{384, 4}, {512, 6}, {768, 12}, {1024, 24}, {1280, 32}}};
+  const std::pair size(shape.width, shape.encoder.layers);
+  if (std::ranges::count(widths_and_encoder_layers, size) == 0) return;
+  const auto require = [&](const std::string& key, int heads) {
+    if (heads * head_size == shape.width) return;
+    config.refuse(key + " is " + std::to_string(heads) + ", but a Whisper of this size has " +
+                  std::to_string(shape.width / head_size));
+  };
+  require("encoder_attention_heads", shape.encoder.heads);
+  require("decoder_attention_heads", shape.decoder.heads);
+}
 
 whisper::Shape read_shape(const JsonSettings& config) {
   config.expect("model_type", "whisper");
@@ -25,9 +47,29 @@ whisper::Shape read_shape(const JsonSettings& config) {
     if (width % shape.heads != 0) config.refuse(name + "_attention_heads must divide d_model");
     return shape;
   };
-  return {config.integer("num_mel_bins", 1, 256), width, config.integer("vocab_size", 2, 1 << 20),
-          stack("encoder", "max_source_positions", 50, 6000),
-          stack("decoder", "max_target_positions", 12, 8192)};
+  const whisper::Shape shape{config.integer("num_mel_bins", 1, 256), width,
+                             config.integer("vocab_size", 2, 1 << 20),
+                             stack("encoder", "max_source_positions", 50, 6000),
+                             stack("decoder", "max_target_positions", 12, 8192)};
+  require_published_heads(config, shape);
+  return shape;
+}
+
+/// Those of the generation config, where a fine-tune may add its own, or else the tokenizer's.
+std::vector<std::string> read_language_codes(const JsonSettings& generation,
+                                             const Tokenizer& tokenizer) {
+  std::vector<std::string> codes;
+  if (generation.find("lang_to_id") == nullptr) {
+    codes = language_codes();
+    std::erase_if(
+        codes, [&](const std::string& code) { return !tokenizer.added_token("<|" + code + "|>"); });
+  }
+  for (const auto& entry : generation.table("lang_to_id")) {
+    const std::string_view spelling = entry.key();
+    if (spelling.size() > 4 && spelling.starts_with("<|") && spelling.ends_with("|>"))
+      codes.emplace_back(spelling.substr(2, spelling.size() - 4));
+  }
+  return codes;
 }
 
 /// The generation config's ids, or the tokenizer's where a model has none.
@@ -58,8 +100,8 @@ SpecialTokens read_tokens(const JsonSettings& generation, const Tokenizer& token
   tokens.start_of_prompt = id(generation.find("prev_sot_token_id"), "<|startofprev|>");
   tokens.no_timestamps = id(generation.find("no_timestamps_token_id"), "<|notimestamps|>");
   tokens.no_speech = tokens.no_timestamps - 1;
-  const bool multilingual =
-      generation.flag("is_multilingual", vocabulary >= multilingual_vocabulary);
+  const bool multilingual = generation.flag(
+      "is_multilingual", vocabulary >= multilingual_vocabulary && tokens.end != english_end_token);
   if (tokens.end == (multilingual ? english_end_token : multilingual_end_token)) {
     generation.refuse(std::string("is_multilingual contradicts the tokenizer, which is ") +
                       (multilingual ? "English-only" : "multilingual"));
@@ -68,13 +110,9 @@ SpecialTokens read_tokens(const JsonSettings& generation, const Tokenizer& token
 
   tokens.transcribe = id(entry("task_to_id", "transcribe"), "<|transcribe|>");
   tokens.translate = id(entry("task_to_id", "translate"), "<|translate|>");
-  for (const std::string& code : language_codes()) {
+  for (const std::string& code : read_language_codes(generation, tokenizer)) {
     const std::string spelling = "<|" + code + "|>";
-    const json::value* stated = entry("lang_to_id", spelling);
-    const bool known = generation.find("lang_to_id") != nullptr
-                           ? stated != nullptr
-                           : tokenizer.added_token(spelling).has_value();
-    if (known) tokens.languages[code] = id(stated, spelling);
+    tokens.languages[code] = id(entry("lang_to_id", spelling), spelling);
   }
   if (tokens.languages.empty()) generation.refuse("the model is multilingual, but has no language");
   return tokens;
@@ -128,8 +166,9 @@ whisper::Shape read_whisper_shape(const std::filesystem::path& folder) {
 WhisperConfig read_whisper_config(const std::filesystem::path& folder, const Tokenizer& tokenizer) {
   const JsonSettings config(folder / "config.json");
   const auto generation_file = folder / "generation_config.json";
-  const JsonSettings generation =
-      file_exists(generation_file) ? JsonSettings(generation_file) : config;
+  std::optional<JsonSettings> separate;
+  const JsonSettings& generation =
+      file_exists(generation_file) ? separate.emplace(generation_file) : config;
   const whisper::Shape shape = read_shape(config);
   const SpecialTokens tokens = read_tokens(generation, tokenizer, shape.vocabulary);
   require_text_tokens(folder, tokenizer, tokens.end);
@@ -138,7 +177,8 @@ WhisperConfig read_whisper_config(const std::filesystem::path& folder, const Tok
           tokens,
           read_ids(generation, "suppress_tokens", shape.vocabulary),
           read_ids(generation, "begin_suppress_tokens", shape.vocabulary),
-          read_alignment_heads(generation, shape.decoder)};
+          read_alignment_heads(generation, shape.decoder),
+          read_default_task(generation, config, tokens)};
 }
 
 }  // namespace troupe::speech

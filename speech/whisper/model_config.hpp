@@ -10,7 +10,8 @@
 
 namespace troupe::speech {
 
-/// Every id is below the vocabulary's size, and every text token's is below `end`.
+/// Every id is below the vocabulary's size. Text tokens are below `end`, except for those that a
+/// fine-tune added, which are above `no_timestamps`.
 struct SpecialTokens {
   int end = 0;
   int start = 0;
@@ -23,6 +24,12 @@ struct SpecialTokens {
   int translate = 0;
 };
 
+/// What a fine-tune's settings ask for. It holds unless the caller says otherwise.
+struct DefaultTask {
+  std::string language;  ///< One that the model knows, or empty for detection.
+  bool translate = false;
+};
+
 /// What a Whisper model's folder says about it.
 struct WhisperConfig {
   whisper::Shape shape;
@@ -31,8 +38,14 @@ struct WhisperConfig {
   std::vector<int> suppressed;
   std::vector<int> suppressed_at_start;
   std::vector<whisper::AlignmentHead> alignment_heads;
+  DefaultTask default_task;
 
   bool multilingual() const { return !tokens.languages.empty(); }
+  /// Turbo and the distilled models had decoder layers cut out and were then trained to transcribe.
+  /// Asked to translate, they write the spoken language. A fine-tune's settings can say otherwise.
+  bool can_translate() const {
+    return default_task.translate || shape.decoder.layers >= shape.encoder.layers;
+  }
 };
 
 // Both throw an `Error` that names the file and the value at fault.

@@ -27,6 +27,7 @@ struct PieceText {
   float avg_logprob = 0;
   float compression_ratio = 0;
   float no_speech_prob = 0;
+  bool translated = false;  ///< As the caller asked, or as the model's own settings say.
 
   std::string joined() const {
     std::string text;

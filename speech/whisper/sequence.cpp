@@ -21,9 +21,23 @@ constexpr int gap_margin = audio::samples_in(0.3);  // The words beside a gap ma
 constexpr int spare_tokens = 48;
 constexpr int tokens_per_second = 20;
 
+/// The model's own language and task count where the caller has chosen none.
+TranscriptionOptions with_defaults(TranscriptionOptions options, const DefaultTask& defaults) {
+  if (options.language.empty() && options.candidate_languages.empty())
+    options.language = defaults.language;
+  options.translate = options.translate || (defaults.translate && !options.no_translate);
+  return options;
+}
+
 void require_ability(const WhisperConfig& config, const TranscriptionOptions& options) {
   const std::string& language = options.language;
   if (config.multilingual()) {
+    if (options.translate && !config.can_translate()) {
+      throw Error(ErrorCode::invalid_input,
+                  "this model does not translate: like turbo and the distilled models, it has a "
+                  "shortened decoder that was trained only to transcribe; use one such as small or "
+                  "large-v3");
+    }
     if (language.empty() || config.tokens.languages.contains(language)) return;
     throw Error(ErrorCode::invalid_input, "this model does not know " + language_name(language));
   }
@@ -41,7 +55,7 @@ Progress not_a_number() {
 
 WhisperSequence::WhisperSequence(const WhisperAssets& assets, PieceTask task)
     : assets_(assets),
-      options_(std::move(task.options)),
+      options_(with_defaults(std::move(task.options), assets.config.default_task)),
       is_draft_(task.is_draft),
       prompt_(prompt_tokens(assets, options_.prompt)),
       thin_(assets.thin_padding) {
@@ -251,6 +265,7 @@ Progress WhisperSequence::halve_piece() {
 Progress WhisperSequence::deliver(PieceText text) {
   if (options_.guards && bare_word(text.joined()).empty()) text.words.clear();
   if (text.words.size() >= words_that_tell_a_language) options_.language = text.language;
+  text.translated = options_.translate;
   unconfirmed_.reset();
   prompt_dropped_ = false;
   pieces_.pop_front();

@@ -61,6 +61,7 @@ class Transcriber final : public Segmenter {
     Transcript part{
         opening_.language(), options_.translate, end, source_->expected_seconds(), {}, {}};
     for (PieceText& text : texts) {
+      part.translated = part.translated || text.translated;
       if (auto previous = std::exchange(overlapping_, std::nullopt)) {
         splice(*previous, text);
         add_segments(*previous, part);

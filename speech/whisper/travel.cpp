@@ -1,7 +1,5 @@
 #include "speech/whisper/travel.hpp"
 
-#include "speech/files/safetensors.hpp"
-#include "speech/hub/content_hash.hpp"
 #include "speech/lockstep/pieces.hpp"
 #include "speech/whisper/pieces.hpp"
 #include "troupe/codec.hpp"
@@ -9,7 +7,7 @@
 // A change to any of these is a new version of the cluster's protocol.
 namespace troupe {
 TROUPE_FIELDS(TranscriptionOptions, language, translate, prompt, temperature, seed, guards,
-              candidate_languages)
+              candidate_languages, no_translate)
 TROUPE_FIELDS(Word, text, start, end, probability)
 TROUPE_FIELDS(Token, id, bytes, logprob)
 
@@ -24,7 +22,7 @@ TROUPE_FIELDS(StreamTask, stream, start, samples, known_tokens, is_last, options
 TROUPE_FIELDS(StreamText, is_missing, tokens, text)
 TROUPE_FIELDS(DecodedWord, word, tokens)
 TROUPE_FIELDS(PieceText, start, end, overlaps_next, language, words, temperature, avg_logprob,
-              compression_ratio, no_speech_prob)
+              compression_ratio, no_speech_prob, translated)
 
 namespace {
 
@@ -56,17 +54,6 @@ class PieceCodec final : public Codec {
 }  // namespace
 
 std::shared_ptr<const Codec> make_piece_codec() { return std::make_shared<PieceCodec>(); }
-
-std::string whisper_fingerprint(const std::filesystem::path& folder) {
-  std::string hashes = sha256_of(folder / "config.json");
-  std::error_code shown_by_the_read;
-  if (std::filesystem::exists(folder / weights_file_name, shown_by_the_read) ||
-      !std::filesystem::exists(folder / shard_index_file_name, shown_by_the_read))
-    return hashes + sha256_of(folder / weights_file_name);
-  for (const auto& [shard, tensors] : read_shard_index(folder / shard_index_file_name))
-    hashes += sha256_of(folder / shard);
-  return hashes;
-}
 
 }  // namespace speech
 }  // namespace troupe

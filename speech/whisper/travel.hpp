@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <memory>
 
 #include "troupe/adapter.hpp"
@@ -10,8 +9,5 @@ namespace troupe::speech {
 
 /// From `PieceTask` to `PieceTexts`.
 std::shared_ptr<const Codec> make_piece_codec();
-
-/// Of the settings and weights in a model's folder, which it reads whole.
-std::string whisper_fingerprint(const std::filesystem::path& folder);
 
 }  // namespace troupe::speech

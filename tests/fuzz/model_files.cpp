@@ -137,7 +137,7 @@ void check_voice(std::string_view input) {
 
 void check_onnx(std::string_view input) {
   with_files(input, {"voice.onnx"}, [](const fs::path& folder) {
-    for (const auto& [name, tensor] : read_onnx_parameters(folder / "voice.onnx")) {
+    for (const auto& [name, tensor] : read_onnx_parameters(ModelFile(folder / "voice.onnx"))) {
       double count = 1;
       for (const std::int64_t size : tensor.shape) count *= static_cast<double>(size);
       require(count == static_cast<double>(tensor.values.size()) &&

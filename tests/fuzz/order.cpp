@@ -17,7 +17,8 @@ void check_order(std::string_view lines, const std::shared_ptr<UploadBudget>& bu
   const auto [model, options, style] = read_order(form.fields);
   require(model.size() <= config.max_field, "a field keeps to its limit");
   require(options.temperature >= 0 && options.temperature <= 1, "a temperature is in its range");
-  require(options.language.empty() || !language_name(options.language).empty(),
+  require(options.language.empty() || options.language == "auto" ||
+              !language_name(options.language).empty(),
           "a language is a known code");
   const bool is_subtitles =
       style.format == ResponseFormat::srt || style.format == ResponseFormat::vtt;

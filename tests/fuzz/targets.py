@@ -103,9 +103,9 @@ TARGETS = {
     ),
     "cluster": Target(
         "actors/cluster/handshake.cpp actors/cluster/sockets.cpp speech/whisper/travel.cpp"
-        f" speech/hub/content_hash.cpp digest/digest.cpp {SAFETENSORS}",
+        " digest/digest.cpp",
         seeds.cluster(),
-        "-lboost_json -lcaf_openssl -lcaf_core -lssl -lcrypto",
+        "-lcaf_openssl -lcaf_core -lssl -lcrypto",
     ),
     "replies": Target(
         "speech/hub/hub_answer.cpp speech/hub/content_hash.cpp speech/hub/repository_cache.cpp"
@@ -138,6 +138,7 @@ TARGETS = {
         " speech/text/tokenizer.cpp speech/text/vocabulary.cpp speech/text/tekken.cpp"
         " speech/text/word_splitter.cpp speech/text/pattern.cpp speech/text/languages.cpp"
         " speech/text/token_table.cpp speech/text/token_table_maker.cpp format/printable.cpp"
+        " speech/whisper/default_task.cpp speech/files/weight_checks.cpp"
         f" speech/files/json_settings.cpp {SAFETENSORS} {TOKEN_TABLE}",
         seeds.model_files(),
         "-lboost_json -lcrypto -lpcre2-8 -lutf8proc -lonnx_proto -lprotobuf",

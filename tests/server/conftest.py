@@ -9,7 +9,6 @@ from openai import DefaultHttpxClient, OpenAI
 
 from support import sound
 from support.hub import Hub
-from support.program import MODEL
 from support.raw_client import RawClient
 from support.server import PATIENCE_SECONDS, Server
 
@@ -45,12 +44,6 @@ def hours(folder, librivox) -> bytes:
     command = ["ffmpeg", "-nostdin", "-v", "error", "-i", once, "-b:a", "16k", "-f", "mp3"]
     command += ["-write_xing", "0", "-id3v2_version", "0", "-"]
     return subprocess.run(command, capture_output=True, check=True).stdout * 300
-
-
-@pytest.fixture(scope="session")
-def snapshot(troupe) -> Path:
-    """The tiny model's folder in the cache."""
-    return Path(troupe.run("pull", MODEL).stdout.strip())
 
 
 @pytest.fixture(scope="session")

@@ -167,7 +167,7 @@ BOOST_AUTO_TEST_CASE(another_protocol_version_is_refused_by_name_and_nonsense_is
   rig.only_route_to(1);
   const auto welcome =
       from_bytes<protocol::Welcome>(answers_to(rig, to_bytes(protocol::Hello{99, "new"})).at(0));
-  BOOST_TEST(welcome.refusal == "the node speaks protocol version 99, and the server version 1");
+  BOOST_TEST(welcome.refusal == "the node speaks protocol version 99, and the server version 2");
   BOOST_TEST(welcome.is_final);
   BOOST_TEST(answers_to(rig, "nonsense").empty());
   BOOST_TEST(rig.state().cluster.total_joined == 1);

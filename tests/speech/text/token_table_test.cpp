@@ -196,6 +196,20 @@ BOOST_AUTO_TEST_CASE(reads_the_names_of_qwen_and_the_size_of_its_model) {
   BOOST_TEST(test::is_unavailable({"6 tokens"}, [&] { make_token_table(folder.path(), 5); }));
 }
 
+BOOST_AUTO_TEST_CASE(writes_added_text_unless_the_markers_are_not_flagged_either) {
+  const test::ScratchFolder folder;
+  const auto added_text = [&](const std::string& marker_is_special) {
+    write_whole_file(folder / "tokenizer.json", R"({"model": {"vocab": {"a": 0}, "merges": []},
+      "added_tokens": [{"id": 6, "content": "[um]", "special": false}, {"id": 5, "content": "</s>"},
+        {"id": 4, "content": "[STREAMING_PAD]", "special": )" +
+                                                    marker_is_special + "}]}");
+    const TokenTable table = make_token_table(folder.path());
+    return std::string(table.text(4)).append(table.text(6));
+  };
+  BOOST_TEST(added_text("true") == "[um]");
+  BOOST_TEST(added_text("false").empty());
+}
+
 BOOST_AUTO_TEST_CASE(reads_tekken) {
   const test::ScratchFolder folder;
   write_whole_file(folder / "tekken.json", R"({

@@ -111,6 +111,28 @@ BOOST_AUTO_TEST_CASE(reads_the_three_file_form) {
   BOOST_TEST(has_the_small_tokenizer());
 }
 
+BOOST_AUTO_TEST_CASE(an_added_token_that_is_not_special_has_text) {
+  write_whole_file(folder / "tokenizer.json", R"({"model": {"vocab": {"Ġa": 0}, "merges": []},
+    "added_tokens": [{"id": 0, "content": "Ġa", "special": false},
+      {"id": 1, "content": "<|0.02|>", "special": false},
+      {"id": 2, "content": "<|laugh|>", "special": false},
+      {"id": 3, "content": "ñu", "special": false}, {"id": 4, "content": "[x]", "special": true}]})");
+  const Tokenizer tokenizer(folder.path());
+  for (int id = 0; const std::string_view text : {" a", "", "<|laugh|>", "ñu", ""})
+    BOOST_TEST(tokenizer.bytes(id++) == text);
+}
+
+BOOST_AUTO_TEST_CASE(in_the_three_file_form_the_config_or_the_spelling_tells_what_is_special) {
+  write_whole_file(folder / "vocab.json", small_vocab);
+  write_whole_file(folder / "merges.txt", "");
+  write_whole_file(folder / "added_tokens.json", R"({"<|en|>": 6, "[um]": 7, "[PAD]": 8})");
+  write_whole_file(folder / "tokenizer_config.json",
+                   R"({"added_tokens_decoder": {"8": {"content": "[PAD]", "special": true}}})");
+  const Tokenizer tokenizer(folder.path());
+  for (int id = 6; const std::string_view text : {"", "[um]", ""})
+    BOOST_TEST(tokenizer.bytes(id++) == text);
+}
+
 BOOST_AUTO_TEST_CASE(names_the_fault) {
   BOOST_TEST(is_refused("tokenizer.json", "no such file"));
   write_single_file("[]", "[]");
