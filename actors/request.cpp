@@ -123,8 +123,11 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
   }
 
   void on(SegmentProgress& progress) {
-    // A draft may have been dropped.
-    if (progress.index < joined_ || segment_at(progress.index).ending) return;
+    if (progress.index < joined_ || segment_at(progress.index).ending) {
+      // It is a draft that has been dropped, and its worker may not have been told.
+      if (!progress.ending) send(progress.worker, Withdraw{setup_.id});
+      return;
+    }
     Segment& segment = segment_at(progress.index);
     segment.worker = progress.worker;
     segment.owed += static_cast<int>(progress.outputs.size());
@@ -246,7 +249,9 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
   void run_again() {
     slot_ = Slot::none;
     claim_.segment.index = lost_.extract(lost_.begin()).value();
-    send(setup_.supervisor, RunSegment{claim_, {.kept = segment_at(claim_.segment.index).input}});
+    const Segment& segment = segment_at(claim_.segment.index);
+    claim_.is_draft = segment.is_draft;
+    send(setup_.supervisor, RunSegment{claim_, {.kept = segment.input}});
   }
 
   std::vector<Payload> take_outputs_in_order() {
@@ -286,15 +291,16 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
   }
 
   void drop_drafts() {
+    channel().drop_drafts_before(next_index());
     for (int index = joined_; Segment & segment : segments_) {
       if (segment.is_draft) {
+        if (segment.worker && !segment.ending) send(segment.worker, Withdraw{setup_.id});
         held_outputs_ -= std::ssize(segment.outputs);
         segment = {.ending = Ending()};
         lost_.erase(index);
       }
       ++index;
     }
-    channel().drop_drafts_before(next_index());
   }
 
   void join_what_is_ready() {

@@ -3,6 +3,7 @@
 #include "actors/actor_base.hpp"
 #include "actors/policy/backoff.hpp"
 #include "actors/policy/seating.hpp"
+#include "troupe/streaming_model.hpp"
 
 namespace troupe::actors {
 namespace {
@@ -92,7 +93,8 @@ class Session final : public ActorBase<Session, SessionActor> {
     auto next = jobs_.lower_bound({withdraw.id, 0});
     while (next != jobs_.end() && next->first.request == withdraw.id) {
       auto& [segment, job] = *next++;
-      if (job.held) remove(segment, job.held->device_time);
+      if (job.held && job.submission->channel->has_dropped(job.held->claim))
+        remove(segment, job.held->device_time);
     }
     tell_stages(withdraw);
   }
@@ -136,6 +138,8 @@ class Session final : public ActorBase<Session, SessionActor> {
       jobs.total_submitted += submitted_;
       jobs.total_finished += finished_;
       jobs.reserved_cache_bytes += seating_.reserved_bytes();
+      if (const auto* model = dynamic_cast<const StreamingModel*>(setup_.model->model.get()))
+        jobs.reserved_cache_bytes += model->kept_cache_bytes();
       for (const auto& [segment, job] : jobs_) {
         if (jobs.request_ids.size() == JobsState::listed) break;
         jobs.request_ids.push_back(job.submission->channel->context().request_id);

@@ -72,6 +72,7 @@ class Agent final : public ActorBase<Agent, AgentActor> {
       if (task.channel) task.channel->cancel();
     }
     tasks_.clear();
+    latest_outputs_.clear();
     // They stay loaded for a while, in case the server comes back.
     for (const auto& [id, model] : models_) manage(ManageModel::Action::unpin, model);
     models_.clear();
@@ -148,6 +149,7 @@ class Agent final : public ActorBase<Agent, AgentActor> {
   struct LocalTask {
     LoadId model = 0;
     int credit = 0;
+    RequestId request_number = 0;
     std::shared_ptr<Channel> channel;  // Null once it has its ending.
     std::optional<Chunk> next;         // Read ahead, since an ending needs no credit.
     std::optional<protocol::TaskEnding> ending;
@@ -295,7 +297,8 @@ class Agent final : public ActorBase<Agent, AgentActor> {
   void hear(protocol::Run& run) {
     const auto model = models_.find(run.model);
     if (model == models_.end()) return;  // The server is about to hear that.
-    LocalTask& task = tasks_[run.task] = {run.model, run.credit};
+    LocalTask& task = tasks_[run.task] = {run.model, run.credit, run.request_number};
+    if (run.stays) latest_outputs_.try_emplace(run.request_number);
     if (const auto error = error_from([&] { task.channel = submit(run, model->second); }))
       end({run.task, {}, failure(*error)});
     plan_status();
@@ -315,6 +318,8 @@ class Agent final : public ActorBase<Agent, AgentActor> {
     pass_on(cancel.task);
   }
 
+  void hear(protocol::Release& release) { latest_outputs_.erase(release.request_number); }
+
   static protocol::TaskEnding ending_of(Ending& ending) {
     protocol::TaskEnding ended;
     if (ending.cancelled) ended = failure(Error(ErrorCode::stopped, "the node cancelled it"));
@@ -325,7 +330,7 @@ class Agent final : public ActorBase<Agent, AgentActor> {
   }
 
   /// Reads as far as credit and the size of a frame allow. Returns whether there may be more.
-  bool read(LocalTask& task, protocol::Outputs& news) const {
+  bool read(LocalTask& task, protocol::Outputs& news) {
     std::size_t size = 0;
     for (; size < usual_frame; task.next.reset()) {
       if (!task.next) task.next = task.channel->try_pop();
@@ -336,8 +341,11 @@ class Agent final : public ActorBase<Agent, AgentActor> {
       }
       if (task.cancelled) continue;
       if (task.credit == 0) return false;
-      std::string bytes =
-          models_.at(task.model).codec->encode_output(std::get<Data>(*task.next).payload);
+      Payload& output = std::get<Data>(*task.next).payload;
+      std::string bytes = models_.at(task.model).codec->encode_output(output);
+      if (const auto kept = latest_outputs_.find(task.request_number);
+          kept != latest_outputs_.end())
+        kept->second = std::move(output);
       protocol::require_portable(bytes.size(), "an output");
       size += 8 + bytes.size();
       news.outputs.push_back(std::move(bytes));
@@ -379,6 +387,8 @@ class Agent final : public ActorBase<Agent, AgentActor> {
   Parting parting_;
   std::map<LoadId, UsedModel> models_;  // Loading or ready.
   std::map<TaskId, LocalTask> tasks_;
+  // Of the requests whose segments stay. A `StreamingModel` keeps their state while these live.
+  std::map<RequestId, Payload> latest_outputs_;
   std::string mismatch_;  // Of the last model whose files differed.
   std::future<State> state_;
   TimePoint status_at_ = TimePoint::max();

@@ -31,7 +31,9 @@ class Link final : public ActorBase<Link, LinkActor> {
     });
   }
 
-  void on_down(const caf::down_msg& /*down*/) {
+  void on_down(const caf::down_msg& down) {
+    if (const auto ended = staying_.extract(down.source))
+      return tell(protocol::Release{ended.mapped()});
     dismissed_ = true;
     quit();
   }
@@ -48,6 +50,7 @@ class Link final : public ActorBase<Link, LinkActor> {
     }
     setup_.line->close();
     tasks_.clear();
+    staying_.clear();
     supervisor_ = nullptr;
     setup_ = {};
   }
@@ -82,8 +85,12 @@ class Link final : public ActorBase<Link, LinkActor> {
       return slot_changes_.push_back({segment, SlotChange::left});
     }
     ids_[segment] = id;
-    tasks_[id] = {segment,           start.replica,   std::move(start.submission), start.request,
+    tasks_[id] = {start.claim,       start.replica,   std::move(start.submission), start.request,
                   start.policy_wait, start.slot_wait, config().max_unread_chunks};
+    if (start.stays && staying_.emplace(start.request.address(), segment.request).second)
+      watch(start.request);
+    // The node can't see the channel, so the request must know whom to tell when it drops a draft.
+    if (start.claim.is_draft) send(start.request, SegmentProgress{segment.index, {}, handle()});
     if (segment.index == 0) send(supervisor_, Reached{{segment.request}, Status::running});
   }
 
@@ -91,6 +98,9 @@ class Link final : public ActorBase<Link, LinkActor> {
   void on(Withdraw& withdraw) {
     for (auto next = ids_.lower_bound({withdraw.id, 0});
          next != ids_.end() && next->first.request == withdraw.id; ++next) {
+      RemoteTask& task = tasks_.at(next->second);
+      if (task.is_cancelled || !task.submission->channel->has_dropped(task.claim)) continue;
+      task.is_cancelled = true;
       tell(protocol::Cancel{next->second});
     }
   }
@@ -110,7 +120,7 @@ class Link final : public ActorBase<Link, LinkActor> {
 
  private:
   struct RemoteTask {
-    SegmentId segment;
+    Claim claim;
     LoadId model = 0;
     std::shared_ptr<const Submission> submission;
     RequestActor request;
@@ -118,6 +128,7 @@ class Link final : public ActorBase<Link, LinkActor> {
     Duration slot_wait{};
     int credit = 0;  // That the node has. With none the segment is paused.
     int owed = 0;
+    bool is_cancelled = false;
   };
 
   void log(const std::string& words) const {
@@ -168,6 +179,7 @@ class Link final : public ActorBase<Link, LinkActor> {
                       .served = claim.served,
                       .continues = claim.segment.index > 0,
                       .stays = start.stays,
+                      .request_number = claim.segment.request,
                       .pace = claim.pace};
     if (claim.due && claim.due != submission.due) run.wanted_in = *claim.due - now();
     if (submission.due) run.time_left = *submission.due - now();
@@ -180,11 +192,11 @@ class Link final : public ActorBase<Link, LinkActor> {
   /// Credit goes out once half of it is spent, which spares most segments a message.
   void pay(protocol::TaskId id, RemoteTask& task) {
     if (task.owed == 0 || task.owed < task.credit) return;
-    const auto on_room = [self = handle(), segment = task.segment] {
+    const auto on_room = [self = handle(), segment = task.claim.segment] {
       caf::anon_send(self, Credit{segment});
     };
     if (task.submission->way != Way::staged && !task.submission->channel->has_room(on_room)) return;
-    if (task.credit == 0) slot_changes_.push_back({task.segment, SlotChange::resumed});
+    if (task.credit == 0) slot_changes_.push_back({task.claim.segment, SlotChange::resumed});
     task.credit += task.owed;
     tell(protocol::More{id, std::exchange(task.owed, 0)});
   }
@@ -225,7 +237,7 @@ class Link final : public ActorBase<Link, LinkActor> {
     RemoteTask& task = tasks_.at(heard.task);
     const auto count = static_cast<int>(heard.outputs.size());
     bytes::require(count <= task.credit);
-    SegmentProgress progress{task.segment.index, decoded(heard.outputs, *task.submission),
+    SegmentProgress progress{task.claim.segment.index, decoded(heard.outputs, *task.submission),
                              handle()};
     if (heard.ending) {
       progress.ending = ending_of(std::move(*heard.ending), task);
@@ -233,15 +245,16 @@ class Link final : public ActorBase<Link, LinkActor> {
           std::chrono::duration<double, std::milli>(progress.ending->profile.device_share_ms));
     }
     const Duration device_time = progress.device_time;
-    pass_on(task, std::move(progress));
+    // The error that ends a cancelled draft must not end its request.
+    if (!task.is_cancelled) pass_on(task, std::move(progress));
     if (!heard.ending) {
       task.credit -= count;
-      if (task.credit == 0) slot_changes_.push_back({task.segment, SlotChange::paused});
+      if (task.credit == 0) slot_changes_.push_back({task.claim.segment, SlotChange::paused});
       return pay(heard.task, task);
     }
-    if (task.credit == 0) slot_changes_.push_back({task.segment, SlotChange::resumed});
-    slot_changes_.push_back({task.segment, SlotChange::left, device_time});
-    ids_.erase(task.segment);
+    if (task.credit == 0) slot_changes_.push_back({task.claim.segment, SlotChange::resumed});
+    slot_changes_.push_back({task.claim.segment, SlotChange::left, device_time});
+    ids_.erase(task.claim.segment);
     tasks_.erase(heard.task);
   }
 
@@ -277,6 +290,7 @@ class Link final : public ActorBase<Link, LinkActor> {
   std::map<LoadId, std::string> models_;  // Loading or ready, with their names.
   std::map<protocol::TaskId, RemoteTask> tasks_;
   std::map<SegmentId, protocol::TaskId> ids_;
+  std::map<caf::actor_addr, RequestId> staying_;  // Requests for which the node may keep state.
   protocol::TaskId last_task_ = 0;
   std::vector<SlotChange> slot_changes_;
 };

@@ -75,12 +75,13 @@ struct Run {
   messages::Duration served{};
   bool continues = false;
   bool stays = false;
+  messages::RequestId request_number = 0;  ///< The same for all segments of a request.
   messages::Pace pace = messages::Pace::none;
   std::optional<messages::Duration>
       wanted_in;  ///< Until its claim is due, if that is not its deadline.
 };
 TROUPE_FIELDS(Run, task, model, way, key, input, credit, request_id, caller, options, stream,
-              priority, time_left, served, continues, stays, pace, wanted_in)
+              priority, time_left, served, continues, stays, request_number, pace, wanted_in)
 
 struct More {
   TaskId task = 0;
@@ -93,7 +94,13 @@ struct Cancel {
 };
 TROUPE_FIELDS(Cancel, task)
 
-using ToNode = std::variant<Run, More, Cancel, Use, Drop>;
+/// A request whose segments stay has ended, so the node lets go of its latest output.
+struct Release {
+  messages::RequestId request_number = 0;
+};
+TROUPE_FIELDS(Release, request_number)
+
+using ToNode = std::variant<Run, More, Cancel, Use, Drop, Release>;
 
 struct TaskEnding {
   std::optional<ErrorCode> code;

@@ -9,7 +9,7 @@ namespace {
 /// start, so that a short request need not wait for one of them to end.
 bool fits(const Claim& claim, std::size_t bytes, std::size_t taken, std::size_t cache_bytes) {
   const bool is_later = claim.segment.index > 0 || claim.continues;
-  const std::size_t left_free = is_later && taken > 0 ? cache_bytes / 12 : 0;
+  const std::size_t left_free = is_later && taken > 0 && bytes > 0 ? cache_bytes / 12 : 0;
   return taken + bytes + left_free <= cache_bytes;
 }
 

@@ -66,8 +66,8 @@ def shapes_of(family: str) -> dict[str, tuple[int, ...]]:
     return weights | {f"{name}.bias": shapes[name][:1] for name in biased}
 
 
-def write(folder: Path, family: str) -> Path:
-    """`family` is audio8 or voxtral. Its text is made of `WORDS`."""
+def write(folder: Path, family: str, words: list[str] = WORDS) -> Path:
+    """`family` is audio8 or voxtral. Its text is made of `words`, which are 200."""
     folder.mkdir(parents=True)
     (folder / "config.json").write_text(json.dumps(config_of(family)))
     random = np.random.default_rng(1)
@@ -85,14 +85,16 @@ def write(folder: Path, family: str) -> Path:
         header[name] = {"dtype": "F32", "shape": shape, "data_offsets": (start, len(content))}
     text = json.dumps(header).encode()
     (folder / "model.safetensors").write_bytes(struct.pack("<Q", len(text)) + text + content)
-    name, tokenizer = ("tekken", _tekken()) if family == "voxtral" else ("tokenizer", _qwen())
+    name, tokenizer = (
+        ("tekken", _tekken(words)) if family == "voxtral" else ("tokenizer", _qwen(words))
+    )
     (folder / f"{name}.json").write_text(json.dumps(tokenizer))
     return folder
 
 
-def _tekken() -> dict[str, Any]:
+def _tekken(words: list[str]) -> dict[str, Any]:
     specials = {0: "<unk>", 1: "<s>", 2: "</s>", 11: "<pad>", 32: "[STREAMING_PAD]"}
-    pieces = [base64.b64encode(word.encode()).decode() for word in WORDS]
+    pieces = [base64.b64encode(word.encode()).decode() for word in words]
     return {
         "config": {"default_vocab_size": 1200, "default_num_special_tokens": 1000},
         "vocab": [{"rank": rank, "token_bytes": piece} for rank, piece in enumerate(pieces)],
@@ -100,8 +102,8 @@ def _tekken() -> dict[str, Any]:
     }
 
 
-def _qwen() -> dict[str, Any]:
-    vocabulary = {word.replace(" ", "\u0120"): number for number, word in enumerate(WORDS)}
+def _qwen(words: list[str]) -> dict[str, Any]:
+    vocabulary = {word.replace(" ", "\u0120"): number for number, word in enumerate(words)}
     return {
         "model": {"type": "BPE", "vocab": vocabulary, "merges": []},
         "decoder": {"type": "ByteLevel"},

@@ -7,13 +7,13 @@
 #include "speech/files/fingerprint.hpp"
 #include "speech/lockstep/sequence.hpp"
 #include "speech/text/token_table_maker.hpp"
+#include "troupe/streaming_model.hpp"
 
 namespace troupe::speech {
 namespace {
 
 constexpr std::size_t most_streams = 256;
 constexpr std::size_t working_bytes = std::size_t{256} << 20;
-constexpr std::chrono::seconds abandoned_after{5};
 
 struct MemoryPlan {
   int streams = 0;  // A quarter are for files.
@@ -51,6 +51,8 @@ struct LockstepFiles {
   WeightFiles weights;
 };
 
+int places_for_files(int streams) { return (streams + 3) / 4; }
+
 /// The end token would silence a stream while its sound goes on.
 std::vector<float> mask_of(const LockstepAssets& assets) {
   std::vector<float> mask(assets.shape.vocabulary);
@@ -59,20 +61,26 @@ std::vector<float> mask_of(const LockstepAssets& assets) {
 }
 
 /// Encoder and decoder both run in `step`, so that all streams are in one batch.
-class LockstepModel final : public StagedModel {
+class LockstepModel final : public StreamingModel {
  public:
   LockstepModel(std::unique_ptr<compute::Backend> backend, LockstepAssets assets,
                 const WeightFiles& files, const Device& device, int streams)
       : backend_(std::move(backend)),
         assets_(std::move(assets)),
-        limits_{.device = device.name, .cache_bytes = (streams + 3U) / 4, .usual_batch = streams},
+        limits_{.device = device.name,
+                .cache_bytes = places_for_files(streams) * assets_.stream_bytes,
+                .usual_batch = streams},
         network_(lockstep_loader(files, *backend_), assets_.shape, streams),
         mask_(backend_->upload(mask_of(assets_), assets_.shape.vocabulary)),
-        shelf_(streams - static_cast<int>(limits_.cache_bytes), abandoned_after) {
+        shelf_(streams - places_for_files(streams)) {
     backend_->synchronize();
   }
 
   Limits limits() const override { return limits_; }
+
+  std::size_t kept_cache_bytes() const override {
+    return shelf_.places_in_use() * assets_.stream_bytes;
+  }
 
   std::unique_ptr<Sequence> open(Payload segment) override {
     return open_sequence(assets_, shelf_, std::move(segment));
@@ -125,7 +133,8 @@ std::shared_ptr<StagedModel> load_lockstep(const std::filesystem::path& folder,
   const lockstep::Shape& shape = files.shape;
   auto backend = device.make_backend();
   const MemoryPlan plan = plan_memory(shape, *backend, device, cache_bytes);
-  LockstepAssets assets{shape, files.table, audio::MelSpectrogram(shape.mel_bins)};
+  LockstepAssets assets{shape, files.table, audio::MelSpectrogram(shape.mel_bins),
+                        lockstep::Network::stream_bytes(*backend, shape)};
   assets.protocol_for({});  // So that a tokenizer that does not fit fails the load.
   backend->reserve(plan.total_bytes);
   return std::make_shared<LockstepModel>(std::move(backend), std::move(assets), files.weights,

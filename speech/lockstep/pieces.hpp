@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct StreamText {
   bool is_missing = false;           ///< The replica does not have the stream up to that start.
   std::vector<std::int32_t> tokens;  ///< One for each new window.
   std::string text;
+  /// The model keeps the stream for as long as this lives. It does not leave the model's process.
+  std::shared_ptr<void> ticket;
 };
 
 }  // namespace troupe::speech

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "speech/lockstep/pieces.hpp"
+#include "speech/text/word_breaks.hpp"
 #include "speech/whisper/pieces.hpp"
 
 namespace troupe::speech {
@@ -17,11 +18,6 @@ std::unique_ptr<Hearing> open_hearing(const LockstepAssets& assets,
       TokenDecoder(assets.table, TokenDecoder::EndToken::is_ignored));
   for (const int token : known_tokens) hearing->decoder.push(token);
   return hearing;
-}
-
-/// From U+3000 on, scripts have no spaces, and each token is a word.
-bool continues_word(std::string_view text) {
-  return text.front() != ' ' && static_cast<unsigned char>(text.front()) < 0xE3;
 }
 
 /// A piece of a file is a stream of its own.
@@ -42,7 +38,7 @@ class PieceSequence final : public LockstepSequence {
     return go_on();
   }
 
-  std::size_t cache_bytes() const override { return 1; }  // The model's cache counts in streams.
+  std::size_t cache_bytes() const override { return assets_.stream_bytes; }
   LockstepStream& stream() override { return hearing_->stream; }
 
  private:
@@ -53,16 +49,28 @@ class PieceSequence final : public LockstepSequence {
         std::clamp(text_.start + period * (first_period() + windows_++), text_.start, text_.end);
     const std::string_view bytes = assets_.table->text(choice.token);
     if (bytes.empty()) return;
-    const bool goes_on = hearing_->decoder.holding() || continues_word(bytes);
-    if (text_.words.empty() || !goes_on)
-      text_.words.push_back({{.start = std::max(text_.start, end - period), .probability = 1}});
-    auto& [word, tokens] = text_.words.back();
+    if (!part_)
+      part_ = DecodedWord{{.start = std::max(text_.start, end - period), .probability = 1}};
+    auto& [word, tokens] = *part_;
     word.text += hearing_->decoder.push(choice.token);
     word.end = end;
     word.probability *= std::exp(choice.logprob);
     tokens.push_back({choice.token, std::string(bytes), choice.logprob});
     text_.avg_logprob += (choice.logprob - text_.avg_logprob) /
                          static_cast<float>(hearing_->decoder.visible_tokens());
+    if (hearing_->decoder.holding()) return;
+    add_to_words(std::move(*part_));
+    part_.reset();
+  }
+
+  void add_to_words(DecodedWord part) {
+    if (text_.words.empty() || starts_word(text_.words.back().word.text, part.word.text))
+      return text_.words.push_back(std::move(part));
+    auto& [word, tokens] = text_.words.back();
+    word.text += part.word.text;
+    word.end = part.word.end;
+    word.probability *= part.word.probability;
+    tokens.insert(tokens.end(), part.tokens.begin(), part.tokens.end());
   }
 
   /// Voxtral's prompt takes in the delay, and Audio8's does not.
@@ -71,12 +79,11 @@ class PieceSequence final : public LockstepSequence {
   }
 
   Payload conclude() override {
-    if (!text_.words.empty()) {
-      text_.words.back().word.text += hearing_->decoder.finish();
-      // Pieces are joined as they are, and a stream's first word has no space before it.
-      std::string& first = text_.words.front().word.text;
-      if (!first.empty() && continues_word(first)) first.insert(0, 1, ' ');
+    if (part_) {
+      part_->word.text += hearing_->decoder.finish();
+      add_to_words(std::move(*part_));
     }
+    if (!text_.words.empty()) space_first_word(text_.words.front().word.text);
     return PieceTexts{std::move(text_)};
   }
 
@@ -84,6 +91,7 @@ class PieceSequence final : public LockstepSequence {
   audio::Piece piece_;
   std::unique_ptr<Hearing> hearing_;
   PieceText text_;
+  std::optional<DecodedWord> part_;  // Tokens that do not yet make whole characters.
   int windows_ = 0;
 };
 
@@ -116,7 +124,7 @@ class LiveSequence final : public LockstepSequence {
     if (task_.is_last) {
       text_.text += entry_.stream->decoder.finish();
     } else {
-      shelf_.put(task_.stream, std::move(entry_));
+      text_.ticket = shelf_.put(task_.stream, std::move(entry_));
     }
     return std::move(text_);
   }

@@ -26,6 +26,7 @@ struct LockstepAssets {
   lockstep::Shape shape;
   std::shared_ptr<const TokenTable> table;
   audio::MelSpectrogram mel;
+  std::size_t stream_bytes = 0;  ///< Of cache, for a live stream or a piece of a file.
 };
 
 /// A stream, and its text so far.

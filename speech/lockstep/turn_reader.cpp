@@ -46,7 +46,8 @@ struct Turn {
   std::int64_t held_from;
   std::deque<std::int32_t> tokens;
   std::uint64_t stream = random_id();
-  std::int64_t opened_at;  // Where the model's stream starts.
+  std::shared_ptr<void> ticket;  // Holds the stream's place in the model.
+  std::int64_t opened_at;        // Where the model's stream starts.
   std::int64_t sent_to;
   bool has_ended = false;
   bool is_dropped = false;
@@ -112,6 +113,7 @@ class LockstepTurnReader final : public TurnReader {
     auto heard = std::any_cast<StreamText>(std::move(output));
     is_running_ = false;
     Turn& turn = turns_.front();
+    turn.ticket = std::move(heard.ticket);
     if (heard.is_missing) {
       turn.stream = random_id();
       turn.opened_at = turn.sent_to = turn.held_from;

@@ -1,5 +1,5 @@
 troupe_library(text
   SOURCES languages.cpp pattern.cpp sentences.cpp tekken.cpp token_decoder.cpp token_table.cpp
           token_table_file.cpp token_table_maker.cpp tokenizer.cpp utf8.cpp vocabulary.cpp
-          word_splitter.cpp
-  LINKS Troupe::digest Troupe::model_files PkgConfig::TroupePCRE2)
+          word_breaks.cpp word_splitter.cpp
+  LINKS Troupe::digest Troupe::model_files PkgConfig::TroupePCRE2 PkgConfig::TroupeUtf8proc)

@@ -19,10 +19,16 @@ namespace speech {
 
 TROUPE_FIELDS(PieceTask, piece, options, is_draft)
 TROUPE_FIELDS(StreamTask, stream, start, samples, known_tokens, is_last, options)
-TROUPE_FIELDS(StreamText, is_missing, tokens, text)
 TROUPE_FIELDS(DecodedWord, word, tokens)
 TROUPE_FIELDS(PieceText, start, end, overlaps_next, language, words, temperature, avg_logprob,
               compression_ratio, no_speech_prob, translated)
+
+/// All but the ticket, which stays on the node.
+template <class Value>
+  requires std::is_same_v<const Value, const StreamText>
+auto fields_of(Value& heard) {  // NOLINT(misc-use-internal-linkage): found by its argument.
+  return std::tie(heard.is_missing, heard.tokens, heard.text);
+}
 
 namespace {
 

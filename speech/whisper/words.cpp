@@ -7,8 +7,8 @@
 #include <cmath>
 #include <utility>
 
-#include "speech/text/category.hpp"
 #include "speech/text/token_decoder.hpp"
+#include "speech/text/word_breaks.hpp"
 
 namespace troupe::speech {
 namespace {
@@ -21,54 +21,8 @@ double likely_length(const Word& word) {
   return 1 + 0.5 * static_cast<double>(digits);
 }
 
-std::u32string characters_of(std::string_view text) {
-  std::u32string characters;
-  while (!text.empty()) {
-    utf8proc_int32_t character = 0;
-    const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                       std::ssize(text), &character);
-    if (size <= 0) break;
-    characters.push_back(character);
-    text.remove_prefix(size);
-  }
-  return characters;
-}
-
-bool is_letter_or_digit(char32_t character) {
-  const auto category = category_of(character);
-  return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO;
-}
-
 bool is_one_of(char32_t character, std::u32string_view set) {
   return set.find(character) != std::u32string_view::npos;
-}
-
-bool is_opening(char32_t character) {
-  const auto category = category_of(character);
-  return category == UTF8PROC_CATEGORY_PS || category == UTF8PROC_CATEGORY_PI;
-}
-
-/// Thai, Lao, Tibetan, Myanmar, Khmer, and Chinese and Japanese with their punctuation.
-bool is_unspaced(char32_t character) {
-  constexpr std::array<std::array<char32_t, 2>, 6> ranges{{{0x0E00, 0x109F},
-                                                           {0x1780, 0x17FF},
-                                                           {0x2E80, 0x9FFF},
-                                                           {0xF900, 0xFAFF},
-                                                           {0xFF00, 0xFF9F},
-                                                           {0x20000, 0x3FFFF}}};
-  return std::ranges::any_of(
-      ranges, [&](auto range) { return character >= range[0] && character <= range[1]; });
-}
-
-/// `word` is the text so far; neither is empty.
-bool starts_word(const std::u32string& word, const std::u32string& next) {
-  if (std::ranges::none_of(word, is_letter_or_digit)) return false;
-  // French sets some closing marks after a space.
-  if (next.front() == U' ') return next.size() < 2 || !is_one_of(next[1], U"?!:;»");
-  if (!is_unspaced(word.back()) && !is_unspaced(next.front())) return false;
-  const auto category = category_of(next.front());
-  const bool is_mark = category >= UTF8PROC_CATEGORY_MN && category <= UTF8PROC_CATEGORY_ME;
-  return is_opening(next.front()) || (is_letter_or_digit(next.front()) && !is_mark);
 }
 
 /// Alignment starts at the first frame, and can leave the first word there, seconds too early.
@@ -102,8 +56,7 @@ std::vector<DecodedWord> group_words(std::span<const TimedToken> tokens,
     text += decoder.push(tokens[last].id);
     // A character that the model left unfinished is left out.
     if (decoder.holding() && last + 1 < tokens.size()) continue;
-    if (words.empty() || (!text.empty() && starts_word(characters_of(words.back().word.text),
-                                                       characters_of(text)))) {
+    if (words.empty() || starts_word(words.back().word.text, text)) {
       words.push_back({{"", tokens[first].start}, {}});
     }
     DecodedWord& current = words.back();
@@ -116,6 +69,7 @@ std::vector<DecodedWord> group_words(std::span<const TimedToken> tokens,
     }
   }
   for (auto& [word, own] : words) word.probability /= static_cast<float>(own.size());
+  if (!words.empty()) space_first_word(words.front().word.text);
   return words;
 }
 

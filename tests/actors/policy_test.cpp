@@ -242,6 +242,9 @@ BOOST_AUTO_TEST_CASE(a_long_input_leaves_cache_for_a_short_one) {
   Seating empty(config, 16, 120);
   empty.wait_for_seat({.segment = {1, 7}}, 120);
   BOOST_TEST(empty.seat_in_order({}).size() == 1);
+  // A lock-step stream's segment needs no cache, so a full one does not hold it up.
+  empty.wait_for_seat({.segment = {2, 7}}, 0);
+  BOOST_TEST(empty.seat_in_order({}).size() == 1);
 }
 
 }  // namespace

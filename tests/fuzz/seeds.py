@@ -33,7 +33,7 @@ def cluster() -> list[bytes]:
     return [
         named("hello", b"\1\0\0\0" + text),
         named("welcome", text + b"\1"),
-        named("to node", bytes(21) + text * 2 + bytes(4) + text * 2 + one + text * 2 + bytes(18)),
+        named("to node", bytes(21) + text * 2 + bytes(4) + text * 2 + one + text * 2 + bytes(26)),
         named("to node", b"\1" + bytes(12)),
         named("to node", b"\3" + one + text * 3),
         named("to server", b"\0" + one + one + text + b"\1\1" + bytes(4) + text * 2 + bytes(168)),

@@ -2,6 +2,8 @@
 #include <deque>
 
 #include "tests/simulation/rig.hpp"
+#include "troupe/codec.hpp"
+#include "troupe/streaming_model.hpp"
 
 // A host's own live adapter. Its input is numbers, and a segment takes as many steps as it says.
 namespace troupe::simulation {
@@ -19,8 +21,21 @@ struct Input {
 
   std::deque<std::pair<int, bool>> waiting;
   bool is_closed = false;
+  bool stays = false;
   std::function<void()> ring;
 };
+
+struct Counted {
+  int steps = 0;
+  std::shared_ptr<void> ticket;
+};
+
+/// The codec leaves the ticket out.
+template <class Value>
+  requires std::is_same_v<const Value, const Counted>
+auto fields_of(Value& counted) {
+  return std::tie(counted.steps);
+}
 
 class NumberSegmenter final : public LiveSegmenter {
  public:
@@ -42,15 +57,20 @@ class NumberSegmenter final : public LiveSegmenter {
     if (heard_.empty()) return {};
     const int steps = heard_.front().first;
     heard_.pop_front();
-    return {steps};
+    return {.segment = steps, .stays = input_.stays};
   }
 
-  std::vector<Payload> join(Payload output) override { return {std::move(output)}; }
+  std::vector<Payload> join(Payload output) override {
+    latest_ = std::any_cast<Counted>(std::move(output));
+    return {latest_.steps};
+  }
+
   std::vector<Payload> finish() override { return {}; }
 
  private:
   Input& input_;
   std::deque<std::pair<int, bool>> heard_;
+  Counted latest_;
 };
 
 struct Counting final : Sequence {
@@ -59,11 +79,12 @@ struct Counting final : Sequence {
   int left;
 };
 
-/// A step takes one member, and 10 ms.
-struct Counter final : StagedModel {
+/// A step takes one member, and 10 ms. It keeps 100 bytes for its latest output's ticket.
+struct Counter final : StreamingModel {
   Counter(World& world, int& steps) : world(world), steps(steps) {}
 
   Limits limits() const override { return {.usual_batch = 3, .step_batch = 1}; }
+  std::size_t kept_cache_bytes() const override { return ticket.expired() ? 0 : 100; }
   std::unique_ptr<Sequence> open(Payload segment) override {
     return std::make_unique<Counting>(std::any_cast<int>(segment));
   }
@@ -72,12 +93,15 @@ struct Counter final : StagedModel {
     world.spend(10ms);
     ++steps;
     auto& own = static_cast<Counting&>(*batch.front());
-    --own.left;
-    return {own.left > 0 ? Progress{Need::decode} : Progress{Need::nothing, {own.steps}}};
+    if (--own.left > 0) return {Progress{Need::decode}};
+    const Counted counted{own.steps, std::make_shared<char>()};
+    ticket = counted.ticket;
+    return {Progress{Need::nothing, {counted}}};
   }
 
   World& world;
   int& steps;
+  std::weak_ptr<void> ticket;
 };
 
 struct CounterAdapter final : Adapter {
@@ -94,7 +118,12 @@ struct CounterAdapter final : Adapter {
     return std::make_shared<Counter>(world, steps);
   }
 
+  std::shared_ptr<const Codec> codec() const override {
+    return has_codec ? std::make_shared<PlainCodec<int, Counted>>() : nullptr;
+  }
+
   World& world;
+  bool has_codec = false;
   int steps = 0;
   int loads = 0;
 };
@@ -117,9 +146,22 @@ struct Stream {
 };
 
 struct LiveRig {
-  explicit LiveRig(std::uint64_t seed = 0)
+  explicit LiveRig(std::uint64_t seed = 0, bool works_on_a_node = false)
       : rig({.segments_ahead = 1, .max_segments_per_request = 3, .stop_grace = grace}, seed) {
+    adapter->has_codec = works_on_a_node;
     rig.runtime.add_adapter("count", adapter);
+    if (!works_on_a_node) return;
+    rig.take_nodes(false);
+    rig.add_node().runtime.add_adapter("count", adapter);
+    rig.world.run_for(1ms);
+    rig.get(rig.runtime.load("count", ""));
+    rig.world.run_for(10ms);
+  }
+
+  /// Of the runtime that does the work.
+  JobsState jobs() {
+    return rig.get((rig.machines.empty() ? rig.runtime : rig.machines.front().runtime).state())
+        .jobs;
   }
 
   Stream& open() {
@@ -162,6 +204,38 @@ BOOST_FIXTURE_TEST_CASE(a_segment_drops_the_draft_before_it_and_passes_other_dra
   BOOST_TEST(adapter->steps < 3 + 50 + 60 + 5 + 10);
 }
 
+BOOST_AUTO_TEST_CASE(a_stale_draft_on_a_node_is_cancelled_and_its_stream_goes_on) {
+  for (int seed = 0; seed < 30; ++seed) {
+    LiveRig live(seed, true);
+    Stream& stream = live.open();
+    stream.input.push(2);
+    stream.input.push(1000, true);
+    // From before the draft is cut until it is well under way.
+    live.rig.world.run_for(seed * seed * 100us);
+    stream.input.push(5);
+    BOOST_TEST(live.await(stream, {2, 5}, 200ms), "seed " << seed);
+    live.rig.world.run_for(1min);
+    BOOST_TEST(live.adapter->steps < 20, "seed " << seed);
+    BOOST_TEST((live.rig.state().slots_in_use == 0 && live.jobs().job_count == 0), "seed " << seed);
+    BOOST_TEST((stream.numbers().size() == 2 && !stream.ending), "seed " << seed);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(state_that_stays_is_kept_and_reported_until_its_request_ends) {
+  for (const bool works_on_a_node : {false, true}) {
+    LiveRig live(0, works_on_a_node);
+    Stream& stream = live.open();
+    stream.input.stays = true;
+    stream.input.push(2);
+    BOOST_TEST(live.await(stream, {2}, 100ms));
+    live.rig.world.run_for(20s);
+    BOOST_TEST(live.jobs().reserved_cache_bytes == 100U);
+    stream.handle->cancel();
+    live.rig.world.run_for(10ms);
+    BOOST_TEST(live.jobs().reserved_cache_bytes == 0U);
+  }
+}
+
 BOOST_FIXTURE_TEST_CASE(a_new_stream_passes_a_backlog_of_files_however_old, LiveRig) {
   std::list<Handle> files;
   for (int i = 0; i < 2000; ++i) files.push_back(rig.runtime.submit({"count", "", 2}));
@@ -196,8 +270,9 @@ BOOST_FIXTURE_TEST_CASE(a_stop_waits_for_a_stream_no_longer_than_its_grace, Live
 }
 
 BOOST_AUTO_TEST_CASE(in_any_order_of_events_each_segment_comes_once_and_no_draft_after_it) {
-  for (int seed = 0; seed < 100; ++seed) {
-    LiveRig live(seed);
+  for (int seed = 0; seed < 200; ++seed) {
+    const bool works_on_a_node = seed >= 100;
+    LiveRig live(seed, works_on_a_node);
     World& world = live.rig.world;
     const std::array streams{&live.open(), &live.open(), &live.open()};
     std::array<std::vector<int>, 3> pushed;
@@ -206,8 +281,10 @@ BOOST_AUTO_TEST_CASE(in_any_order_of_events_each_segment_comes_once_and_no_draft
       const bool is_draft = world.below(2) == 0;
       streams.at(chosen)->input.push(steps, is_draft);
       if (!is_draft) pushed.at(chosen).push_back(steps);
+      if (works_on_a_node && steps == 10) live.rig.machines.front().cut_off(150ms);
       world.run_for(world.below(3) * world.below(60) * 1ms);
     }
+    if (works_on_a_node) world.run_for(10s);
     live.rig.runtime.begin_stop();
     world.run_for(3s);
     for (std::size_t i = 0; i < streams.size(); ++i) {

@@ -12,8 +12,6 @@
 namespace troupe {
 namespace {
 
-using namespace std::chrono_literals;
-
 struct Call {
   explicit Call(const LiveOptions& options = {}) : handle(open(options)) {}
 
@@ -83,14 +81,16 @@ BOOST_AUTO_TEST_CASE(a_full_queue_refuses_without_waiting_and_tells_when_it_has_
   BOOST_TEST((samples == 20'000 && told == 1 && !audio.push(bytes)));
 }
 
-BOOST_AUTO_TEST_CASE(a_shelf_makes_room_only_by_what_was_abandoned) {
-  speech::Shelf<int> shelf(2, 5s);
-  const auto start = std::chrono::steady_clock::now();
-  const auto running = shelf.add(std::make_unique<int>(1), start);
-  shelf.put(7, shelf.add(std::make_unique<int>(2), start), start);
-  BOOST_TEST(test::fails_with(ErrorCode::overloaded, {"2 live streams"},
-                              [&] { shelf.add(nullptr, start + 4s); }));
-  shelf.add(nullptr, start + 5s);
+BOOST_AUTO_TEST_CASE(a_shelf_keeps_a_stream_for_exactly_as_long_as_its_ticket_lives) {
+  speech::Shelf<int> shelf(2);
+  const auto running = shelf.add(std::make_unique<int>(1));
+  auto ticket = shelf.put(7, shelf.add(std::make_unique<int>(2)));
+  BOOST_TEST(
+      test::fails_with(ErrorCode::overloaded, {"2 live streams"}, [&] { shelf.add(nullptr); }));
+  BOOST_TEST(shelf.places_in_use() == 2U);
+  ticket = nullptr;
+  BOOST_TEST(shelf.places_in_use() == 1U);
+  shelf.add(nullptr);
   BOOST_TEST(!shelf.take(7).stream);
 }
 

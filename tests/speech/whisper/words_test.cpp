@@ -37,6 +37,12 @@ BOOST_AUTO_TEST_CASE(words_keep_their_punctuation) {
   BOOST_TEST(split(" 안녕하세요 여러분") == " 안녕하세요| 여러분|");
 }
 
+BOOST_AUTO_TEST_CASE(korean_is_parted_at_spaces_and_from_the_piece_before) {
+  BOOST_TEST(split("안녕하세요ㅋㅋ 여러분") == " 안녕하세요ㅋㅋ| 여러분|");
+  BOOST_TEST(split("Hello there") == " Hello| there|");
+  BOOST_TEST(split("你好").starts_with("你"));
+}
+
 BOOST_AUTO_TEST_CASE(a_character_that_spans_tokens_is_never_split) {
   BOOST_TEST_REQUIRE(tokenizer().encode("鬱").size() > 1);
   BOOST_TEST(split("鬱蒼「麒麟」。") == "鬱|蒼|「麒|麟」。|");
