@@ -15,8 +15,12 @@ class Target:
     """The length of the quick run, which should take a few seconds."""
 
 
-# What these sources get from CMake, for the sake of their libraries.
+# What these sources need for the sake of their libraries.
 SOURCE_FLAGS = {
+    **dict.fromkeys(
+        ["config/config_file.cpp", "config/yaml_document.cpp", "bench/load/scenario_file.cpp"],
+        "-fsanitize-coverage-ignorelist=tests/fuzz/yaml_ignorelist.txt",
+    ),
     "audio/power_spectrum.cpp": "-I/usr/include/kissfft -Dkiss_fft_scalar=float",
     "speech/piper/onnx_file.cpp": "-DONNX_NAMESPACE=onnx -DONNX_ML=1",
 }
@@ -39,6 +43,7 @@ TARGETS = {
             b'Content-Disposition: form-data; name="file"; filename="a\\"%22.wav"\r\n\r\n'
             b"RIFF\r\n-\r\n--\r\n--b\r\ncontent-disposition:form-data;name=model\r\n\r\n--b--\r\n"
         ],
+        runs=10_000,
     ),
     "syntax": Target(SYNTAX, [b'a/b; c="d\\"e"; f=g; h', b"b=%2&a=%41", b"[::1]:80", b" -0.5e0"]),
     "wire": Target(

@@ -15,6 +15,10 @@ SECONDS = os.environ.get("FUZZ_SECONDS")
 # As in a release build, Beast's assertions are off: one fails for a valid, empty body in chunks.
 COMPILE = ["ccache", "clang++-19", "-std=c++20", "-O1", "-g1", "-I.", "-Iinclude", "-DNDEBUG"]
 SANITIZE = ["-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]
+# Addresses differ from run to run, so a run can only be repeated if they do not steer it. They would
+# through the depth of the stack, and through the values that are compared.
+COMPILE += ["-fno-sanitize-coverage=stack-depth"]
+REPEATABLE = ["-seed=1", "-use_cmp=0"]
 
 
 def build(name: str, folder: Path) -> Path:
@@ -44,12 +48,12 @@ def test_every_target_is_run():
 
 @pytest.mark.parametrize("name", TARGETS)
 def test_a_parser_keeps_its_promises(name, programs, tmp_path):
-    for number, seed in enumerate(TARGETS[name].seeds):
-        (tmp_path / f"seed-{number}").write_bytes(seed)
-    # Compared values include addresses, which differ from run to run, so the quick run uses none.
-    quick = ["-seed=1", f"-runs={TARGETS[name].runs}", "-use_cmp=0", "-reload=0"]
-    length = [f"-max_total_time={SECONDS}"] if SECONDS else quick
-    command = [build(name, programs), *length, "-timeout=60", tmp_path]
+    target = TARGETS[name]
+    seeds = {f"seed-{number}": seed for number, seed in enumerate(target.seeds)}
+    for file, seed in seeds.items():
+        (tmp_path / file).write_bytes(seed)
+    length = [f"-max_total_time={SECONDS}"] if SECONDS else [f"-runs={target.runs}", *REPEATABLE]
+    command = [build(name, programs), *length, "-timeout=60", f"-seed_inputs={','.join(seeds)}"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, f"{done.stderr[-6000:]}\nThe input is kept in {tmp_path}"
     print(name, re.search(r"#\d+\s+DONE.*", done.stderr)[0])
