@@ -39,8 +39,10 @@ vits::Parameter take_values(onnx::TensorProto& tensor, const std::filesystem::pa
                         reinterpret_cast<char*>(parameter.values.data()));
   }
   double count = 1;
-  for (const std::int64_t size : parameter.shape)
-    count *= static_cast<double>(std::max<std::int64_t>(size, 0));
+  for (const std::int64_t size : parameter.shape) {
+    if (size < 0) throw file_error(file, "the tensor " + tensor.name() + " has a negative size");
+    count *= static_cast<double>(size);
+  }
   if (count != static_cast<double>(parameter.values.size()))
     throw file_error(file, "the tensor " + tensor.name() + " lacks values, or has too many");
   const WeightScan scan = scan_weights(parameter.values);
