@@ -61,6 +61,10 @@ void check_whisper(std::string_view input) {
     require(all_below(shape.vocabulary, ids) && all_below(shape.vocabulary, config.suppressed) &&
                 all_below(shape.vocabulary, config.suppressed_at_start),
             "every id is one of the model's");
+    const std::string& language = config.default_task.language;
+    require(language.empty() || tokens.languages.contains(language) ||
+                (language == "en" && !config.multilingual()),
+            "a model knows its own default language");
     require(!config.alignment_heads.empty(), "some head aligns the words");
     for (const auto& [layer, head] : config.alignment_heads) {
       require(layer < shape.decoder.layers && head < shape.decoder.heads,
@@ -109,7 +113,7 @@ void check_tokenizer(std::string_view input) {
 /// Likewise.
 void check_vocabulary(std::string_view input) {
   const std::string_view text = take_line(input);
-  with_files(input, {"vocab.json", "merges.txt", "added_tokens.json"},
+  with_files(input, {"vocab.json", "merges.txt", "added_tokens.json", "tokenizer_config.json"},
              [&](const fs::path& folder) { check_tokenizer_in(folder, text); });
 }
 

@@ -1,4 +1,4 @@
-"""Inputs that their parsers accept, for the targets whose first line names one of several."""
+"""The first inputs of the targets that have several parsers. Nearly all are valid ones."""
 
 import json
 import struct
@@ -28,10 +28,10 @@ def cluster() -> list[bytes]:
     # As `to_bytes` writes them. A count has eight bytes, and zeros are any value at its plainest.
     one, text = struct.pack("<Q", 1), struct.pack("<Q2s", 2, b"en")
     samples = struct.pack("<Q2f", 2, 0.5, -0.5)
-    options = text + b"\0" + text + bytes(13) + one + text
+    options = text + b"\0" + text + bytes(13) + one + text + b"\0"
     word = text + bytes(20) + one + bytes(4) + text + bytes(4)
     return [
-        named("hello", b"\1\0\0\0" + text),
+        named("hello", b"\2\0\0\0" + text),
         named("welcome", text + b"\1"),
         named("to node", bytes(21) + text * 2 + bytes(4) + text * 2 + one + text * 2 + bytes(26)),
         named("to node", b"\1" + bytes(12)),
@@ -41,7 +41,7 @@ def cluster() -> list[bytes]:
         named("to server", b"\2" + one + text * 2 + bytes(16)),
         named("input", b"\0" + one + samples + b"\0" + options + b"\1"),
         named("input", b"\1" + one * 2 + samples * 2 + b"\0" + options),
-        named("output", b"\0" + one + bytes(17) + text + one + word + bytes(16)),
+        named("output", b"\0" + one + bytes(17) + text + one + word + bytes(17)),
         named("output", b"\1\0" + samples + text),
         named("greeting", "troupe tcp\nmore"),
         named("greeting", "troupe tls\n"),
@@ -137,7 +137,15 @@ def _onnx() -> list[bytes]:
         return _field(7, _field(1, node + strides) + _field(5, tensor))
 
     convolution = graph(b"Conv", b"x", b"w", b"a.bias", values_field=4)
-    return [convolution + graph(b"Identity", b"w"), graph(b"Gather", b"w"), graph(b"Exp", b"w")]
+    minus_one = b"\xff" * 9 + b"\1"
+    return [
+        convolution + graph(b"Identity", b"w"),
+        graph(b"Gather", b"w"),
+        graph(b"Exp", b"w"),
+        _field(
+            7, _field(5, _field(1, minus_one) + _field(2, 1))
+        ),  # A negative size, to be refused.
+    ]
 
 
 def _whisper(tokens: dict) -> list[bytes]:
@@ -150,19 +158,24 @@ def _whisper(tokens: dict) -> list[bytes]:
         "eos_token_id": [3],
         "lang_to_id": {"<|en|>": 5},
         "task_to_id": {"transcribe": 7},
-        "language": "en",
-        "forced_decoder_ids": [[1, 5], [2, 7]],
+        "forced_decoder_ids": [[1, 5], [2, 6], [3, None]],
         "suppress_tokens": [1],
         "begin_suppress_tokens": [3],
         "alignment_heads": [[1, 0]],
     }
-    return [named("whisper", sizes, tokens), named("whisper", sizes, tokens, generation)]
+    return [
+        named("whisper", sizes, tokens),
+        named("whisper", sizes, tokens, generation),
+        named("whisper", sizes, tokens, generation | {"language": "English", "task": "translate"}),
+    ]
 
 
 def model_files() -> list[bytes]:
     vocabulary = {"a": 0, "Ġ": 1, "Ġa": 2}
     specials = "endoftext startoftranscript en translate transcribe startofprev - notimestamps"
     added = [{"id": 3 + n, "content": f"<|{name}|>"} for n, name in enumerate(specials.split())]
+    added.append({"id": 11, "content": "[laughs]", "special": False})
+    added_files = {"<|en|>": 3, "[laughs]": 4}, {"added_tokens_decoder": {"4": {"special": False}}}
     tokens = {"model": {"vocab": vocabulary, "merges": [["Ġ", "a"]]}, "added_tokens": added}
     tekken = {
         "config": {"default_vocab_size": 7, "default_num_special_tokens": 5},
@@ -191,7 +204,7 @@ def model_files() -> list[bytes]:
         named("lockstep", {"model_type": "audio8_asr_infinite", "projection_size": 128, **stacks}),
         named("shards", {"weight_map": {"a": "one.safetensors", "b": "two.safetensors"}}),
         named("tokenizer", "a a's é\n" + json.dumps(tokens | {"decoder": {"type": "ByteLevel"}})),
-        named("vocabulary", "a a\n" + json.dumps(vocabulary), "#version\nĠ a\n", {"<|en|>": 3}),
+        named("vocabulary", "a a\n" + json.dumps(vocabulary), "#version\nĠ a\n", *added_files),
         named("table", tekken, {"text_config": {"vocab_size": 9}}),
         named("table", tokens),
         named("voice", voice),

@@ -15,12 +15,8 @@ class Target:
     """The length of the quick run, which should take a few seconds."""
 
 
-# What these sources need for the sake of their libraries.
+# What these sources get from CMake, for the sake of their libraries.
 SOURCE_FLAGS = {
-    **dict.fromkeys(
-        ["config/config_file.cpp", "config/yaml_document.cpp", "bench/load/scenario_file.cpp"],
-        "-fsanitize-coverage-ignorelist=tests/fuzz/yaml_ignorelist.txt",
-    ),
     "audio/power_spectrum.cpp": "-I/usr/include/kissfft -Dkiss_fft_scalar=float",
     "speech/piper/onnx_file.cpp": "-DONNX_NAMESPACE=onnx -DONNX_ML=1",
 }
@@ -147,5 +143,6 @@ TARGETS = {
         f" speech/files/json_settings.cpp {SAFETENSORS} {TOKEN_TABLE}",
         seeds.model_files(),
         "-lboost_json -lcrypto -lpcre2-8 -lutf8proc -lonnx_proto -lprotobuf",
+        runs=10_000,
     ),
 }

@@ -15,9 +15,9 @@ SECONDS = os.environ.get("FUZZ_SECONDS")
 # As in a release build, Beast's assertions are off: one fails for a valid, empty body in chunks.
 COMPILE = ["ccache", "clang++-19", "-std=c++20", "-O1", "-g1", "-I.", "-Iinclude", "-DNDEBUG"]
 SANITIZE = ["-fsanitize=fuzzer,address,undefined", "-fno-sanitize-recover=all"]
-# Addresses differ from run to run, so a run can only be repeated if they do not steer it. They would
-# through the depth of the stack, and through the values that are compared.
-COMPILE += ["-fno-sanitize-coverage=stack-depth"]
+# Addresses differ from run to run, so they must not steer one that is to be repeated. They would
+# through the depth of the stack, the cache of the vptr check, and the values that are compared.
+SANITIZE += ["-fno-sanitize-coverage=stack-depth", "-fno-sanitize=vptr"]
 REPEATABLE = ["-seed=1", "-use_cmp=0"]
 
 
