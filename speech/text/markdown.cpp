@@ -35,50 +35,74 @@ std::string text_of_entity(std::string_view entity) {
   return {bytes.begin(), bytes.begin() + utf8proc_encode_char(code, bytes.data())};
 }
 
+/// A short text can stand for a vast one: each row of a table is filled up to the width of its
+/// head, and each use of a link's label repeats the address. It may grow by this many bytes.
+constexpr std::ptrdiff_t most_growth = 4 << 20;
+
 class Reader {
  public:
   std::string read(std::string_view text) {
-    const auto pass = [](MD_SPANTYPE, void*, void*) { return 0; };
+    room_ = std::ssize(text) + most_growth;
     const MD_PARSER parser{
         // An ordinary text may have angle brackets, and paragraphs that are indented.
         .flags = MD_FLAG_NOHTML | MD_FLAG_NOINDENTEDCODEBLOCKS | MD_FLAG_TABLES |
                  MD_FLAG_STRIKETHROUGH | MD_FLAG_TASKLISTS,
-        .enter_block =
-            [](MD_BLOCKTYPE type, void* detail, void* self) {
-              static_cast<Reader*>(self)->enter(type, detail);
-              return 0;
-            },
+        .enter_block = [](MD_BLOCKTYPE type, void* detail,
+                          void* self) { return static_cast<Reader*>(self)->enter(type, detail); },
         .leave_block =
             [](MD_BLOCKTYPE type, void*, void* self) {
               static_cast<Reader*>(self)->leave(type);
               return 0;
             },
-        .enter_span = pass,
-        .leave_span = pass,
+        .enter_span = [](MD_SPANTYPE type, void* detail,
+                         void* self) { return static_cast<Reader*>(self)->enter(type, detail); },
+        .leave_span = [](MD_SPANTYPE, void*, void*) { return 0; },
         .text =
             [](MD_TEXTTYPE type, const char* first, MD_SIZE size, void* self) {
               static_cast<Reader*>(self)->take(type, {first, size});
               return 0;
             }};
-    if (md_parse(text.data(), static_cast<MD_SIZE>(text.size()), &parser, this) != 0)
-      throw Error(ErrorCode::internal, "the text could not be read");
+    const int status = md_parse(text.data(), static_cast<MD_SIZE>(text.size()), &parser, this);
+    if (room_ < 0) {
+      throw Error(ErrorCode::invalid_input,
+                  "the text's Markdown tables or links are over 4 MiB when written out");
+    }
+    if (status != 0) throw std::bad_alloc();
     return std::move(words_);
   }
 
  private:
-  void enter(MD_BLOCKTYPE type, const void* detail) {
+  /// Returns what md4c expects of a callback: 0 to go on.
+  int use_room(std::ptrdiff_t bytes) { return (room_ -= bytes) < 0 ? -1 : 0; }
+
+  int enter(MD_SPANTYPE type, const void* detail) {
+    const auto size_of = [](const MD_ATTRIBUTE& address, const MD_ATTRIBUTE& title) {
+      return std::ptrdiff_t{address.size} + title.size;
+    };
+    if (type == MD_SPAN_A) {
+      const auto* link = static_cast<const MD_SPAN_A_DETAIL*>(detail);
+      return use_room(size_of(link->href, link->title));
+    }
+    if (type != MD_SPAN_IMG) return 0;
+    const auto* image = static_cast<const MD_SPAN_IMG_DETAIL*>(detail);
+    return use_room(size_of(image->src, image->title));
+  }
+
+  int enter(MD_BLOCKTYPE type, const void* detail) {
     if (type == MD_BLOCK_UL) lists_.emplace_back();
     if (type == MD_BLOCK_OL)
       lists_.emplace_back(static_cast<const MD_BLOCK_OL_DETAIL*>(detail)->start);
     if (type == MD_BLOCK_UL || type == MD_BLOCK_OL) end_line(true);
-    if (type != MD_BLOCK_LI) return;
-    if (auto& number = lists_.back()) words_.append(std::to_string((*number)++)).append(": ");
+    if (type == MD_BLOCK_LI) {
+      if (auto& number = lists_.back()) words_.append(std::to_string((*number)++)).append(": ");
+    }
+    return use_room(type == MD_BLOCK_TD ? 1 : 0);
   }
 
   void leave(MD_BLOCKTYPE type) {
     if (type == MD_BLOCK_UL || type == MD_BLOCK_OL) lists_.pop_back();
     if (type == MD_BLOCK_TH || type == MD_BLOCK_TD) {
-      words_ += ", ";
+      if (!words_.ends_with(", ")) words_ += ", ";
       return;
     }
     if (type == MD_BLOCK_TR && words_.ends_with(", ")) words_.resize(words_.size() - 2);
@@ -104,6 +128,7 @@ class Reader {
   }
 
   std::string words_;
+  std::ptrdiff_t room_ = 0;
   std::vector<std::optional<unsigned>> lists_;  // The next number of each that has numbers.
 };
 

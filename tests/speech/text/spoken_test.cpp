@@ -5,6 +5,7 @@
 #include "speech/text/sentences.hpp"
 #include "speech/text/spoken_english.hpp"
 #include "speech/text/utf8.hpp"
+#include "tests/support/errors.hpp"
 
 namespace troupe::speech {
 namespace {
@@ -64,6 +65,21 @@ BOOST_AUTO_TEST_CASE(of_markdown_only_the_words_are_left) {
            {"\xEF\xBB\xBF# Title\r\n\r\n    An indented\r\nline, snake_case, 2 * 3 **cut",
             "Title.\nAn indented line, snake_case, 2 * 3 cut\n"}})
     BOOST_TEST(words_of_markdown(written) == said);
+}
+
+BOOST_AUTO_TEST_CASE(markdown_that_stands_for_a_vast_text_is_refused) {
+  const auto times = [](int count, std::string_view part) {
+    std::string text;
+    while (count-- > 0) text += part;
+    return text;
+  };
+  const std::string head = times(3000, "|a") + '\n' + times(3000, "|---") + '\n';
+  BOOST_TEST(words_of_markdown(head + times(2, "|b\n")).ends_with("a.\nb.\nb.\n"));
+  for (const std::string& text :
+       {head + times(3000, "|b\n"), "[a]: " + times(3000, "x") + "\n\n" + times(3000, "[a] ")}) {
+    BOOST_TEST(test::fails_with(ErrorCode::invalid_input, {"Markdown", "4 MiB"},
+                                [&] { words_of_markdown(text); }));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(sentences_end_at_marks_but_not_at_abbreviations) {
