@@ -10,12 +10,15 @@
 
 namespace troupe::actors {
 
+/// Why an actor has gone.
+inline std::string cause_of(const caf::error& reason) {
+  const bool has_text = reason && reason.context().match_elements<std::string>();
+  return has_text ? reason.context().get_as<std::string>(0) : "its actor was ended";
+}
+
 /// Why `part` has gone, as an error for the requests that it held.
 inline Error death_of(const std::string& part, const caf::error& reason) {
-  const bool has_text = reason && reason.context().match_elements<std::string>();
-  return {ErrorCode::internal,
-          "the " + part + " failed: " +
-              (has_text ? reason.context().get_as<std::string>(0) : "its actor was ended")};
+  return {ErrorCode::internal, "the " + part + " failed: " + cause_of(reason)};
 }
 
 /// Runs `work`, which must not throw, on `executor`, and sends what it returns to `receiver`. The

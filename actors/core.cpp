@@ -15,6 +15,17 @@ constexpr Milliseconds longest_drain = std::chrono::days(3650);
 SharedEnvironment make_environment(const Host& host, const RuntimeConfig& config, TimePoint now) {
   auto environment = std::make_shared<Environment>(
       config, host.executors ? host.executors : std::make_shared<ThreadExecutors>());
+  // Each has a thread from the start, so that a shortage later on cannot keep an ending from
+  // coming.
+  const auto pool_of = [&](int threads) {
+    return environment->executors->make(
+        {threads, config.spare_threads, config.blocked_after, true});
+  };
+  environment->readers = pool_of(config.reader_threads);
+  environment->workers = pool_of(config.worker_threads);
+  environment->loaders = pool_of(config.loader_threads);
+  environment->unloaders = pool_of(config.loader_threads);
+  environment->callbacks = pool_of(config.callback_threads);
   const auto since_1970 = std::chrono::system_clock::now().time_since_epoch();
   environment->clock_origin =
       std::chrono::duration<double>(since_1970 - now.time_since_epoch()).count();
@@ -38,9 +49,11 @@ void check_placement(const Placement& placement) {
 
 Core::Core(const Host& host, const RuntimeConfig& config)
     : own_system_(host.system != nullptr ? nullptr : std::make_unique<OwnSystem>()),
-      system_(host.system != nullptr ? *host.system : own_system_->system),
+      system_(host.system != nullptr ? *host.system : own_system_->system()),
       environment_(make_environment(host, config, system_.clock().now())),
-      supervisor_(spawn_supervisor(system_, environment_)) {}
+      supervisor_(spawn_supervisor(system_, environment_)) {
+  if (own_system_) OwnSystem::release_this_thread();
+}
 
 Core::~Core() = default;
 

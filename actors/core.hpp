@@ -8,7 +8,7 @@
 
 namespace troupe::actors {
 
-struct OwnSystem;
+class OwnSystem;
 
 /// What is behind a `Runtime`: its actors, and the way in to them from any thread.
 class Core {

@@ -20,19 +20,15 @@ struct Host {
 struct Environment {
   RuntimeConfig config;
   std::shared_ptr<Executors> executors;
-  std::shared_ptr<Executor> readers = make_pool(config.reader_threads);
-  std::shared_ptr<Executor> workers = make_pool(config.worker_threads);
-  std::shared_ptr<Executor> loaders = make_pool(config.loader_threads);
-  std::shared_ptr<Executor> unloaders = make_pool(config.loader_threads);
-  std::shared_ptr<Executor> callbacks = make_pool(config.callback_threads);
+  std::shared_ptr<Executor> readers;
+  std::shared_ptr<Executor> workers;
+  std::shared_ptr<Executor> loaders;
+  std::shared_ptr<Executor> unloaders;
+  std::shared_ptr<Executor> callbacks;
   std::shared_ptr<Census> live_callbacks = std::make_shared<Census>();
   std::shared_ptr<Census> actors = std::make_shared<Census>();
   /// Seconds since 1970 at the clock's zero. Reports use it, so they never run backwards.
   double clock_origin = 0;
-
-  std::shared_ptr<Executor> make_pool(int threads) const {
-    return executors->make({threads, config.spare_threads, config.blocked_after});
-  }
 
   double timestamp(TimePoint time) const {
     return clock_origin + std::chrono::duration<double>(time.time_since_epoch()).count();

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <new>
 #include <optional>
 #include <utility>
 
 #include "messages/values.hpp"
+#include "posix/shortage.hpp"
 
 namespace troupe::actors {
 
@@ -16,9 +16,9 @@ std::optional<Error> error_from(Work&& work) {
     return std::nullopt;
   } catch (const Error& error) {
     return error;
-  } catch (const std::bad_alloc&) {
-    return Error(ErrorCode::overloaded, "out of memory");
   } catch (const std::exception& error) {
+    if (const char* shortage = shortage_behind(error))
+      return Error(ErrorCode::overloaded, shortage);
     return Error(ErrorCode::internal, *error.what() ? error.what() : "an exception with no text");
   } catch (...) {
     return Error(ErrorCode::internal, "something was thrown that is no exception");

@@ -16,9 +16,15 @@ class ThreadExecutors::Pool final : public Executor, public std::enable_shared_f
  public:
   explicit Pool(PoolSize size) : size_(size) {}
 
+  /// Throws if none can be started.
+  void add_thread() {
+    threads_.emplace_back([pool = shared_from_this()] { pool->serve(); });
+  }
+
   void post(Job job) override {
     std::unique_lock lock(mutex_);
     if (closing_) return;
+    if (threads_.empty()) add_thread();
     waiting_.push_back(std::move(job));
     add_thread_if_needed();
     lock.unlock();
@@ -49,9 +55,9 @@ class ThreadExecutors::Pool final : public Executor, public std::enable_shared_f
                                         std::max<std::size_t>(size_.threads, running_.size() + 1));
     if (threads_.size() >= wanted || std::ssize(threads_) >= size_.threads + size_.spare) return;
     try {
-      threads_.emplace_back([pool = shared_from_this()] { pool->serve(); });
-    } catch (const std::system_error&) {
-      if (threads_.empty()) throw;
+      add_thread();
+    } catch (const std::exception&) {
+      return;  // The threads that it has will get to the job.
     }
   }
 
@@ -106,9 +112,13 @@ class ThreadExecutors::Pool final : public Executor, public std::enable_shared_f
 
 std::shared_ptr<Executor> ThreadExecutors::make(PoolSize size) {
   const std::scoped_lock lock(mutex_);
-  auto pool = std::make_shared<Pool>(size);
-  if (closed_) pool->close({});
-  return pools_.emplace_back(pool);
+  const auto& pool = pools_.emplace_back(std::make_shared<Pool>(size));
+  if (closed_) {
+    pool->close({});
+  } else if (size.starts_at_once) {
+    pool->add_thread();
+  }
+  return pool;
 }
 
 void ThreadExecutors::close(std::chrono::nanoseconds grace) {

@@ -28,6 +28,9 @@ struct PoolSize {
   /// Threads beyond those, in place of any whose job has run for `blocked_after`.
   int spare = 0;
   std::chrono::nanoseconds blocked_after{};
+  /// The first thread starts with the pool and not with the first job, so only `make` can fail for
+  /// want of one.
+  bool starts_at_once = false;
 };
 
 /// Where actors get their executors, so that a simulation can stand in for threads.
@@ -54,6 +57,11 @@ std::shared_ptr<Value> released_on(std::shared_ptr<Executor> executor,
 /// Executors on plain threads, which are started as they are needed.
 class ThreadExecutors final : public Executors {
  public:
+  ThreadExecutors() = default;
+  ThreadExecutors(const ThreadExecutors&) = delete;
+  ThreadExecutors& operator=(const ThreadExecutors&) = delete;
+  ~ThreadExecutors() override { close({}); }
+
   std::shared_ptr<Executor> make(PoolSize size) override;
   std::chrono::steady_clock::time_point now() const override {
     return std::chrono::steady_clock::now();

@@ -2,17 +2,35 @@
 
 #include <caf/actor_system.hpp>
 #include <caf/actor_system_config.hpp>
+#include <memory>
 
 namespace troupe::actors {
 
-/// The actor system of a runtime whose host has none.
-struct OwnSystem {
+/// The actor system of a runtime whose host has none. Its constructor throws if its threads cannot
+/// be started, and it may be destroyed on any thread.
+class OwnSystem {
+ public:
+  OwnSystem();
+  OwnSystem(const OwnSystem&) = delete;
+  OwnSystem& operator=(const OwnSystem&) = delete;
+  ~OwnSystem();
+
+  caf::actor_system& system() { return system_; }
+
+  /// Call it after spawning an actor from a thread that is not the system's. CAF leaves a reference
+  /// to the system on that thread, and the system's destructor would wait for it to go.
+  static void release_this_thread();
+
+ private:
+  class Threads;
+  class Scheduler;
   struct Config : caf::actor_system_config {
-    Config();
+    explicit Config(Threads& threads);
   };
 
-  Config config;
-  caf::actor_system system{config};
+  std::unique_ptr<Threads> threads_;
+  Config config_;
+  caf::actor_system system_{config_};
 };
 
 }  // namespace troupe::actors

@@ -3,6 +3,7 @@
 #include <caf/send.hpp>
 
 #include "actors/core.hpp"
+#include "actors/error_from.hpp"
 #include "actors/intake.hpp"
 #include "actors/readers.hpp"
 #include "config/validate.hpp"
@@ -46,7 +47,8 @@ Runtime::Runtime(const RuntimeConfig& config) : Runtime(Host(), config) {}
 
 Runtime::Runtime(const Host& host, const RuntimeConfig& config) {
   config::validate(config);
-  core_ = std::make_unique<Core>(host, config);
+  if (const auto error = error_from([&] { core_ = std::make_unique<Core>(host, config); }))
+    throw Error(*error);
 }
 
 Runtime::~Runtime() { stop(); }

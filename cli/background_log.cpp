@@ -26,7 +26,11 @@ BackgroundLog::~BackgroundLog() {
   std::packaged_task<void()> finish(
       [thread = std::move(parts_->thread)]() mutable { thread.reset(); });
   const auto finished = finish.get_future();
-  std::thread(std::move(finish)).detach();
+  try {
+    std::thread(std::move(finish)).detach();
+  } catch (const std::system_error&) {
+    return;  // The task has been destroyed, and so has waited for the lines here.
+  }
   finished.wait_for(std::chrono::seconds(1));
 }
 

@@ -1,11 +1,14 @@
 #include <fcntl.h>
 #include <malloc.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
 
 #include "cli/arguments.hpp"
 #include "cli/interrupts.hpp"
+#include "cli/out_of_memory.hpp"
+#include "posix/shortage.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -20,9 +23,14 @@ void fill_closed_standard_streams() {
 
 ExitStatus run_program(std::span<char*> arguments) {
   fill_closed_standard_streams();
+  exit_with_message_if_memory_runs_out();
 #ifdef __GLIBC__
   // Sound buffers then go back to the system, and do not pile up in each thread's own heap.
   mallopt(M_MMAP_THRESHOLD, 256 << 10);
+  // Each such heap reserves 64 MiB of address space, and a thread that finds no room for one can
+  // allocate next to nothing. So under a limit they share one.
+  if (rlimit space{}; getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY)
+    mallopt(M_ARENA_MAX, 1);
 #endif
   // A closed pipe and a limit on file size are failed writes, to be reported like any other.
   std::signal(SIGPIPE, SIG_IGN);
@@ -38,7 +46,8 @@ ExitStatus run_program(std::span<char*> arguments) {
     console.report(error.what());
     return ExitStatus::usage;
   } catch (const std::exception& error) {
-    console.report(error.what());
+    const char* shortage = shortage_behind(error);
+    console.report(shortage != nullptr ? shortage : error.what());
     return ExitStatus::failure;
   }
 }

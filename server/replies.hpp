@@ -1,6 +1,7 @@
 #pragma once
 
 #include "format/json.hpp"
+#include "posix/shortage.hpp"
 #include "server/http/message.hpp"
 #include "troupe/error.hpp"
 
@@ -27,6 +28,8 @@ std::optional<HttpError> error_of(Work work) noexcept {
   } catch (const Error& error) {
     return http_error(error);
   } catch (const std::exception& error) {
+    if (const char* shortage = shortage_behind(error))
+      return http_error({ErrorCode::overloaded, shortage});
     return HttpError(500, error.what(), nullptr, "internal");
   }
 }

@@ -2,7 +2,7 @@
 
 #include <caf/send.hpp>
 
-#include "actors/error_from.hpp"
+#include "actors/actor_base.hpp"
 
 namespace troupe::actors {
 
@@ -13,7 +13,9 @@ std::optional<Error> Devices::problem_of(const std::string& name) const {
   if (device.lost) return DeviceLost("the device " + name + " is lost: " + *device.lost);
   if (device.stuck) return Error(ErrorCode::internal, "the device is retired: " + *device.stuck);
   if (!device.backoff.given_up(parent_.now())) return std::nullopt;
-  return Error(ErrorCode::internal, "the device " + name + " has failed too often to be restarted");
+  return Error(
+      ErrorCode::internal,
+      "the device " + name + " has failed too often to be restarted: " + device.last_failure);
 }
 
 bool Devices::is_lost(const std::string& name) const {
@@ -35,10 +37,11 @@ DeviceActor Devices::actor_for(const std::string& name) {
   return device.actor;
 }
 
-void Devices::note_down(const caf::actor_addr& actor) {
+void Devices::note_down(const caf::down_msg& down) {
   for (auto& [name, device] : devices_) {
-    if (device.actor != actor) continue;
+    if (device.actor != down.source) continue;
     device.actor = nullptr;
+    device.last_failure = cause_of(down.reason);
     device.backoff.note_death(parent_.config().restarts, parent_.now());
   }
 }

@@ -22,7 +22,7 @@ class Devices {
     return devices_.at(name).thread;
   }
 
-  void note_down(const caf::actor_addr& actor);
+  void note_down(const caf::down_msg& down);
   void retire(const DeviceStuck& stuck);
   /// For good. The first time, it tells the host.
   void lose(const std::string& name, const std::string& reason);
@@ -36,6 +36,7 @@ class Devices {
     DeviceActor actor;
     std::shared_ptr<Executor> thread;
     Backoff backoff;
+    std::string last_failure;
     std::optional<std::string> stuck;
     std::optional<std::string> lost;
   };

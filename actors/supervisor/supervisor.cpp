@@ -50,7 +50,7 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
   }
 
   void on_down(const caf::down_msg& down) {
-    parts_->devices.note_down(down.source);
+    parts_->devices.note_down(down);
     parts_->nodes.note_down(down.source);
     for (Instance& instance : parts_->models.instances()) parts_->workers.note_down(instance, down);
     must_tend_ = true;

@@ -160,9 +160,9 @@ class Listener::State {
         return door.pause.async_wait([this, &door](auto /*cancelled*/) { accept(door); });
       }
       socket.set_option(tcp::no_delay(true), error);  // NOLINT(bugprone-unused-return-value)
+      accept(door);
       if (connections() < site.config.max_connections + spare_connections)
         take(std::move(socket), door);
-      accept(door);
     });
   }
 
@@ -203,7 +203,16 @@ Listener::~Listener() = default;
 const std::string& Listener::url() const { return state_->url; }
 const std::string& Listener::wyoming_address() const { return state_->wyoming_address; }
 int Listener::connections() const { return state_->connections(); }
-void Listener::run() { state_->loop.run(); }
+
+void Listener::run() {
+  while (!state_->loop.stopped()) {
+    try {
+      state_->loop.run();
+    } catch (const std::bad_alloc&) {
+      continue;  // A buffer could not grow. Its connection is dropped, and the others go on.
+    }
+  }
+}
 
 Wake Listener::on_serving_thread(std::function<void()> work) const {
   return posting_through(state_->site.doorway, std::move(work));

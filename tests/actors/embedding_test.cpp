@@ -5,6 +5,7 @@
 #include <csignal>
 #include <latch>
 #include <set>
+#include <thread>
 
 #include "troupe/actors.hpp"
 
@@ -43,6 +44,17 @@ std::shared_ptr<CounterAdapter> add_counter(Runtime& runtime) {
   auto adapter = std::make_shared<CounterAdapter>();
   runtime.add_adapter("count", adapter);
   return adapter;
+}
+
+BOOST_AUTO_TEST_CASE(a_runtime_may_be_destroyed_on_another_thread_or_at_exit) {
+  static Runtime lasting;
+  add_counter(lasting);
+  BOOST_TEST(lasting.submit_for_reply(count(2)).get().data.size() == 2);
+
+  auto runtime = std::make_unique<Runtime>();
+  const auto adapter = add_counter(*runtime);
+  std::thread([&] { runtime = nullptr; }).join();
+  BOOST_TEST(adapter->shutdowns == 1);
 }
 
 BOOST_AUTO_TEST_CASE(two_runtimes_share_nothing_and_take_no_signal) {

@@ -2,15 +2,23 @@
 
 import json
 import os
+import resource
 import subprocess
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 MODEL = "openai/whisper-tiny"
 VOICE = "en_US-ljspeech-medium"
+CRASHES_ESPEAK = "A." * 85  # It overruns a buffer in eSpeak NG 1.51.
 HANG_SECONDS = 900
+
+
+def limited_to(megabytes: int) -> Callable[[], None]:
+    """For subprocess's `preexec_fn`: it limits the program's address space."""
+    return lambda: resource.setrlimit(resource.RLIMIT_AS, (megabytes * 1_000_000,) * 2)
 
 
 @dataclass(frozen=True)
