@@ -30,6 +30,18 @@ function(troupe_library name)
   set_property(GLOBAL APPEND PROPERTY TROUPE_LIBRARIES_OF_${troupe_part} troupe_${name})
 endfunction()
 
+# troupe_embed(NAME HEADER ... FUNCTION ... FOLDER ... FILES ...) makes the library Troupe::NAME. It
+# defines the function that the header declares, which maps the files' names to their bytes.
+function(troupe_embed name)
+  cmake_parse_arguments(ARG "" "HEADER;FUNCTION;FOLDER" "FILES" ${ARGN})
+  set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  add_custom_command(OUTPUT ${name}.cpp DEPENDS ${script} ${ARG_FILES} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DHEADER=${ARG_HEADER} -DFUNCTION=${ARG_FUNCTION} -DFOLDER=${ARG_FOLDER}
+            "-DFILES=${ARG_FILES}" -DOUTPUT=${name}.cpp -P ${script})
+  troupe_library(${name} SOURCES ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  set_target_properties(troupe_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+endfunction()
+
 # troupe_add_part(PART REQUIRED|QUIET FOLDER...) adds the libraries that make up one component.
 set(troupe_parts "")
 macro(troupe_add_part part mode)

@@ -2,11 +2,8 @@
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS console)
 file(GLOB files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
   openapi.json console/*.html console/*.css console/*.js console/*.svg)
-add_custom_command(OUTPUT built_in_files.cpp DEPENDS embed.cmake ${files} VERBATIM
-  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} "-DFILES=${files}"
-          -DOUTPUT=built_in_files.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake)
-troupe_library(built_in_files SOURCES ${CMAKE_CURRENT_BINARY_DIR}/built_in_files.cpp)
-set_target_properties(troupe_built_in_files PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+troupe_embed(built_in_files HEADER server/built_in_files.hpp FUNCTION troupe::server::built_in_files
+             FOLDER ${CMAKE_CURRENT_SOURCE_DIR} FILES ${files})
 
 troupe_library(server
   SOURCES access.cpp catalogue.cpp file_routes.cpp form.cpp handler.cpp job.cpp json_fields.cpp

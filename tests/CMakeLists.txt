@@ -8,6 +8,7 @@ add_subdirectory(config)
 add_subdirectory(simulation)
 
 if(TROUPE_SPEECH)
+  add_subdirectory(actors/children)
   add_subdirectory(audio)
   add_subdirectory(audio/file)
   add_subdirectory(audio/live)

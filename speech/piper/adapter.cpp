@@ -1,3 +1,5 @@
+#include <mutex>
+
 #include "speech/piper/model.hpp"
 #include "speech/piper/pieces.hpp"
 #include "speech/piper/speaker.hpp"
@@ -45,7 +47,7 @@ class PiperAdapter final : public Adapter {
   }
 
   std::shared_ptr<Model> load(const Replica& replica) override {
-    auto voice = speech::load_voice(file_of(replica.model), choice_.device_of(replica));
+    auto voice = speech::load_voice(file_of(replica.model), choice_.device_of(replica), espeak());
     choice_.tell_of_fallback(replica, options_.on_devices);
     return voice;
   }
@@ -63,8 +65,18 @@ class PiperAdapter final : public Adapter {
     return fetch_voice(voice, options_.on_download);
   }
 
+  /// The loaded voices share it, so its processes end with the last of them.
+  std::shared_ptr<speech::Espeak> espeak() {
+    const std::scoped_lock lock(espeak_mutex_);
+    auto shared = espeak_.lock();
+    if (!shared) espeak_ = shared = std::make_shared<speech::Espeak>();
+    return shared;
+  }
+
   PiperOptions options_;
   speech::DeviceChoice choice_;
+  std::mutex espeak_mutex_;
+  std::weak_ptr<speech::Espeak> espeak_;
 };
 
 }  // namespace

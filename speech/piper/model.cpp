@@ -9,7 +9,6 @@
 #include "speech/piper/onnx_file.hpp"
 #include "speech/piper/phoneme_ids.hpp"
 #include "speech/piper/pieces.hpp"
-#include "speech/text/phonemes.hpp"
 #include "speech/text/spoken_english.hpp"
 #include "speech/text/utf8.hpp"
 
@@ -29,25 +28,27 @@ constexpr int usual_batch = 128;
 /// For the tensors of one member's turn.
 constexpr std::size_t working_bytes = std::size_t{48} << 20;
 
-std::u32string phonemes_for(const SentenceTask& task, const VoiceConfig& voice) {
+std::u32string phonemes_for(const SentenceTask& task, const VoiceConfig& voice, Espeak& espeak) {
   if (task.options.phonemes || voice.espeak_voice.empty()) return letters_of(task.text, voice);
   const std::string& language = voice.espeak_voice;
-  if (language != "en" && !language.starts_with("en-")) return phonemes_of(task.text, language);
+  const ClauseReader reader = espeak.reader_for(language);
+  if (language != "en" && !language.starts_with("en-")) return phonemes_of(task.text, reader);
   const DateOrder order = language == "en-us" ? DateOrder::month_first : DateOrder::day_first;
-  return phonemes_of(spoken_english(valid_utf8(task.text), order), language);
+  return phonemes_of(spoken_english(valid_utf8(task.text), order), reader);
 }
 
 /// One sentence, which the network takes as one line or, if it is very long, as several.
 class Sentence final : public Sequence {
  public:
-  Sentence(const VoiceConfig& voice, SentenceTask task, int longest_stretch)
+  Sentence(const VoiceConfig& voice, Espeak& espeak, SentenceTask task, int longest_stretch)
       : voice_(voice),
+        espeak_(espeak),
         task_(std::move(task)),
         speaker_(voice.speaker_number(task_.options.speaker)),
         longest_stretch_(longest_stretch) {}
 
   Progress preprocess() override {
-    lines_ = phoneme_ids(phonemes_for(task_, voice_), voice_, most_ids);
+    lines_ = phoneme_ids(phonemes_for(task_, voice_, espeak_), voice_, most_ids);
     return {start_next_line()};
   }
 
@@ -83,6 +84,7 @@ class Sentence final : public Sequence {
   }
 
   const VoiceConfig& voice_;
+  Espeak& espeak_;
   SentenceTask task_;
   int speaker_;
   int longest_stretch_;
@@ -124,8 +126,10 @@ void require_settings_fit(const VoiceConfig& config, const vits::Network& networ
 
 class Voice final : public StagedModel {
  public:
-  Voice(VoiceConfig config, const vits::Parameters& parameters, const Device& device)
+  Voice(VoiceConfig config, const vits::Parameters& parameters, const Device& device,
+        std::shared_ptr<Espeak> espeak)
       : config_(std::move(config)),
+        espeak_(std::move(espeak)),
         limits_{.device = device.name,
                 .prepare_batch = device.parallel_sequences,
                 .usual_batch = usual_batch,
@@ -142,7 +146,7 @@ class Voice final : public StagedModel {
   std::unique_ptr<Sequence> open(Payload segment) override {
     const double frames = work_per_stretch / network_.vocoder().work_per_frame();
     return std::make_unique<Sentence>(
-        config_, std::any_cast<SentenceTask>(std::move(segment)),
+        config_, *espeak_, std::any_cast<SentenceTask>(std::move(segment)),
         static_cast<int>(std::clamp<double>(frames, least_frames, most_frames)));
   }
 
@@ -166,6 +170,7 @@ class Voice final : public StagedModel {
 
  private:
   VoiceConfig config_;
+  std::shared_ptr<Espeak> espeak_;
   Limits limits_;
   std::unique_ptr<compute::Backend> backend_;
   vits::Network network_;
@@ -184,13 +189,14 @@ std::string voice_fingerprint(const std::filesystem::path& onnx_file) {
 }
 
 std::shared_ptr<StagedModel> load_voice(const std::filesystem::path& onnx_file,
-                                        const Device& device) {
+                                        const Device& device, std::shared_ptr<Espeak> espeak) {
   VoiceFiles files(onnx_file);
   VoiceConfig& config = files.config;
   // So that a language which eSpeak NG lacks fails the load, and not each request.
-  if (!config.espeak_voice.empty()) phonemes_of("", config.espeak_voice);
+  if (!config.espeak_voice.empty()) espeak->require_voice(config.espeak_voice);
   try {
-    return std::make_shared<Voice>(std::move(config), read_onnx_parameters(files.weights), device);
+    return std::make_shared<Voice>(std::move(config), read_onnx_parameters(files.weights), device,
+                                   std::move(espeak));
   } catch (const std::invalid_argument& problem) {
     throw file_error(onnx_file, std::string("this is no voice of Piper's: ") + problem.what());
   }

@@ -1,12 +1,11 @@
 #include "speech/text/phonemes.hpp"
 
-#include <espeak-ng/espeak_ng.h>
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <array>
-#include <mutex>
+#include <chrono>
 #include <utility>
-#include <vector>
 
 #include "format/character.hpp"
 #include "format/printable.hpp"
@@ -16,64 +15,12 @@
 namespace troupe::speech {
 namespace {
 
-struct Clause {
-  std::string_view text;
-  std::string phonemes;
-};
-
-/// eSpeak NG has one state for the whole process.
-class Espeak {
- public:
-  std::vector<Clause> read(const std::string& text, const std::string& voice) {
-    const std::scoped_lock lock(mutex_);
-    choose(voice);
-    std::vector<Clause> clauses;
-    std::string_view rest = text;
-    for (const void* next = text.c_str(); next != nullptr;) {
-      const char* phonemes = espeak_TextToPhonemes(&next, espeakCHARS_UTF8, espeakPHONEMES_IPA);
-      const std::size_t length = next == nullptr
-                                     ? rest.size()
-                                     : before_last_character(rest, static_cast<const char*>(next));
-      clauses.push_back({rest.substr(0, length), phonemes != nullptr ? phonemes : ""});
-      rest.remove_prefix(length);
-    }
-    return clauses;
-  }
-
- private:
-  /// It has always read one character of the next clause.
-  static std::size_t before_last_character(std::string_view text, const char* end) {
-    std::size_t length = std::max<std::ptrdiff_t>(end - text.data(), 1) - 1;
-    while (length > 0 && (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80) --length;
-    return length;
-  }
-
-  static void check(espeak_ng_STATUS status, const std::string& failure) {
-    if (status == ENS_OK) return;
-    std::array<char, 256> cause{};
-    espeak_ng_GetStatusCodeMessage(status, cause.data(), cause.size());
-    throw Error(ErrorCode::model_unavailable, failure + ": " + cause.data());
-  }
-
-  void choose(const std::string& voice) {
-    if (!has_started_) {
-      espeak_ng_InitializePath(nullptr);
-      check(espeak_ng_Initialize(nullptr), "cannot read eSpeak NG's data (espeak-ng-data)");
-      has_started_ = true;
-    }
-    if (!voice.empty() && voice == voice_) return;
-    voice_.clear();
-    // It would take a name with dots for the path of a file.
-    const bool is_name = !voice.empty() && voice.find('.') == std::string::npos;
-    check(is_name ? espeak_ng_SetVoiceByName(voice.c_str()) : ENS_VOICE_NOT_FOUND,
-          "cannot use eSpeak NG's voice \"" + format::printable(voice) + '"');
-    voice_ = voice;
-  }
-
-  std::mutex mutex_;
-  bool has_started_ = false;
-  std::string voice_;
-};
+// eSpeak NG leaves out, without a word, what does not fit its buffers for a word and for a clause.
+// It has been seen to do so from about twice these numbers of phonemes.
+constexpr int most_phonemes_in_word = 80;
+constexpr int most_phonemes_in_clause = 400;
+/// For all the parts of one sentence.
+constexpr std::chrono::seconds longest_reading{30};
 
 /// Without control characters and "[[", which start commands.
 std::string plain_text(std::string_view sentence) {
@@ -84,8 +31,7 @@ std::string plain_text(std::string_view sentence) {
     if (bytes == "[" && text.ends_with('[')) text += ' ';
     text += is_text ? bytes : " ";
   }
-  // A last character that eSpeak NG has read ahead would turn up in its next text.
-  return text + "  ";
+  return text;
 }
 
 /// The voices know six marks. 0 for a character that is none.
@@ -134,12 +80,64 @@ void append_decomposed(std::string_view ipa, std::u32string& phonemes) {
   }
 }
 
+bool may_be_cut_short(const Clause& clause) {
+  int in_clause = 0;
+  int in_word = 0;
+  for (std::string_view rest = clause.phonemes; !rest.empty();) {
+    in_word = format::take_character(rest).bytes == " " ? 0 : in_word + 1;
+    if (++in_clause > most_phonemes_in_clause || in_word > most_phonemes_in_word) return true;
+  }
+  return false;
+}
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(' ')));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+/// Where to cut a text in two: after the space nearest its middle, or else the punctuation, or else
+/// any character. 0 if it is one character.
+std::size_t middle_of(std::string_view text) {
+  std::size_t best = 0;
+  std::pair<int, std::ptrdiff_t> least_harm{3, 0};
+  for (std::string_view rest = text; !rest.empty();) {
+    const char32_t code = format::take_character(rest).code.value_or(' ');
+    const std::ptrdiff_t before = std::ssize(text) - std::ssize(rest);
+    const int within_word = category_of(code) <= UTF8PROC_CATEGORY_NO ? 2 : 1;
+    const std::pair harm{code == ' ' ? 0 : within_word, std::abs(before - std::ssize(rest))};
+    if (rest.empty() || harm >= least_harm) continue;
+    least_harm = harm;
+    best = before;
+  }
+  return best;
+}
+
+std::vector<Clause> read_in_parts(std::string_view text, const ClauseReader& read) {
+  const auto give_up = std::chrono::steady_clock::now() + longest_reading;
+  std::vector<Clause> clauses;
+  for (std::vector parts{text}; !parts.empty();) {  // The next is last.
+    const std::string_view part = trimmed(parts.back());
+    parts.pop_back();
+    Reading reading = read(part);
+    const std::size_t middle = middle_of(part);
+    const bool is_whole = middle == 0 || std::ranges::none_of(reading.clauses, may_be_cut_short);
+    if (reading.failure.empty() && is_whole) {
+      std::ranges::move(reading.clauses, std::back_inserter(clauses));
+    } else if (middle > 0 && std::chrono::steady_clock::now() < give_up) {
+      parts.insert(parts.end(), {part.substr(middle), part.substr(0, middle)});
+    } else {
+      throw Error(ErrorCode::internal,
+                  "eSpeak NG cannot read \"" + format::printable(part) +
+                      "\": " + (reading.failure.empty() ? "it takes too long" : reading.failure));
+    }
+  }
+  return clauses;
+}
+
 }  // namespace
 
-std::u32string phonemes_of(std::string_view sentence, const std::string& espeak_voice) {
-  static Espeak espeak;
-  const std::string text = plain_text(sentence);
-  std::vector<Clause> clauses = espeak.read(text, espeak_voice);
+std::u32string phonemes_of(std::string_view sentence, const ClauseReader& read) {
+  std::vector<Clause> clauses = read_in_parts(plain_text(sentence), read);
   std::erase_if(clauses, [](const Clause& clause) { return clause.phonemes.empty(); });
 
   std::u32string phonemes;

@@ -10,6 +10,7 @@ import pytest
 
 from support import sound
 from support.live import COMPLETED, DELTA, raw, realtime
+from support.program import CRASHES_ESPEAK
 from support.raw_client import RawClient
 from support.server import Server, eventually
 
@@ -145,6 +146,18 @@ def test_speech_goes_on_without_a_seam_when_its_node_is_killed(troupe, serve, jo
         victim.status = -9
         assert connection.read_body(reply).body == troupe.speak(text, "--format", "pcm")
     assert http.metric("node_reruns_total") > 0
+
+
+def test_a_text_that_crashes_espeak_kills_no_node(serve, join):
+    http = serve("--model", "none")
+    running = [join(http, "--name", name) for name in ("one", "two")]
+    texts = "Before it.", CRASHES_ESPEAK, "After it."
+    with ThreadPoolExecutor(len(texts)) as callers:
+        replies = list(callers.map(lambda text: http.speak(text, response_format="pcm"), texts))
+    assert [reply.status for reply in replies] == [200] * 3
+    assert len(replies[1].body) > 5 * 2 * 24000
+    assert [node.process.poll() for node in running] == [None, None]
+    assert http.metric("node_reruns_total") == 0
 
 
 def test_a_live_stream_goes_on_when_its_node_is_killed(serve, join, librivox):

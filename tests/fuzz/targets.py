@@ -145,4 +145,18 @@ TARGETS = {
         "-lboost_json -lcrypto -lpcre2-8 -lutf8proc -lonnx_proto -lprotobuf",
         runs=10_000,
     ),
+    "spoken_text": Target(
+        "speech/text/markdown.cpp speech/text/sentences.cpp speech/text/spoken_english.cpp"
+        " speech/text/phonemes.cpp speech/text/pattern.cpp speech/text/utf8.cpp"
+        " speech/piper/phoneme_ids.cpp format/printable.cpp",
+        [
+            b"# A\n\n9. **q** [b][c] ![d](e 'f')\n   - [x] `g` &#xe9; &amp;\n\n[c]: http://a.example/b",
+            b"| a | b |\n|---|---|\n| 1 |\n\n```\nq\n```\n> ~~h~~ https://www.a.example/b?c.",
+            "$1,200.50, £5-£10, €2.5 million, ¥3bn at 9:05:01 p.m., 10-20 in 1984".encode(),
+            b"2026-12-25, 3/4/21, the 3rd of May, 1999, Jan. 2nd 2001, 1914-1918",
+            "Dr. Q. quit… “qé?” [[q]]\x01 qqq,qqq 👍🏽 語。qqqqqqqqqqqqqqqq".encode(),
+        ],
+        "-lmd4c -lpcre2-8 -lutf8proc",
+        runs=5000,
+    ),
 }

@@ -20,7 +20,7 @@ from wyoming.tts import (
 )
 
 from support.live import pieces, raw
-from support.program import MODEL, VOICE
+from support.program import CRASHES_ESPEAK, MODEL, VOICE
 from support.server import PATIENCE_SECONDS, Server
 
 
@@ -113,6 +113,11 @@ def test_synthesis(client, troupe):
     events = client.until("audio-stop")
     assert AudioStart.from_event(events[0]) == AudioStart(22050, 2, 1)
     assert sound_in(events) == troupe.speak("Hello there.")[44:]
+
+
+def test_a_text_that_crashes_espeak_is_spoken(client):
+    client.send(Synthesize(CRASHES_ESPEAK))
+    assert len(sound_in(client.until("audio-stop"))) > 5 * 2 * 22050
 
 
 def test_no_text_to_speak_is_an_error(client):

@@ -1,4 +1,4 @@
-# cmake -DFOLDER=... -DFILES=... -DOUTPUT=... -P embed.cmake writes the source of built_in_files().
+# The script behind troupe_embed: it writes OUTPUT, a source file that holds the FILES of FOLDER.
 set(entries "")
 foreach(name IN LISTS FILES)
   file(READ ${FOLDER}/${name} digits HEX)
@@ -7,9 +7,9 @@ foreach(name IN LISTS FILES)
   string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${digits}")
   string(APPEND entries "      {\"${name}\", {\"${bytes}\", ${size}}},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"server/built_in_files.hpp\"
+file(WRITE ${OUTPUT} "#include \"${HEADER}\"
 
-const std::map<std::string_view, std::string_view>& troupe::server::built_in_files() {
+const std::map<std::string_view, std::string_view>& ${FUNCTION}() {
   // NOLINTBEGIN
   static const std::map<std::string_view, std::string_view> files{
 ${entries}  };

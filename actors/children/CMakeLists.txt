@@ -1,0 +1,1 @@
+troupe_library(children SOURCES child_process.cpp process_pool.cpp LINKS Troupe::runtime)

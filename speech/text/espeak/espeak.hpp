@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "actors/children/process_pool.hpp"
+#include "speech/text/phonemes.hpp"
+
+namespace troupe::speech {
+
+/// eSpeak NG, in child processes, since some texts make it crash. Any thread may use it.
+class Espeak {
+ public:
+  Espeak();
+
+  /// Throws an `Error` if eSpeak NG or that voice of it is not installed.
+  void require_voice(const std::string& voice);
+  /// The reader blocks, throws as `require_voice` does, and must not outlive this object.
+  ClauseReader reader_for(std::string voice);
+
+ private:
+  Reading read(std::string_view text, const std::string& voice);
+
+  actors::ProcessPool processes_;
+};
+
+}  // namespace troupe::speech

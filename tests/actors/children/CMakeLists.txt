@@ -1,0 +1,5 @@
+add_executable(unreliable_echo unreliable_echo.cpp)
+troupe_configure(unreliable_echo)
+troupe_test(process_pool SOURCES process_pool_test.cpp LINKS Troupe::children)
+add_dependencies(process_pool_test unreliable_echo)
+target_compile_definitions(process_pool_test PRIVATE UNRELIABLE_ECHO="$<TARGET_FILE:unreliable_echo>")

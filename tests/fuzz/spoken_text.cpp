@@ -1,0 +1,88 @@
+#include <algorithm>
+
+#include "speech/piper/phoneme_ids.hpp"
+#include "speech/text/markdown.hpp"
+#include "speech/text/phonemes.hpp"
+#include "speech/text/sentences.hpp"
+#include "speech/text/spoken_english.hpp"
+#include "speech/text/utf8.hpp"
+#include "tests/fuzz/fuzz.hpp"
+#include "troupe/error.hpp"
+
+// Everything that is done to a text to speak, outside eSpeak NG's own process.
+namespace troupe::fuzz {
+namespace {
+
+using namespace speech;
+
+template <class Text>
+std::ptrdiff_t count_qs(const Text& text) {
+  return std::ranges::count(text, 'q');
+}
+
+std::string without_blanks(std::string_view text) {
+  std::string rest(text);
+  std::erase_if(rest, [](char byte) {
+    return std::string_view(" \t\r\n").find(byte) != std::string_view::npos;
+  });
+  return rest;
+}
+
+/// In eSpeak NG's place. It fails on some texts, and otherwise says "q" for each that it is given.
+Reading read_badly(std::string_view text) {
+  require(valid_utf8(text) == text, "a text is cut between characters");
+  require(text.find("[[") == std::string_view::npos &&
+              std::ranges::none_of(text, [](unsigned char byte) { return byte < ' '; }),
+          "eSpeak NG gets no command");
+  if (text.size() > 4 && text.size() % 3 == 0) return {.failure = "it crashed"};
+  return {{{std::string(text), "(en)" + std::string(count_qs(text), 'q')}}};
+}
+
+void check_sentence(std::string_view sentence) {
+  static const VoiceConfig voice{
+      .phoneme_replacements = {{'x', U"ks"}},
+      .phoneme_ids = {
+          {'_', {0}}, {'^', {1}}, {'$', {2}}, {' ', {3}}, {',', {4}}, {'k', {5, 6}}, {'q', {'q'}}}};
+  constexpr std::size_t most_ids = 24;
+
+  require(!sentence.empty() && sentence.size() <= longest_sentence,
+          "a sentence keeps to its limit");
+  require(valid_utf8(sentence) == sentence, "a sentence is whole characters");
+  const std::string words = spoken_english(
+      sentence, sentence.size() % 2 == 0 ? DateOrder::day_first : DateOrder::month_first);
+  require(words.size() <= 12 * sentence.size(), "numbers written out stay in proportion");
+
+  const std::u32string phonemes = phonemes_of(words, read_badly);
+  require(count_qs(phonemes) == count_qs(sentence), "each part of a sentence is read once");
+  for (const std::u32string& line : {phonemes, letters_of(sentence, voice)}) {
+    std::ptrdiff_t spoken = 0;
+    for (const auto& ids : phoneme_ids(line, voice, most_ids)) {
+      require(ids.size() <= most_ids, "a run of phonemes keeps to its limit");
+      spoken += count_qs(ids);
+    }
+    require(spoken == count_qs(line), "each phoneme is in one run");
+  }
+}
+
+}  // namespace
+
+void try_input(std::string_view input) {
+  std::string text;
+  try {
+    text = words_of_markdown(valid_utf8(input));
+  } catch (const Error& error) {
+    return require(error.code() == ErrorCode::invalid_input, "only a wrong text is refused");
+  }
+  require(valid_utf8(text) == text, "the words of Markdown are UTF-8");
+  require(text.size() <= 8 * input.size(), "the words of Markdown stay in proportion");
+
+  std::string joined;
+  for (std::string_view rest = text; rest.find_first_not_of(" \t\r\n") != std::string_view::npos;) {
+    const std::string_view sentence = take_sentence(rest);
+    check_sentence(sentence);
+    joined += sentence;
+  }
+  require(without_blanks(joined) == without_blanks(text), "the sentences are the whole text");
+}
+
+}  // namespace troupe::fuzz
