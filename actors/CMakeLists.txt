@@ -4,6 +4,7 @@ troupe_library(runtime
           stage_turn.cpp
           policy/admission.cpp policy/arbiter.cpp policy/fair_queue.cpp policy/order.cpp
           policy/registry.cpp policy/routing.cpp policy/run_queue.cpp policy/seating.cpp
+          policy/shares.cpp
           report/profile.cpp report/state.cpp report/trace.cpp
           supervisor/devices.cpp supervisor/failover.cpp supervisor/loading.cpp
           supervisor/fingerprints.cpp supervisor/models.cpp supervisor/nodes.cpp

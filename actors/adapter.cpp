@@ -118,16 +118,20 @@ class AdapterState final : public ActorBase<AdapterState, AdapterActor> {
     held.box = nullptr;
   }
 
-  std::optional<Bid> bid() {
-    if (ready_.empty()) return std::nullopt;
-    const Claim first = ready_.first(now());
-    const bool is_step = !boxes_.empty() && tasks_.at(first.segment.request).box;
-    return Bid{is_step ? Activity::decode : Activity::run, first, waiting_since_, setup_.model->id};
+  std::vector<Bid> bids() {
+    std::vector<Bid> bids;
+    for (const Claim& first : ready_.first_of_each_caller(now())) {
+      const bool is_step = !boxes_.empty() && tasks_.at(first.segment.request).box;
+      bids.push_back(
+          {is_step ? Activity::decode : Activity::run, first, waiting_since_, setup_.model->id});
+    }
+    return bids;
   }
 
-  std::optional<Turn> plan_turn() {
-    if (ready_.empty()) return std::nullopt;
-    turn_ = std::make_shared<RunTurn>(plan_runs());
+  std::optional<Turn> plan_turn(std::span<const CallerId> callers) {
+    std::vector<Run> runs = plan_runs(callers);
+    if (runs.empty()) return std::nullopt;
+    turn_ = std::make_shared<RunTurn>(std::move(runs));
     ++totals_.turns;
     return Turn{
         turn_->runs.front().box ? Activity::decode : Activity::run, setup_.model->name,
@@ -142,14 +146,17 @@ class AdapterState final : public ActorBase<AdapterState, AdapterActor> {
   void lose_turn(const Error& error) { take_back_runs(error); }
 
   /// One continuous step, or as many runs as might fit in a turn.
-  std::vector<Run> plan_runs() {
+  std::vector<Run> plan_runs(std::span<const CallerId> callers) {
     const TimePoint time = now();
     std::vector<Run> runs;
-    while (!ready_.empty() && runs.size() < most_runs_in_a_turn) {
-      const auto box = tasks_.at(ready_.first(time).segment.request).box;
+    const int most = setup_.model->limits.max_batch;
+    while (runs.size() < most_runs_in_a_turn) {
+      const std::optional<Claim> first = ready_.first(callers, time);
+      if (!first) break;
+      const auto box = tasks_.at(first->segment.request).box;
       if (box && !runs.empty()) break;
       Run& run = runs.emplace_back(Run{{}, box});
-      for (const RequestId id : ready_.take_batch(setup_.model->limits.max_batch, time)) {
+      for (const RequestId id : ready_.take_batch(*first, callers, most, time)) {
         Held& held = tasks_.at(id);
         held.place = Place::turn;
         run.tasks.push_back(held.task);
@@ -167,6 +174,7 @@ class AdapterState final : public ActorBase<AdapterState, AdapterActor> {
     waiting_since_ = order.now;
     for (std::size_t i = 0; i < turn->runs.size(); ++i) {
       const Run& run = turn->runs[i];
+      if (i < started && !error) charge_callers(run);
       const auto failure = i >= started || error ? error : run.step_error;
       if (failure && i < started) {
         fail_run(run, *failure);
@@ -181,6 +189,11 @@ class AdapterState final : public ActorBase<AdapterState, AdapterActor> {
         place_again(held);
       }
     }
+  }
+
+  void charge_callers(const Run& run) {
+    for (const auto& task : run.tasks)
+      link_.charge(tasks_.at(task->id).claim.caller, run.took / std::ssize(run.tasks));
   }
 
   /// Ends a run's tasks, and the other members of its batch. Those yet to join get a new one.

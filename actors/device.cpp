@@ -42,11 +42,12 @@ class Device final : public ActorBase<Device, DeviceActor> {
   }
 
   void on(Offer& offer) {
-    const auto [entry, is_new] = offers_.insert_or_assign(offer.bidder.id(), offer);
-    if (is_new) watch(offer.bidder);
+    const caf::actor_id id = offer.bidder.id();
+    const auto [entry, is_new] = offers_.insert_or_assign(id, std::move(offer));
+    if (is_new) watch(entry->second.bidder);
   }
 
-  void on(Urge& urge) { arbiter_.urge(urge.model, urge.priority); }
+  void on(Urge& urge) { arbiter_.urge(urge.model, urge.caller, urge.priority); }
 
   void on(Turn& turn) {
     running_ = {{}, std::move(turn.model_name), turn.activity, 0, environment()->timestamp(now())};
@@ -85,6 +86,7 @@ class Device final : public ActorBase<Device, DeviceActor> {
   void on(Yield& yield) {
     if (holder_ != yield.bidder) return;
     holder_ = nullptr;
+    for (const auto& [caller, time] : yield.used) arbiter_.charge_caller(caller, time);
     if (!had_turn_) ++state_.idle_turns;
   }
 
@@ -124,19 +126,18 @@ class Device final : public ActorBase<Device, DeviceActor> {
     if (lost_) return clear_alarm();
     if (holder_ || running_) return;
     bids_.clear();
-    for (const auto& [id, offer] : offers_) {
-      if (offer.bid) bids_.push_back(*offer.bid);
-    }
+    for (const auto& [id, offer] : offers_)
+      bids_.insert(bids_.end(), offer.bids.begin(), offer.bids.end());
     if (bids_.empty()) return clear_alarm();
-    const auto [winner, reason] = arbiter_.choose(bids_, now());
+    auto [winner, reason, callers] = arbiter_.choose(bids_, now());
     for (const auto& [id, offer] : offers_) {
-      if (offer.bid == bids_[winner]) holder_ = offer.bidder;
+      if (std::ranges::count(offer.bids, bids_[winner]) > 0) holder_ = offer.bidder;
     }
     state_.last_stage = name_of(bids_[winner].activity);
     state_.last_reason = reason;
     state_.last_observed_at = environment()->timestamp(now());
     had_turn_ = false;
-    send(holder_, Grant{});
+    send(holder_, Grant{std::move(callers)});
   }
 
  private:

@@ -11,10 +11,10 @@ concept DeviceMessage = std::same_as<Message, Grant> || std::same_as<Message, Tu
 /// A bidder's side of its device: the standing offer, the turn under way, and which device actor is
 /// the current one. The bidder passes on each `DeviceMessage` and death, and has:
 ///
-///     optional<Bid> bid()
-///     optional<Turn> plan_turn()       none if its work has gone
-///     void end_turn(TurnEnded&)        it must call `yield` or `yield_later`
-///     void lose_turn(const Error&)     the turn's job may still be running
+///     vector<Bid> bids()                 one for each caller that has work
+///     optional<Turn> plan_turn(callers)  none if their work has gone
+///     void end_turn(TurnEnded&)          it must `charge`, and call `yield` or `yield_later`
+///     void lose_turn(const Error&)       the turn's job may still be running
 template <class Bidder>
 class DeviceLink {
  public:
@@ -24,9 +24,10 @@ class DeviceLink {
   void connect(DeviceActor device, const caf::error& reason = {}) {
     if (device == device_) return;
     device_ = std::move(device);
-    offered_.reset();
+    offered_.clear();
     bidder_.watch(device_);
     if (std::exchange(in_turn_, false)) bidder_.lose_turn(death_of("device", reason));
+    used_.clear();
   }
 
   void let_go() { device_ = nullptr; }
@@ -37,9 +38,9 @@ class DeviceLink {
 
   void on(UseDevice& use) { connect(use.device); }
 
-  void on(Grant /*unused*/) {
+  void on(const Grant& grant) {
     if (!is_sender()) return;
-    std::optional<Turn> turn = bidder_.plan_turn();
+    std::optional<Turn> turn = bidder_.plan_turn(grant.callers);
     if (!turn) return yield();
     in_turn_ = true;
     bidder_.send(device_, std::move(*turn));
@@ -54,23 +55,29 @@ class DeviceLink {
   /// Brings the standing offer up to date, unless a turn is under way.
   void offer() {
     if (in_turn_) return;
-    const std::optional<Bid> bid = bidder_.bid();
-    if (!device_ || std::exchange(offered_, bid) == bid) return;
-    caf::anon_send(device_, Offer{bidder_.handle(), bid});
+    std::vector<Bid> bids = bidder_.bids();
+    if (!device_ || bids == offered_) return;
+    offered_ = bids;
+    caf::anon_send(device_, Offer{bidder_.handle(), std::move(bids)});
+  }
+
+  /// Counts a part of the turn that has ended against a caller's share of the device.
+  void charge(CallerId caller, Duration time) {
+    if (used_.empty() || used_.back().first != caller) used_.emplace_back(caller, Duration());
+    used_.back().second += time;
   }
 
   /// The offer goes first, so that it competes for the very next turn.
   void yield() {
     offer();
-    bidder_.send(device_, Yield{bidder_.handle()});
+    bidder_.send(device_, Yield{bidder_.handle(), std::exchange(used_, {})});
   }
 
   /// Yields when the last copy of the result goes.
   std::shared_ptr<void> yield_later() {
     offer();
-    return {nullptr, [device = device_, self = BidderActor(bidder_.handle())](void*) {
-              caf::anon_send(device, Yield{self});
-            }};
+    return {nullptr, [device = device_, yield = Yield{bidder_.handle(), std::exchange(used_, {})}](
+                         void*) { caf::anon_send(device, yield); }};
   }
 
  private:
@@ -79,7 +86,8 @@ class DeviceLink {
 
   Bidder& bidder_;
   DeviceActor device_;
-  std::optional<Bid> offered_;
+  std::vector<Bid> offered_;
+  std::vector<std::pair<CallerId, Duration>> used_;
   bool in_turn_ = false;
 };
 

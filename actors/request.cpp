@@ -227,11 +227,12 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
 
   Claim claim_for(int index) {
     // Segments under way are charged ahead, so that a long input counts as long from its start.
-    Claim claim{{setup_.id, index},
-                setup_.submission->request.priority,
-                setup_.submission->due,
-                served_ + (index - joined_) * config().scheduling.service_quantum,
-                now()};
+    Claim claim{.segment = {setup_.id, index},
+                .priority = setup_.submission->request.priority,
+                .due = setup_.submission->due,
+                .served = served_ + (index - joined_) * config().scheduling.service_quantum,
+                .waiting_since = now(),
+                .caller = caller_of(setup_.submission->request)};
     if (is_live()) {
       claim.served = {};
       claim.is_draft = index == next_index() && next_ == Next::draft;

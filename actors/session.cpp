@@ -115,7 +115,7 @@ class Session final : public ActorBase<Session, SessionActor> {
 
   void on(Preprocessed& done) {
     auto& [member, progress] = done.result;
-    jobs_.at(member.claim.segment).cache_bytes = done.cache_bytes;
+    member.cache_bytes = done.cache_bytes;
     member.submission->channel->note_preprocessing(-1);
     member.submission->channel->note_progress();
     member.queued_at = now();
@@ -155,6 +155,9 @@ class Session final : public ActorBase<Session, SessionActor> {
       job.held->claim.waiting_since = now();
       route(std::move(*job.held), job.need);
     }
+    const bool is_in_the_way = seating_.keeps_a_caller_out(now());
+    if (std::exchange(is_in_the_way_, is_in_the_way) != is_in_the_way)
+      tell_stages(InTheWay{is_in_the_way});
     evict_slow_reader();
     for (const Activity activity : stage_activities) fill_stage(activity);
     device_hold_ = nullptr;
@@ -172,7 +175,6 @@ class Session final : public ActorBase<Session, SessionActor> {
   struct Job {
     RequestActor request;
     std::shared_ptr<const Submission> submission;
-    std::size_t cache_bytes = 0;
     int credit = 0;              // Received while the member was away.
     std::optional<Member> held;  // While it is paused, or waits for a seat or a restart.
     Need need = Need::preprocess;
@@ -233,7 +235,7 @@ class Session final : public ActorBase<Session, SessionActor> {
     job.need = need;
     job.held.reset();
     member.credit += std::exchange(job.credit, 0);
-    if (need == Need::preprocess) seating_.leave(segment);
+    if (need == Need::preprocess) seating_.leave(segment, {}, now());
     if (member.credit <= 0) {
       job.paused = true;
       seating_.pause(segment, now());
@@ -244,7 +246,7 @@ class Session final : public ActorBase<Session, SessionActor> {
       move_to(job, &stage_for(need));
       job.stage->bound_for.push_back(segment);
     } else {
-      seating_.wait_for_seat(member.claim, job.cache_bytes);
+      seating_.wait_for_seat(member.claim, member.cache_bytes, now());
     }
     note_status(member, need);
     job.held = std::move(member);
@@ -266,7 +268,7 @@ class Session final : public ActorBase<Session, SessionActor> {
     if (job.stage != nullptr) std::erase(job.stage->bound_for, segment);
     move_to(job, nullptr);
     jobs_.erase(segment);
-    seating_.leave(segment);
+    seating_.leave(segment, device_time, now());
     ++finished_;
     slot_changes_.push_back({segment, SlotChange::left, device_time});
   }
@@ -290,6 +292,7 @@ class Session final : public ActorBase<Session, SessionActor> {
       stage.actor = spawn_stage(system(), environment(),
                                 {activity, setup_.model, setup_.device, handle(), setup_.owner});
       watch(stage.actor);
+      if (is_in_the_way_) send(stage.actor, InTheWay{true});
     }
     // A batch that is under way takes newcomers at once; a first one can wait for company.
     const int decoding = stage_for(Need::decode).members;
@@ -309,6 +312,7 @@ class Session final : public ActorBase<Session, SessionActor> {
   std::array<Stage, stage_activities.size()> stages_;  // In the order of `Need` and `Activity`.
   std::map<SegmentId, Job> jobs_;
   Seating seating_;
+  bool is_in_the_way_ = false;  // As the stages were last told.
   std::vector<SlotChange> slot_changes_;
   std::shared_ptr<void> device_hold_;  // Only while a turn's report is handled.
   std::int64_t submitted_ = 0;

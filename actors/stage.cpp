@@ -7,6 +7,8 @@
 namespace troupe::actors {
 namespace {
 
+constexpr int above_every_priority = 2 * Request::highest_priority + 1;
+
 bool is_over(const Member& member) { return member.submission->channel->has_dropped(member.claim); }
 
 /// One stage's queue. It keeps a standing offer with the device while it has work, and picks its
@@ -70,6 +72,8 @@ class Stage final : public ActorBase<Stage, StageActor> {
 
   void on(Withdraw /*unused*/) { drop_those_over(); }
 
+  void on(InTheWay in_the_way) { is_in_the_way_ = in_the_way.of_a_caller; }
+
   void on(ReportState& request) {
     request.report->add([&](State& state) {
       QueueState& queue = state.queues.at(static_cast<int>(setup_.activity));
@@ -93,24 +97,36 @@ class Stage final : public ActorBase<Stage, StageActor> {
 
   Order order() { return {config().scheduling, now()}; }
 
-  std::optional<Bid> bid() {
+  std::vector<Bid> bids() {
     const bool filling = std::ssize(queue_) < batch_limit_ && now() < worth_running_at_;
     !queue_.empty() && filling ? wake_by(worth_running_at_) : clear_alarm();
-    if (queue_.empty() || filling) return std::nullopt;
+    if (queue_.empty() || filling) return {};
     for (const Member& member : queue_) {
       // Its standing then rises, and the offer may have to name it.
       if (member.claim.pace != Pace::playing || !member.claim.due) continue;
       const TimePoint urgent_at = *member.claim.due - config().scheduling.listener_lead;
       if (urgent_at > now()) wake_by(urgent_at);
     }
-    const Claim& first = std::ranges::min_element(queue_, order(), &Member::claim)->claim;
-    return Bid{setup_.activity, first, waiting_since_, setup_.model->id};
+    const Order before = order();
+    std::vector<Bid> bids;
+    for (const Member& member : queue_) {
+      const auto own = std::ranges::find(bids, member.claim.caller,
+                                         [](const Bid& bid) { return bid.claim.caller; });
+      if (own == bids.end()) {
+        bids.push_back({setup_.activity, member.claim, waiting_since_, setup_.model->id});
+      } else if (before(member.claim, own->claim)) {
+        own->claim = member.claim;
+      }
+    }
+    for (Bid& bid : bids) bid.claim.priority += is_in_the_way_ ? above_every_priority : 0;
+    return bids;
   }
 
-  std::optional<Turn> plan_turn() {
+  std::optional<Turn> plan_turn(std::span<const CallerId> callers) {
     drop_those_over();
-    if (queue_.empty()) return std::nullopt;
-    turn_ = std::make_shared<StageTurn>(setup_.activity, take_batch());
+    std::vector<Member> batch = take_batch(callers);
+    if (batch.empty()) return std::nullopt;
+    turn_ = std::make_shared<StageTurn>(setup_.activity, std::move(batch));
     ++totals_.turns;
     for (Member& member : turn_->members) note_wait(member, setup_.activity, now());
     if (setup_.activity == Activity::dispatch) {
@@ -130,8 +146,10 @@ class Stage final : public ActorBase<Stage, StageActor> {
     if (setup_.activity == Activity::decode) note_reached(Status::active_decode);
     auto [activity, members, progress] = std::move(*std::exchange(turn_, nullptr));
     if (ended.outcome.error) progress.assign(members.size(), {.error = ended.outcome.error});
+    const std::vector<Duration> parts = parts_of_turn(members, activity, ended.took);
     TurnReport report;
     for (std::size_t i = 0; i < members.size(); ++i) {
+      link_.charge(members[i].claim.caller, parts[i]);
       note_turn(members[i], activity, ended.took, static_cast<int>(members.size()));
       charge(members[i].claim, ended.took, members.size(), order());
       keep_or_report(std::move(members[i]), std::move(progress[i]), report);
@@ -151,12 +169,18 @@ class Stage final : public ActorBase<Stage, StageActor> {
     tell_session(std::move(report));
   }
 
-  /// The first member, and the next ones that have its key.
-  std::vector<Member> take_batch() {
+  /// The first member, and the next ones that have its key, from one of `callers` after another.
+  std::vector<Member> take_batch(std::span<const CallerId> callers) {
     std::vector<Member*> line;
     line.reserve(queue_.size());
-    for (Member& member : queue_) line.push_back(&member);
-    std::ranges::sort(line, order(), &Member::claim);
+    for (const CallerId caller : callers) {
+      const auto earlier = std::ssize(line);
+      for (Member& member : queue_) {
+        if (member.claim.caller == caller) line.push_back(&member);
+      }
+      std::ranges::sort(line.begin() + earlier, line.end(), order(), &Member::claim);
+    }
+    if (line.empty()) return {};
     const std::string key = line.front()->submission->key;
     std::vector<Member> batch;
     for (Member* member : line) {
@@ -215,6 +239,7 @@ class Stage final : public ActorBase<Stage, StageActor> {
   std::shared_ptr<StageTurn> turn_;
   TimePoint waiting_since_;
   TimePoint worth_running_at_;
+  bool is_in_the_way_ = false;
   QueueTotals totals_;
 };
 

@@ -39,6 +39,20 @@ void StageTurn::run() {
 
 Need need_of(Activity activity) { return traits_of(activity).need; }
 
+std::vector<messages::Duration> parts_of_turn(std::span<const messages::Member> members,
+                                              Activity activity, messages::Duration took) {
+  const auto weight = [&](const messages::Member& member) {
+    return activity == Activity::prepare ? std::max<double>(1, member.cache_bytes) : 1.0;
+  };
+  double total = 0;
+  for (const messages::Member& member : members) total += weight(member);
+  std::vector<messages::Duration> parts;
+  parts.reserve(members.size());
+  for (const messages::Member& member : members)
+    parts.push_back(duration_cast<messages::Duration>(took * (weight(member) / total)));
+  return parts;
+}
+
 void note_wait(messages::Member& member, Activity activity, messages::TimePoint now) {
   member.profile.*traits_of(activity).wait += messages::milliseconds_of(now - member.queued_at);
   if (activity == Activity::dispatch && !member.dispatched_at) member.dispatched_at = now;

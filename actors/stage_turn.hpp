@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "messages/values.hpp"
 
 namespace troupe::actors {
@@ -15,6 +17,11 @@ struct StageTurn {
 };
 
 Need need_of(Activity activity);
+
+/// What each member cost of a turn. Preparing takes longer for a longer input, which the size of
+/// its cache stands for. In the other stages the parts are equal.
+std::vector<messages::Duration> parts_of_turn(std::span<const messages::Member> members,
+                                              Activity activity, messages::Duration took);
 
 /// Enters the wait that ends `now`, and then a turn, in a member's profile.
 void note_wait(messages::Member& member, Activity activity, messages::TimePoint now);

@@ -23,6 +23,8 @@ inline void add_server_options(CLI::App& app, ServerConfig& server) {
       ->envname("TROUPE_PORT")
       ->capture_default_str();
   add_list("--api-key", server.api_keys, "TROUPE_API_KEY", "Keys, one of which a caller must give");
+  add_list("--admin-key", server.admin_keys, "TROUPE_ADMIN_KEY",
+           "Keys that also manage models, and see all requests");
   app.add_flag("--no-auth", server.no_auth, "Let anybody in who can reach the address")
       ->envname("TROUPE_NO_AUTH");
   add_list("--allow-model", server.models, "TROUPE_ALLOW_MODEL",

@@ -173,6 +173,7 @@ std::vector<Setting> settings_of(ServerConfig& config) {
       path(TROUPE_KEY(tls_certificate)),
       path(TROUPE_KEY(tls_key)),
       list(TROUPE_KEY(api_keys)),
+      list(TROUPE_KEY(admin_keys)),
       flag(TROUPE_KEY(no_auth)),
       list(TROUPE_KEY(allowed_origins)),
       list(TROUPE_KEY(allowed_hosts)),

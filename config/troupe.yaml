@@ -8,7 +8,7 @@ max_requests: 100000
 # device: 16 on a CPU.
 max_batch: 0
 # Segments, beyond its batch, that are cut ahead for each replica of a staged model. Other input
-# waits uncut.
+# waits uncut. With several callers, half as many again are cut as this and the batch together.
 segments_ahead: 4
 # Segments of one request that are cut and not yet joined. 0 is three quarters of the batch limits
 # of all its model's replicas together, and at least 2 for each.
@@ -45,11 +45,12 @@ stop_grace: 5s
 
 scheduling:
   # Requests count as equally served below this much device time, and within each doubling of it.
-  # What a request gains by waiting also lasts this long.
+  # What a request gains by waiting also lasts this long, and a caller that is this far ahead of
+  # another waits for it.
   service_quantum: 250ms
   # Each such wait halves the device time that is held against a request.
   service_ageing: 1s
-  # Each such wait raises a request's priority by one.
+  # Each such wait raises a request's priority by one. Priorities count only within a caller.
   priority_ageing: 10s
   # Among equals, a stage that has waited this long for the device goes next.
   stage_ageing: 100ms
@@ -64,7 +65,7 @@ scheduling:
   # Segments in one finalize turn, and how long it waits for those that still decode.
   finalize_batch_max_items: 16
   finalize_batch_wait: 2ms
-  # A deadline goes ahead of other callers' shares only when it is this near.
+  # A deadline goes ahead of other callers' work only when it is this near, and within its share.
   due_horizon: 5s
   # Speech that is further ahead of its listener than this waits for speech that is not.
   listener_lead: 2s
@@ -128,7 +129,8 @@ server:
   port: 8000 # 0 is any that is free.
   tls_certificate: "" # PEM files: the chain, and its key with no password.
   tls_key: ""
-  api_keys: []
+  api_keys: [] # With several, each sees only its own requests and has its own part of the limits.
+  admin_keys: [] # These also load and unload models, and see the state, the metrics and all requests.
   no_auth: false
   allowed_origins: [] # Such as https://app.example, or "*".
   allowed_hosts: [] # Such as speech.example, or "*".
@@ -144,6 +146,7 @@ server:
   max_live_audio: 16MiB # That waits for one stream. Realtime refuses more, and Wyoming waits.
 
   # Transcriptions and syntheses that are being uploaded, waiting or running. One more gets 429.
+  # Of this, max_connections and upload_budget, half is kept for several keys in equal parts.
   max_requests: 256
   # At this many the longest idle is closed; if all are busy, a request gets 503.
   max_connections: 4096

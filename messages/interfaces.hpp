@@ -28,7 +28,7 @@ namespace troupe::messages {
   X(Grant) X(TurnEnded) X(Offer) X(Turn) X(Yield) X(NeedsActor) X(Urge) X(SegmentLost)       \
   X(DeviceBroken) X(Identified) X(Examine) X(NodeJoined) X(NodeHolds) X(NodeStatus)             \
   X(NodeDrains) X(UseModel) X(DropModel) X(Dismiss) X(TakeNodes) X(InputPushed) X(InputHeard) \
-  X(EndInput)
+  X(EndInput) X(InTheWay)
 // clang-format on
 
 #define TROUPE_DECLARE_MESSAGE(name) struct name;
@@ -59,7 +59,7 @@ using NodeActor = WorkerActor::extend<caf::reacts_to<UseModel>, caf::reacts_to<D
 
 using AdapterActor = WorkerActor::extend<caf::reacts_to<Grant>, caf::reacts_to<TurnEnded>>;
 using SessionActor = WorkerActor::extend<caf::reacts_to<Preprocessed>, caf::reacts_to<TurnReport>>;
-using StageActor = ActorOf<Enqueue, Withdraw, UseDevice, ReportState, Grant, TurnEnded>;
+using StageActor = ActorOf<Enqueue, Withdraw, UseDevice, ReportState, Grant, TurnEnded, InTheWay>;
 
 // To a request.
 
@@ -356,10 +356,18 @@ struct Enqueue {
   std::shared_ptr<void> device_hold;
 };
 
+/// Whether another caller waits for a seat that the members have. They then go ahead of the rest of
+/// their own callers' work, which could otherwise keep them, and so that caller, waiting.
+struct InTheWay {
+  bool of_a_caller = false;
+};
+
 // To a bidder.
 
 /// The device is the bidder's. Answered with `Turn`, or with `Yield` if its work has gone.
-struct Grant {};
+struct Grant {
+  std::vector<CallerId> callers;  ///< Only their work may be in the turn, in this order.
+};
 
 /// From the device's thread to the device, and on to the bidder.
 struct TurnEnded {
@@ -370,16 +378,17 @@ struct TurnEnded {
 
 // To a device.
 
-/// Replaces the bidder's standing offer; with no bid, it has no work.
+/// Replaces the bidder's standing offer; with no bids, it has no work.
 struct Offer {
   BidderActor bidder;
-  std::optional<Bid> bid;
+  std::vector<Bid> bids;  ///< One for each caller.
 };
 
-/// The highest priority among a model's requests, while they differ. Its bids are raised to that,
-/// since an urgent request may be waiting for the slots that the others hold.
+/// The highest priority among a caller's requests to a model, while they differ. Its bids there are
+/// raised to that, since an urgent request may be waiting for the slots that the others hold.
 struct Urge {
   LoadId model = 0;
+  CallerId caller = 0;
   std::optional<int> priority;
 };
 
@@ -395,6 +404,7 @@ struct Turn {
 /// that they compete for the very next turn.
 struct Yield {
   BidderActor bidder;
+  std::vector<std::pair<CallerId, Duration>> used;  ///< Each caller's part of the turn.
 };
 
 }  // namespace troupe::messages

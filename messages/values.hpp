@@ -28,6 +28,13 @@ using RequestId = std::uint64_t;
 using InstanceId = std::uint64_t;
 /// One replica of an instance, or one try of a node to hold it.
 using LoadId = std::uint64_t;
+/// Stands for a caller's name, so that a claim is cheap to copy. Requests that name no caller all
+/// have the same.
+using CallerId = std::size_t;
+
+inline CallerId caller_of(const Request& request) {
+  return std::hash<std::string>()(request.caller);
+}
 
 struct SegmentId {
   RequestId request = 0;
@@ -57,7 +64,7 @@ struct Claim {
   Duration served{};  ///< Device time that its request has been given.
   TimePoint waiting_since;
   Duration spent_since{};  ///< On the device, since `waiting_since`.
-  Duration caller_served{};
+  CallerId caller = 0;
   bool continues = false;  ///< It is a later segment of a request that a node has only a part of.
   Pace pace = Pace::none;
   bool is_draft = false;
@@ -65,10 +72,10 @@ struct Claim {
   bool operator==(const Claim&) const = default;
 };
 
-/// A standing offer to a device.
+/// A bidder's case to its device, for one caller's work.
 struct Bid {
   Activity activity = Activity::run;
-  Claim claim;              ///< That of its first member.
+  Claim claim;              ///< The best of that caller's.
   TimePoint waiting_since;  ///< When the bidder last had a turn, or came to have work.
   LoadId model = 0;
 
@@ -188,6 +195,7 @@ struct Member {
   std::optional<TimePoint> dispatched_at;
   Profile profile;
   std::string finish_reason;
+  std::size_t cache_bytes = 0;  ///< As its sequence last asked.
 };
 
 struct MemberProgress {

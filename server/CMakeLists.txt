@@ -6,7 +6,8 @@ troupe_embed(built_in_files HEADER server/built_in_files.hpp FUNCTION troupe::se
              FOLDER ${CMAKE_CURRENT_SOURCE_DIR} FILES ${files})
 
 troupe_library(server
-  SOURCES access.cpp catalogue.cpp file_routes.cpp form.cpp handler.cpp job.cpp json_fields.cpp
+  SOURCES access.cpp allowance.cpp
+          catalogue.cpp file_routes.cpp form.cpp handler.cpp job.cpp json_fields.cpp
           metrics.cpp model_routes.cpp operation_routes.cpp outcome.cpp replies.cpp
           routed_exchange.cpp server.cpp speech_order.cpp speech_route.cpp transcript_replies.cpp
           transcription_order.cpp transcription_routes.cpp upload.cpp uploaded_audio.cpp

@@ -41,11 +41,13 @@ std::string host_from(std::string_view setting) {
 
 }  // namespace
 
-Access::Access(const ServerConfig& config) : hosts_{"localhost", host_name(config.host)} {
-  for (const std::string& key : config.api_keys) {
-    if (trimmed(key).empty()) throw Error(ErrorCode::invalid_input, "an API key is empty");
-    keys_.push_back(digest_of(trimmed(key)));
-  }
+Access::Access(const ServerConfig& config)
+    : needs_key_(!config.api_keys.empty()),
+      works_without_key_(!needs_key_ || config.wyoming_port.has_value()),
+      hosts_{"localhost", host_name(config.host)} {
+  add_keys(config.admin_keys, true);
+  add_keys(config.api_keys, false);
+  keeps_apart_ = keys_.size() > 1 || !config.admin_keys.empty();
   std::ranges::transform(config.allowed_origins, std::back_inserter(origins_), origin_from);
   std::ranges::transform(config.allowed_hosts, std::back_inserter(hosts_), host_from);
 }
@@ -57,9 +59,31 @@ Access::Digest Access::digest_of(std::string_view key) {
   return digest;
 }
 
+// A key that is given twice is one caller, with the rights that it was given first.
+void Access::add_keys(const std::vector<std::string>& keys, bool are_admins) {
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const std::string_view key = trimmed(keys[i]);
+    if (key.empty())
+      throw Error(ErrorCode::invalid_input,
+                  are_admins ? "an admin key is empty" : "an API key is empty");
+    if (find_key(key) != nullptr) continue;
+    const std::string name = (are_admins ? "admin key " : "key ") + std::to_string(i + 1);
+    keys_.push_back({digest_of(key), {name, keys_.size(), are_admins}});
+  }
+}
+
+const Access::Key* Access::find_key(std::string_view key) const {
+  const Digest digest = digest_of(key);
+  const Key* found = nullptr;
+  for (const Key& each : keys_) {
+    if (CRYPTO_memcmp(digest.data(), each.digest.data(), digest.size()) == 0) found = &each;
+  }
+  return found;
+}
+
 // A page can point its own name at this machine, and is then of the same origin.
 void Access::check_host(const RequestHead& head) const {
-  const bool is_unguarded_page = keys_.empty() && !head.header("origin").empty();
+  const bool is_unguarded_page = !needs_key_ && !head.header("origin").empty();
   if (!head.reached_loopback && !is_unguarded_page) return;
   const std::string name = host_name(head.header("host"));
   if (name.empty() || is_ip_address(name) || name.ends_with(".localhost") ||
@@ -87,22 +111,22 @@ Headers Access::admit_page(const RequestHead& head) const {
       {"Vary", "Origin"}};
 }
 
-std::string Access::identify(const RequestHead& head) const {
-  if (keys_.empty()) return head.peer;
+Caller Access::identify(const RequestHead& head) const {
   constexpr std::string_view scheme = "bearer ";
   const std::string_view given = head.header("authorization");
-  if (!lower_case(given).starts_with(scheme)) {
-    throw HttpError(401, "this server needs an API key, as \"Authorization: Bearer KEY\"", nullptr,
-                    "invalid_api_key");
+  const bool has_key = lower_case(given).starts_with(scheme);
+  const Key* key = has_key ? find_key(trimmed(given.substr(scheme.size()))) : nullptr;
+  if (key == nullptr && needs_key_) {
+    throw HttpError(401,
+                    has_key ? "the API key is wrong"
+                            : "this server needs an API key, as \"Authorization: Bearer KEY\"",
+                    nullptr, "invalid_api_key");
   }
-  const Digest digest = digest_of(trimmed(given.substr(scheme.size())));
-  std::size_t number = 0;
-  for (std::size_t i = 0; i < keys_.size(); ++i) {
-    if (CRYPTO_memcmp(digest.data(), keys_[i].data(), digest.size()) == 0) number = i + 1;
-  }
-  if (number == 0) throw HttpError(401, "the API key is wrong", nullptr, "invalid_api_key");
-  return keys_.size() > 1 ? "key " + std::to_string(number) : head.peer;
+  if (!keeps_apart_) return {head.peer, 0, true};
+  return key != nullptr ? key->caller : without_key(head.peer);
 }
+
+Caller Access::without_key(const std::string& address) const { return {address, holders() - 1}; }
 
 Reply preflight(const RequestHead& head) {
   return {.status = 204,

@@ -14,7 +14,7 @@ using Fields = std::map<std::string, std::vector<std::string>>;
 /// Keeps the parts of a form, within the limits. The one named "file" is its upload.
 class Form final : public MultipartParser::Sink {
  public:
-  Form(const ServerConfig& config, std::shared_ptr<UploadBudget> budget)
+  Form(const ServerConfig& config, UploadBudget budget)
       : config_(config), budget_(std::move(budget)) {}
 
   void begin_part(const std::string& name, const std::string& own_file_name) override;
@@ -26,7 +26,7 @@ class Form final : public MultipartParser::Sink {
 
  private:
   const ServerConfig& config_;
-  std::shared_ptr<UploadBudget> budget_;
+  UploadBudget budget_;
   std::string name_;  // Of the part under way.
   int parts_ = 0;
   std::size_t field_bytes_ = 0;

@@ -17,6 +17,7 @@ namespace troupe::server {
 struct UnderWay {
   std::string id;
   std::string own_id;
+  std::string caller;
   std::function<void()> cancel;
 };
 
@@ -28,7 +29,9 @@ struct Service {
   Catalogue catalogue;
   Access access{config};
   Metrics metrics{catalogue.all().front().id};
-  std::shared_ptr<UploadBudget> uploads = std::make_shared<UploadBudget>(config.upload_budget);
+  Allowance requests{static_cast<std::size_t>(config.max_requests), access.working_holders()};
+  std::shared_ptr<Allowance> uploads =
+      std::make_shared<Allowance>(config.upload_budget, access.working_holders());
   Secrets secrets;
   std::list<UnderWay> under_way;
   std::function<int()> connections;
@@ -38,7 +41,9 @@ struct Service {
   bool offers_default = false;
   bool awaits_voice = false;  ///< One that loads at the start.
 
-  Usage usage() const { return {static_cast<int>(under_way.size()), connections(), uploads->used}; }
+  Usage usage() const {
+    return {static_cast<int>(under_way.size()), connections(), uploads->used()};
+  }
   /// Throws `HttpError` once it is stopping.
   void require_running() const;
 };
@@ -48,7 +53,7 @@ struct Call {
   Service& service;
   RequestHead head;
   std::string own_id;  ///< The server's, which is the runtime's too.
-  std::string caller;
+  Caller caller;
   std::string argument;  ///< What stood for {id} in its route.
   Outcome outcome;
 

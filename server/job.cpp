@@ -48,17 +48,25 @@ Job::Job(Call& call)
       deadline_(deadline_of(call.head)) {
   Service& service = call.service;
   service.require_running();
-  if (std::ssize(service.under_way) >= service.config.max_requests) {
-    throw HttpError(
-        429, "the server is at max_requests (" + std::to_string(service.config.max_requests) + ")",
-        nullptr, "overloaded");
+  if (!service.requests.take(call.caller.holder)) {
+    const bool is_full = service.requests.used() == service.requests.limit();
+    throw HttpError(429,
+                    (is_full ? "the server is at max_requests ("
+                             : "other keys are owed the rest of max_requests (") +
+                        std::to_string(service.config.max_requests) + ")",
+                    nullptr, "overloaded");
   }
   const auto cancel = [this] {
     cancelled_ = true;
     if (handle_) handle_->cancel();
   };
-  place_ =
-      service.under_way.insert(service.under_way.end(), {call.outcome.id, call.own_id, cancel});
+  place_ = service.under_way.insert(service.under_way.end(),
+                                    {call.outcome.id, call.own_id, call.caller.name, cancel});
+}
+
+Job::~Job() {
+  call_.service.under_way.erase(place_);
+  call_.service.requests.give_back(call_.caller.holder);
 }
 
 void Job::require_wanted() const {
@@ -80,7 +88,7 @@ void Job::start(const AllowedModel& model, Request request, const std::string& f
   request.model = model.name;
   request.priority = priority_;
   if (deadline_) request.timeout = *deadline_ - started_at_;
-  request.caller = call_.caller;
+  request.caller = call_.caller.name;
   request.id = call_.own_id;
   if (call_.outcome.id != call_.own_id) request.meta["x_request_id"] = call_.outcome.id;
   handle_ = call_.service.runtime.submit(std::move(request), wake);

@@ -14,7 +14,7 @@ class Job {
   explicit Job(Call& call);
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
-  ~Job() { call_.service.under_way.erase(place_); }
+  ~Job();
 
   /// Throws once it is cancelled or past its deadline. It may be called as the body is taken.
   void require_wanted() const;

@@ -77,7 +77,9 @@ Handling show_request(Call& call) {
       [&call](const Wake& wake) { return call.service.runtime.records({call.argument}, wake); },
       [&call](auto& found) {
         const std::vector<RequestRecord> records = found.get();
-        if (records.empty()) throw_unknown(call.argument, "running or recent request");
+        // Another's request gets the same answer as none, so that ids cannot be probed.
+        if (records.empty() || !call.caller.may_see(records.front().caller))
+          throw_unknown(call.argument, "running or recent request");
         return json_reply(Json::written(to_json(records.front())));
       });
 }
@@ -87,6 +89,7 @@ Handling cancel_request(Call& call) {
     int cancelled = 0;
     for (const UnderWay& request : call.service.under_way) {
       if (request.id != call.argument && request.own_id != call.argument) continue;
+      if (!call.caller.may_see(request.caller)) continue;
       request.cancel();
       ++cancelled;
     }

@@ -34,6 +34,7 @@ class RoutedExchange final : public Exchange {
   RoutedExchange(Service& service, RequestHead own_head)
       : call_{service, std::move(own_head), random_id("req_")} {
     const RequestHead& head = call_.head;
+    call_.caller = service.access.without_key(head.peer);
     const std::string_view given_id = head.header("x-request-id");
     call_.outcome = {is_plain_id(given_id) ? std::string(given_id) : call_.own_id, head.peer,
                      head.method, head.path};
@@ -50,6 +51,7 @@ class RoutedExchange final : public Exchange {
     guard([&] { report(); });
   }
 
+  Holder holder() const override { return call_.caller.holder; }
   bool wants_body() const override { return !error_; }
 
   void take(std::string_view bytes) override {
@@ -108,11 +110,15 @@ class RoutedExchange final : public Exchange {
     if (method == "OPTIONS") return answer_with([&head](const Wake&) { return preflight(head); });
     if (chosen != nullptr && chosen->guard == Route::takes_secret) {
       identify_for_realtime(call_);
-    } else if (chosen == nullptr || chosen->guard == Route::needs_key) {
+    } else if (chosen == nullptr || chosen->guard != Route::open) {
       call_.caller = access.identify(head);
     }
     if (chosen == nullptr)
       throw HttpError(404, "there is no route " + shown(head.path) + "; see /openapi.json");
+    if (chosen->guard == Route::needs_admin && !call_.caller.is_admin) {
+      throw HttpError(403, "this route needs the server's admin key; see --admin-key", nullptr,
+                      "admin_key_needed");
+    }
     if (chosen->method == method) return chosen->handle(call_);
     headers_.emplace_back("Allow", chosen->method == "GET" ? "GET, HEAD" : chosen->method);
     throw HttpError(405, "this route takes " + std::string(chosen->method));

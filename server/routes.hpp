@@ -36,7 +36,7 @@ Handling show_openapi(Call& call);
 Handling show_console(Call& call);
 
 struct Route {
-  enum Guard { needs_key, takes_secret, open };
+  enum Guard { needs_key, needs_admin, takes_secret, open };
 
   std::string_view method;
   std::string_view path;  ///< {id} stands for any text, slashes included.
@@ -54,15 +54,15 @@ inline constexpr std::array routes{
     Route{"GET", "/v1/audio/models", list_audio_models},
     Route{"GET", "/v1/audio/voices", list_voices},
     Route{"GET", "/v1/models", list_models},
-    Route{"POST", "/v1/models/{id}/load", load_model},
-    Route{"POST", "/v1/models/{id}/reload", reload_model},
-    Route{"POST", "/v1/models/{id}/unload", unload_model},
+    Route{"POST", "/v1/models/{id}/load", load_model, Route::needs_admin},
+    Route{"POST", "/v1/models/{id}/reload", reload_model, Route::needs_admin},
+    Route{"POST", "/v1/models/{id}/unload", unload_model, Route::needs_admin},
     Route{"GET", "/v1/models/{id}", show_model},
     Route{"POST", "/v1/requests/{id}/cancel", cancel_request},
     Route{"GET", "/v1/requests/{id}", show_request},
-    Route{"GET", "/v1/state", show_state},
-    Route{"GET", "/v1/timeline", show_timeline},
-    Route{"GET", "/metrics", show_metrics},
+    Route{"GET", "/v1/state", show_state, Route::needs_admin},
+    Route{"GET", "/v1/timeline", show_timeline, Route::needs_admin},
+    Route{"GET", "/metrics", show_metrics, Route::needs_admin},
     Route{"GET", "/openapi.json", show_openapi},
     Route{"GET", "/health", show_health, Route::open},
     Route{"GET", "/", show_console, Route::open},

@@ -13,7 +13,7 @@ struct Server::Parts {
   Parts(Runtime& runtime, const std::string& default_model, const ServerConfig& config, Log log)
       : service{runtime, config, std::move(log), {default_model, config}},
         listener(
-            config,
+            config, service.access.holders(),
             [this](server::RequestHead head) { return open_exchange(service, std::move(head)); },
             [this](std::string peer) { return open_wyoming(service, std::move(peer)); }) {
     service.connections = [this] { return listener.connections(); };

@@ -14,11 +14,12 @@ class TranscriptionHandler final : public Handler {
   TranscriptionHandler(Call& call, bool translates)
       : service_(call.service),
         translates_(translates),
-        form_(service_.config, service_.uploads),
+        budget_{service_.uploads, call.caller.holder},
+        form_(service_.config, budget_),
         parser_(call.head.header("content-type"), form_),
         job_(call) {
     require_size(call.head.body_bytes.value_or(0));
-    service_.uploads->require_room(call.head.body_bytes.value_or(0));
+    budget_.require_room(call.head.body_bytes.value_or(0));
   }
 
   void take(std::string_view bytes) override {
@@ -48,11 +49,13 @@ class TranscriptionHandler final : public Handler {
  private:
   void require_size(std::uint64_t bytes) const {
     const ServerConfig& config = service_.config;
-    const std::size_t limit = std::min(config.max_upload, config.upload_budget);
+    const std::size_t limit = std::min(config.max_upload, budget_.bytes->most_for_one());
     if (bytes <= limit) return;
+    const char* budget =
+        limit == config.upload_budget ? "upload_budget (" : "one key's part of upload_budget (";
     throw HttpError(413,
                     std::string("the upload is larger than ") +
-                        (limit == config.max_upload ? "max_upload (" : "upload_budget (") +
+                        (limit == config.max_upload ? "max_upload (" : budget) +
                         config::size_text(limit) + ")",
                     "file", "too_large");
   }
@@ -81,6 +84,7 @@ class TranscriptionHandler final : public Handler {
 
   Service& service_;
   bool translates_;
+  UploadBudget budget_;
   Form form_;
   MultipartParser parser_;
   std::uint64_t received_ = 0;

@@ -23,19 +23,27 @@ constexpr std::size_t most_freed_in_place = std::size_t{64} << 20;
                   nullptr, "no_room");
 }
 
+[[noreturn]] void refuse_for_room(const Allowance& bytes) {
+  throw HttpError(
+      503,
+      "other uploads leave no room in upload_budget (" + config::size_text(bytes.limit()) + ")",
+      nullptr, "no_room");
+}
+
 }  // namespace
 
-void UploadBudget::require_room(std::size_t bytes) const {
-  if (used + bytes <= limit) return;
-  throw HttpError(503,
-                  "other uploads leave no room in upload_budget (" + config::size_text(limit) + ")",
-                  nullptr, "no_room");
+void UploadBudget::require_room(std::size_t more) const {
+  if (!bytes->has_room(holder, more)) refuse_for_room(*bytes);
+}
+
+void UploadBudget::take(std::size_t more) const {
+  if (!bytes->take(holder, more)) refuse_for_room(*bytes);
 }
 
 Upload::~Upload() {
   const auto release = [descriptor = descriptor_, budget = budget_, size = size_] {
     if (descriptor >= 0) close(descriptor);
-    budget->used -= size;
+    budget.bytes->give_back(budget.holder, size);
   };
   try {
     size_ > most_freed_in_place ? std::thread(release).detach() : release();
@@ -45,9 +53,8 @@ Upload::~Upload() {
 }
 
 void Upload::append(std::string_view bytes) {
+  budget_.take(bytes.size());
   size_ += bytes.size();
-  budget_->used += bytes.size();
-  budget_->require_room(0);
   if (size_ <= most_in_memory) return void(start_.append(bytes));
   if (descriptor_ < 0) {
     descriptor_ = open_scratch_file().release();

@@ -1,18 +1,20 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <string>
 
+#include "server/allowance.hpp"
+
 namespace troupe::server {
 
-/// Shared by all uploads, on any thread.
+/// One holder's way to the bytes that all uploads share.
 struct UploadBudget {
-  std::size_t limit = 0;
-  std::atomic<std::size_t> used = 0;
+  std::shared_ptr<Allowance> bytes;
+  Holder holder = 0;
 
-  /// Throws `HttpError` unless there is room for so much more.
-  void require_room(std::size_t bytes) const;
+  // These throw `HttpError` unless there is room for so much more.
+  void require_room(std::size_t more) const;
+  void take(std::size_t more) const;
 };
 
 /// An uploaded file: in memory while it is small, and then on disk with no name. It counts against
@@ -21,7 +23,7 @@ class Upload {
  public:
   static constexpr std::size_t most_in_memory = 256 << 10;
 
-  explicit Upload(std::shared_ptr<UploadBudget> budget) : budget_(std::move(budget)) {}
+  explicit Upload(UploadBudget budget) : budget_(std::move(budget)) {}
   Upload(const Upload&) = delete;
   Upload& operator=(const Upload&) = delete;
   ~Upload();
@@ -33,7 +35,7 @@ class Upload {
  private:
   void write_out(std::string_view bytes) const;
 
-  std::shared_ptr<UploadBudget> budget_;
+  UploadBudget budget_;
   std::size_t size_ = 0;
   std::string start_;
   int descriptor_ = -1;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "server/upload.hpp"
 #include "troupe/audio_source.hpp"
 #include "troupe/config.hpp"

@@ -30,15 +30,20 @@ bool needs_sound(const Bid& bid, const Order& order) {
 }
 
 /// Whether `bid`'s model is owed its share beside `best`'s, on account of a listener.
-bool shares_with(const Bid& best, const Bid& bid, std::span<const Bid> bids, const Order& order) {
-  if (bid.model == best.model || (!needs_sound(best, order) && !needs_sound(bid, order)) ||
-      order.standing(bid.claim).negated_priority != order.standing(best.claim).negated_priority)
-    return false;
-  const Bid* own_best = &bid;
-  for (const Bid& other : bids) {
-    if (other.model == bid.model && order(other.claim, own_best->claim)) own_best = &other;
-  }
-  return are_equals(bid, *own_best, order);
+bool shares_with(const Bid& best, const Bid& bid, const Order& order) {
+  return bid.model != best.model && (needs_sound(best, order) || needs_sound(bid, order)) &&
+         order.standing(bid.claim).negated_priority == order.standing(best.claim).negated_priority;
+}
+
+/// The first rule that parts the winner from its closest rival.
+template <class Rank>
+std::string_view reason_for(const Rank& winner, const std::optional<Rank>& rival) {
+  if (!rival) return "only_offer";
+  if (get<0>(winner) != get<0>(*rival)) return "caller_share";
+  if (get<1>(winner) != get<1>(*rival)) return "best_claim";
+  if (get<2>(winner) != get<2>(*rival)) return "model_share";
+  if (get<3>(winner) != get<3>(*rival)) return "stage_ageing";
+  return get<4>(winner) != get<4>(*rival) ? "decode_burst" : "stage_order";
 }
 
 }  // namespace
@@ -48,51 +53,100 @@ Duration Arbiter::lead_of(messages::LoadId model) const {
   return found == ahead_.end() ? Duration() : found->second;
 }
 
-void Arbiter::urge(messages::LoadId model, std::optional<int> priority) {
-  urged_.erase(model);
-  if (priority) urged_[model] = *priority;
+void Arbiter::urge(messages::LoadId model, CallerId caller, std::optional<int> priority) {
+  auto& own = urged_[caller];
+  own.erase(model);
+  if (priority) own[model] = *priority;
+  if (own.empty()) urged_.erase(caller);
 }
 
-/// A model's bids rise together, so that they keep their own order.
-std::vector<Bid> Arbiter::as_urged(std::span<const Bid> offers) const {
-  std::vector<Bid> bids(offers.begin(), offers.end());
-  for (const auto& [model, priority] : urged_) {
+/// A caller's bids on a model rise together, so that they keep their own order.
+void Arbiter::apply_urges(std::span<Candidate> own) const {
+  const auto urges = urged_.find(own.front().bid.claim.caller);
+  if (urges == urged_.end()) return;
+  for (const auto& [model, priority] : urges->second) {
     int rise = 2 * Request::highest_priority;
-    for (const Bid& bid : bids) {
-      if (bid.model == model) rise = std::clamp(priority - bid.claim.priority, 0, rise);
+    for (const Candidate& each : own) {
+      if (each.bid.model == model) rise = std::clamp(priority - each.bid.claim.priority, 0, rise);
     }
-    for (Bid& bid : bids) bid.claim.priority += bid.model == model ? rise : 0;
+    for (Candidate& each : own) each.bid.claim.priority += each.bid.model == model ? rise : 0;
   }
-  return bids;
+}
+
+void Arbiter::put_best_forward(std::span<Candidate> own, const Order& order) {
+  const auto claim_of = [](const Candidate& each) -> const Claim& { return each.bid.claim; };
+  const Bid& best = std::ranges::min_element(own, order, claim_of)->bid;
+  const auto is_best_of_its_model = [&](const Bid& bid) {
+    const Bid* models_best = &bid;
+    for (const Candidate& other : own) {
+      if (other.bid.model == bid.model && order(other.bid.claim, models_best->claim))
+        models_best = &other.bid;
+    }
+    return are_equals(bid, *models_best, order);
+  };
+  for (Candidate& each : own) {
+    each.callers_best = best.claim;
+    each.is_put_forward = are_equals(each.bid, best, order) ||
+                          (shares_with(best, each.bid, order) && is_best_of_its_model(each.bid));
+  }
+}
+
+void Arbiter::gather_candidates(std::span<const Bid> offers, TimePoint now) {
+  candidates_.clear();
+  for (const Bid& bid : offers) candidates_.push_back({candidates_.size(), bid});
+  std::ranges::sort(candidates_, {}, [](const Candidate& each) {
+    return std::pair(each.bid.claim.caller, each.offer);
+  });
+  std::vector<CallerId> callers;
+  for (auto begin = candidates_.begin(); begin != candidates_.end();) {
+    const CallerId caller = callers.emplace_back(begin->bid.claim.caller);
+    const auto end = std::find_if(begin, candidates_.end(), [&](const Candidate& each) {
+      return each.bid.claim.caller != caller;
+    });
+    apply_urges({begin, end});
+    put_best_forward({begin, end}, {config_, now});
+    begin = end;
+  }
+  shares_.note_waiting(callers);
+}
+
+std::vector<CallerId> Arbiter::callers_with(const Candidate& winner) const {
+  std::vector<CallerId> callers{winner.bid.claim.caller};
+  for (const Candidate& each : candidates_) {
+    const CallerId caller = each.bid.claim.caller;
+    const bool is_alongside =
+        each.bid.model == winner.bid.model && each.bid.activity == winner.bid.activity;
+    if (is_alongside && each.is_put_forward && caller != callers.front() &&
+        caller != callers.back() && shares_.lead_of(caller) <= 2 * config_.service_quantum)
+      callers.push_back(caller);
+  }
+  std::ranges::sort(callers.begin() + 1, callers.end(), {},
+                    [&](CallerId caller) { return std::pair(shares_.lead_of(caller), caller); });
+  return callers;
 }
 
 Arbiter::Choice Arbiter::choose(std::span<const Bid> offers, TimePoint now) {
-  const std::vector<Bid> bids = as_urged(offers);
-  const Order order{config_, now};
-  const Bid& best = *std::ranges::min_element(bids, order, &Bid::claim);
+  gather_candidates(offers, now);
+  const Order between_callers{config_, now, now + config_.due_horizon};
   const bool in_burst = decode_turns_ > 0 && decode_turns_ < config_.decode_burst;
 
-  const auto rank = [&](const Bid& bid) {
-    const bool equal = are_equals(bid, best, order) || shares_with(best, bid, bids, order);
+  const auto rank = [&](const Candidate& each) {
+    const Bid& bid = each.bid;
+    const Standing standing = between_callers.standing(each.callers_best);
     const bool aged = now - bid.waiting_since >= config_.stage_ageing;
-    return std::tuple(!equal, lead_of(bid.model), aged ? bid.waiting_since : TimePoint::max(),
+    return std::tuple(shares_.lead_of(bid.claim.caller) > config_.service_quantum,
+                      std::tuple(!each.is_put_forward, standing.due, standing.service_class),
+                      lead_of(bid.model), aged ? bid.waiting_since : TimePoint::max(),
                       !in_burst || bid.activity != Activity::decode, precedence(bid.activity),
-                      bid.waiting_since);
+                      bid.waiting_since, each.callers_best.segment);
   };
-  const Bid& winner = *std::ranges::min_element(bids, {}, rank);
-  // The reason is the first rule that parts the winner from its closest rival.
-  const auto reason = [&]() -> std::string_view {
-    const auto own = rank(winner);
-    std::optional<decltype(rank(winner))> rival;
-    for (const Bid& bid : bids) {
-      if (&bid != &winner && (!rival || rank(bid) < *rival)) rival = rank(bid);
-    }
-    if (!rival) return "only_offer";
-    if (get<0>(own) != get<0>(*rival)) return "best_claim";
-    if (get<1>(own) != get<1>(*rival)) return "model_share";
-    if (get<2>(own) != get<2>(*rival)) return "stage_ageing";
-    return get<3>(own) != get<3>(*rival) ? "decode_burst" : "stage_order";
-  }();
+  const Candidate& chosen = *std::ranges::min_element(candidates_, {}, rank);
+  const Bid& winner = chosen.bid;
+  std::optional<decltype(rank(chosen))> rival;
+  for (const Candidate& each : candidates_) {
+    if (&each != &chosen && (!rival || rank(each) < *rival)) rival = rank(each);
+  }
+  const std::string_view reason = reason_for(rank(chosen), rival);
 
   const Duration lead = lead_of(winner.model);
   for (auto& [model, ahead] : ahead_) ahead -= lead;
@@ -100,7 +154,7 @@ Arbiter::Choice Arbiter::choose(std::span<const Bid> offers, TimePoint now) {
   last_model_ = winner.model;
   decode_turns_ =
       winner.activity == Activity::decode ? std::min(decode_turns_ + 1, config_.decode_burst) : 0;
-  return {static_cast<std::size_t>(&winner - bids.data()), reason};
+  return {chosen.offer, reason, callers_with(chosen)};
 }
 
 }  // namespace troupe::actors

@@ -5,81 +5,89 @@ namespace troupe::actors {
 using messages::Duration;
 
 Claim FairQueue::Account::next(TimePoint now) const {
-  const Claim first = claims_.first(now);
-  return was_overtaken_ ? first : claims_.first_overdue(first.priority, now).value_or(first);
+  const Claim first = claims.first(now);
+  return was_overtaken ? first : claims.first_overdue(first.priority, now).value_or(first);
 }
 
-FairQueue::Account& FairQueue::enter(const std::string& caller) {
-  auto& [name, account] = *accounts_.try_emplace(caller, config_).first;
-  account.name_ = &name;
-  ++account.requests_;
-  return account;
+void FairQueue::enter(CallerId caller, TimePoint now) {
+  forget_old_callers(now);
+  const auto [entry, is_new] = accounts_.try_emplace(caller, config_);
+  Account& account = entry->second;
+  if (account.entries++ == 0 && !is_new) lingering_.erase(account.lingering);
 }
 
-void FairQueue::leave(Account& account) {
-  if (--account.requests_ == 0) accounts_.erase(accounts_.find(*account.name_));
+void FairQueue::leave(CallerId caller, TimePoint now) {
+  Account& account = accounts_.at(caller);
+  if (--account.entries > 0) return;
+  account.lingering = lingering_.emplace(lingering_.end(), caller, now + linger);
+  forget_old_callers(now);
 }
 
-void FairQueue::refresh_entry(Account& account, TimePoint now) {
-  std::optional<Claim> entry;
-  if (!account.claims_.empty()) {
-    const Claim first = account.next(now);
-    // A backlog's age is no case against other callers, so only the caller's own wait counts.
-    entry = {.segment = first.segment,
-             .priority = first.priority,
-             .due = first.due,
-             .waiting_since = std::max(first.waiting_since, account.last_served_),
-             .caller_served = account.served_,
-             .pace = first.pace};
-    if (account.entry_) {
-      entry->waiting_since = std::min(entry->waiting_since, account.entry_->waiting_since);
-    }
+void FairQueue::forget_old_callers(TimePoint now) {
+  while (lingering_.size() > most_lingering ||
+         (!lingering_.empty() && lingering_.front().second <= now)) {
+    accounts_.erase(lingering_.front().first);
+    lingering_.pop_front();
   }
-  if (entry == account.entry_) return;
-  if (account.entry_) {
-    callers_.erase(*account.entry_);
-    entered_by_.erase(account.entry_->segment.request);
+}
+
+bool FairQueue::is_shared(TimePoint now) const {
+  const bool one_lingers = !lingering_.empty() && lingering_.back().second > now;
+  return accounts_.size() - lingering_.size() + (one_lingers ? 1 : 0) > 1;
+}
+
+void FairQueue::join_line(CallerId caller, Account& account) {
+  account.served = std::max(account.served, level_);
+  account.rank = waiting_.emplace(account.served, ++joins_, caller).first;
+}
+
+void FairQueue::push(const Claim& claim) {
+  Account& account = accounts_.at(claim.caller);
+  if (account.claims.empty()) join_line(claim.caller, account);
+  account.claims.push(claim);
+}
+
+void FairQueue::erase(const Claim& claim) {
+  Account& account = accounts_.at(claim.caller);
+  if (account.claims.empty()) return;
+  account.claims.erase(claim);
+  if (account.claims.empty()) waiting_.erase(account.rank);
+}
+
+std::optional<Claim> FairQueue::first(TimePoint now, const MayHave& may_have) const {
+  for (const auto& [served, joined, caller] : waiting_) {
+    const Account& account = accounts_.at(caller);
+    const Claim claim = account.next(now);
+    if (account.held.places == 0 || may_have(account.held, claim)) return claim;
   }
-  account.entry_ = entry;
-  if (!entry) return;
-  callers_.push(*entry);
-  entered_by_[entry->segment.request] = &account;
+  return std::nullopt;
 }
 
-void FairQueue::push(Account& account, const Claim& claim, TimePoint now) {
-  if (!account.entry_) account.served_ = std::max(account.served_, level_);
-  account.claims_.push(claim);
-  refresh_entry(account, now);
-}
+void FairQueue::take(const Claim& claim, TimePoint now) {
+  Account& account = accounts_.at(claim.caller);
+  const auto callers = std::ssize(waiting_);
+  account.was_overtaken = claim.segment != account.claims.first(now).segment;
+  account.claims.erase(claim);
+  waiting_.erase(account.rank);
 
-void FairQueue::erase(Account& account, const Claim& claim, TimePoint now) {
-  account.claims_.erase(claim);
-  refresh_entry(account, now);
+  const Duration cost =
+      std::max(Duration(1000), account.usual_cost > Duration() ? account.usual_cost : usual_cost_);
+  level_ = std::max(level_, account.served);
+  account.served = level_ + cost;
+  if (!account.claims.empty()) return join_line(claim.caller, account);
+  // Or a stream of callers with one request each would keep a regular waiting for ever.
+  level_ += cost / callers;
 }
 
 Claim FairQueue::pop(TimePoint now) {
-  const Claim entry = callers_.first(now, now + config_.due_horizon);
-  const auto callers = std::ssize(entered_by_);
-  Account& account = *entered_by_.extract(entry.segment.request).mapped();
-  callers_.erase(entry);
-  account.entry_.reset();
-  const Claim claim = account.next(now);
-  account.was_overtaken_ = claim.segment != account.claims_.first(now).segment;
-  account.claims_.erase(claim);
-
-  const Duration cost = std::max(
-      Duration(1000), account.usual_cost_ > Duration() ? account.usual_cost_ : usual_cost_);
-  level_ = std::max(level_, account.served_);
-  account.served_ = level_ + cost;
-  account.last_served_ = now;
-  // Or a stream of callers with one request each would keep a regular waiting for ever.
-  if (account.claims_.empty()) level_ += cost / callers;
-  refresh_entry(account, now);
+  const Claim claim = accounts_.at(std::get<2>(*waiting_.begin())).next(now);
+  take(claim, now);
   return claim;
 }
 
-void FairQueue::note_cost(Account& account, Duration cost) {
-  for (Duration* usual : {&account.usual_cost_, &usual_cost_}) {
+void FairQueue::note_cost(CallerId caller, Duration cost) {
+  if (cost <= Duration()) return;
+  for (Duration* usual : {&accounts_.at(caller).usual_cost, &usual_cost_}) {
     *usual = std::max(Duration(1), *usual == Duration() ? cost : (3 * *usual + cost) / 4);
   }
 }

@@ -24,8 +24,7 @@ Standing Order::standing(const Claim& claim) const {
 }
 
 bool Order::operator()(const Claim& left, const Claim& right) const {
-  return std::tuple(standing(left), left.caller_served, left.segment) <
-         std::tuple(standing(right), right.caller_served, right.segment);
+  return std::tuple(standing(left), left.segment) < std::tuple(standing(right), right.segment);
 }
 
 void charge(Claim& claim, messages::Duration turn, std::size_t members, const Order& order) {
@@ -43,9 +42,9 @@ void note_sound(Claim& claim, messages::Duration plays_for, TimePoint now) {
 }
 
 auto ClaimQueue::position(const Claim& claim, bool by_due) const -> std::pair<LaneKey, Place> {
-  return {{claim.priority, by_due, claim.pace, service_class(claim, config_)},
-          {by_due ? claim.due.value_or(TimePoint()) : TimePoint(), claim.caller_served,
-           claim.waiting_since, claim.segment}};
+  return {
+      {claim.priority, by_due, claim.pace, service_class(claim, config_)},
+      {by_due ? claim.due.value_or(TimePoint()) : TimePoint(), claim.waiting_since, claim.segment}};
 }
 
 void ClaimQueue::push(const Claim& claim) {
@@ -68,9 +67,9 @@ void ClaimQueue::erase(const Claim& claim) {
   }
 }
 
-Claim ClaimQueue::first(TimePoint now, TimePoint horizon) const {
+Claim ClaimQueue::first(TimePoint now) const {
   const auto head = [](const auto& lane) -> const Claim& { return lane.second.begin()->second; };
-  return head(*std::ranges::min_element(lanes_, Order{config_, now, horizon}, head));
+  return head(*std::ranges::min_element(lanes_, Order{config_, now}, head));
 }
 
 std::optional<Claim> ClaimQueue::first_overdue(int priority, TimePoint now) const {

@@ -10,6 +10,7 @@
 
 namespace troupe::actors {
 
+using messages::CallerId;
 using messages::Claim;
 using messages::Pace;
 using messages::TimePoint;
@@ -23,8 +24,8 @@ struct Standing {
   auto operator<=>(const Standing&) const = default;
 };
 
-/// Orders claims by priority, then due time, then least device time received, all with ageing;
-/// equals keep their order of arrival.
+/// Orders one caller's claims by priority, then due time, then least device time received, all
+/// with ageing; equals keep their order of arrival.
 struct Order {
   const SchedulingConfig& config;
   TimePoint now;
@@ -55,7 +56,7 @@ class ClaimQueue {
   /// `claim` is as it was pushed. Does nothing if it is not there.
   void erase(const Claim& claim);
   /// The queue must not be empty.
-  Claim first(TimePoint now, TimePoint horizon = TimePoint::max()) const;
+  Claim first(TimePoint now) const;
   /// Of those with at least this priority whose due time has come, the first.
   std::optional<Claim> first_overdue(int priority, TimePoint now) const;
 
@@ -63,7 +64,7 @@ class ClaimQueue {
   // Ageing never reorders a lane, so only the lanes' heads need comparing. A claim with a due time
   // is in two: one in the order of due times, and one in the order of waiting.
   using LaneKey = std::tuple<int, bool, Pace, std::int64_t>;
-  using Place = std::tuple<TimePoint, messages::Duration, TimePoint, messages::SegmentId>;
+  using Place = std::tuple<TimePoint, TimePoint, messages::SegmentId>;
 
   std::pair<LaneKey, Place> position(const Claim& claim, bool by_due) const;
 

@@ -8,9 +8,9 @@ using messages::Duration;
 
 std::optional<std::size_t> choose_replica(std::span<const ReplicaLoad> replicas) {
   const auto rank = [](const ReplicaLoad& replica) {
-    return std::tuple(replica.free_slots <= 0, replica.busy_with_others,
-                      static_cast<double>(replica.segments) / replica.batch_limit,
-                      -replica.batch_limit);
+    return std::tuple(
+        replica.free_slots <= 0, std::min(replica.of_caller, 2), replica.busy_with_others,
+        static_cast<double>(replica.segments) / replica.batch_limit, -replica.batch_limit);
   };
   std::optional<std::size_t> best;
   for (std::size_t i = 0; i < replicas.size(); ++i) {

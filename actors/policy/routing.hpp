@@ -13,11 +13,13 @@ struct ReplicaLoad {
   int free_slots = 0;             ///< Of this group's. Below 0 after paused segments have resumed.
   bool is_node = false;           ///< Then it gets nothing without a free slot.
   bool busy_with_others = false;  ///< And with nothing of this group.
+  int of_caller = 0;  ///< Its segments of this group and caller; 0 if there is no other caller.
 };
 
 /// Where a segment goes: among those with a free slot, or else among all, to one that is idle or
 /// has a compatible batch, and of those to the one with the fewest segments for its batch limit. Of
-/// equals the larger is chosen, and then the first.
+/// equals the larger is chosen, and then the first. But beside other callers, one first brings its
+/// segments up to two on each replica, since it gets its share only where it has work.
 std::optional<std::size_t> choose_replica(std::span<const ReplicaLoad> replicas);
 
 /// Where a node puts the segments of a request that must stay together. It keeps no record of them,
@@ -32,6 +34,13 @@ int slot_limit(const RuntimeConfig& config, Way way, int batch_limit,
 /// way.
 int slot_limit(const RuntimeConfig& config, Way way, const messages::Holding& holding,
                messages::Duration usual_cost);
+
+/// What `slots` become while there are several callers. One of them may hold all that there were,
+/// so half as many again are added for the others. Runs end one by one, so two callers each need
+/// one under way and one ready, beside the room that they leave.
+constexpr int slots_for_several_callers(int slots, Way way) {
+  return std::max(slots + (slots + 1) / 2, way < Way::continuous ? 6 : 0);
+}
 
 /// The segments that one request may have cut and not yet joined.
 int segment_limit(const RuntimeConfig& config, std::span<const ReplicaLoad> replicas);

@@ -20,33 +20,63 @@ bool Seating::is_seated(SegmentId segment) const {
   return found != seats_.end() && !found->second.waiting;
 }
 
-void Seating::wait_for_seat(const Claim& claim, std::size_t bytes) {
-  seats_[claim.segment] = {bytes, claim};
+void Seating::wait_for_seat(const Claim& claim, std::size_t bytes, TimePoint now) {
+  seats_[claim.segment] = {claim.caller, bytes, claim};
+  line_.enter(claim.caller, now);
   line_.push(claim);
+}
+
+std::optional<Claim> Seating::first_in_line(TimePoint now) const {
+  return line_.first(now, [this, now](const FairQueue::Held& held, const Claim& claim) {
+    if (!line_.is_shared(now)) return true;
+    const std::size_t bytes = seats_.at(claim.segment).bytes;
+    return leaves_room_for_others(held.places, 1, free_places_) &&
+           (bytes == 0 ||
+            leaves_room_for_others(held.bytes, bytes, cache_bytes_ - reserved_bytes_));
+  });
+}
+
+bool Seating::keeps_a_caller_out(TimePoint now) {
+  const auto first = line_.is_shared(now) ? first_in_line(now) : std::nullopt;
+  return first && line_.held_by(first->caller).places == 0;
+}
+
+void Seating::count_places(const Seat& seat, int change) {
+  line_.held_by(seat.caller).places += change;
+  free_places_ -= change;
 }
 
 std::vector<Seating::SegmentId> Seating::seat_in_order(TimePoint now) {
   std::vector<SegmentId> seated;
-  for (; !line_.empty() && free_places_ > 0; --free_places_) {
-    const Claim claim = line_.first(now);
-    Seat& seat = seats_.at(claim.segment);
-    if (!fits(claim, seat.bytes, reserved_bytes_, cache_bytes_)) break;
-    line_.erase(claim);
+  while (free_places_ > 0) {
+    const auto claim = first_in_line(now);
+    if (!claim) break;
+    Seat& seat = seats_.at(claim->segment);
+    if (!fits(*claim, seat.bytes, reserved_bytes_, cache_bytes_)) break;
+    line_.take(*claim, now);
     seat.waiting.reset();
+    count_places(seat, 1);
+    line_.held_by(seat.caller).bytes += seat.bytes;
     reserved_bytes_ += seat.bytes;
-    seated.push_back(claim.segment);
+    seated.push_back(claim->segment);
   }
   return seated;
 }
 
-void Seating::leave(SegmentId segment) {
+void Seating::leave(SegmentId segment, messages::Duration device_time, TimePoint now) {
   resume(segment);
   const auto node = seats_.extract(segment);
   if (!node) return;
   const Seat& seat = node.mapped();
-  if (seat.waiting) return line_.erase(*seat.waiting);
-  reserved_bytes_ -= seat.bytes;
-  ++free_places_;
+  if (seat.waiting) {
+    line_.erase(*seat.waiting);
+  } else {
+    count_places(seat, -1);
+    line_.held_by(seat.caller).bytes -= seat.bytes;
+    reserved_bytes_ -= seat.bytes;
+  }
+  line_.note_cost(seat.caller, device_time);
+  line_.leave(seat.caller, now);
 }
 
 void Seating::pause(SegmentId segment, TimePoint now) {
@@ -54,21 +84,21 @@ void Seating::pause(SegmentId segment, TimePoint now) {
   Seat& seat = seats_.at(segment);
   seat.paused_since = now;
   paused_bytes_ += seat.bytes;
-  ++free_places_;
+  count_places(seat, -1);
 }
 
 void Seating::resume(SegmentId segment) {
   const auto found = seats_.find(segment);
   if (found == seats_.end() || !std::exchange(found->second.paused_since, std::nullopt)) return;
   paused_bytes_ -= found->second.bytes;
-  --free_places_;
+  count_places(found->second, 1);
 }
 
 auto Seating::paused_in_the_way(TimePoint now) const
     -> std::optional<std::pair<SegmentId, TimePoint>> {
-  if (line_.empty()) return std::nullopt;
-  const Claim first = line_.first(now);
-  if (fits(first, seats_.at(first.segment).bytes, paused_bytes_, cache_bytes_)) return std::nullopt;
+  const auto first = first_in_line(now);
+  if (!first || fits(*first, seats_.at(first->segment).bytes, paused_bytes_, cache_bytes_))
+    return std::nullopt;
   std::optional<std::pair<SegmentId, TimePoint>> longest;
   for (const auto& [segment, seat] : seats_) {
     if (seat.bytes == 0 || !seat.paused_since) continue;

@@ -37,8 +37,11 @@ void Router::run_again(Route& route, SegmentId segment, const std::optional<Erro
   if (submission.way == Way::staged)
     return caf::anon_send(parent_.actor_of(segment.request), SegmentLost{segment.index, error});
   submission.channel->rewind();
-  wait_in_line(route,
-               {segment, submission.request.priority, submission.due, {}, submission.arrival});
+  wait_in_line(route, {.segment = segment,
+                       .priority = submission.request.priority,
+                       .due = submission.due,
+                       .waiting_since = submission.arrival,
+                       .caller = route.caller});
 }
 
 void Router::fail_work_of(const Instance::Worker& worker, const Error& error) {

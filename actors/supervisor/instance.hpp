@@ -47,6 +47,12 @@ struct Instance {
     std::array<Worker, 2> workers;
   };
 
+  /// Of one caller's requests, unless they are paused.
+  struct Priorities {
+    std::map<int, int> counts;
+    std::optional<int> urged;  ///< What the devices were last told.
+  };
+
   messages::InstanceId id = 0;
   std::shared_ptr<const messages::Endpoint> endpoint;
   std::string name;
@@ -57,8 +63,7 @@ struct Instance {
   bool closed = false;        ///< It takes no more requests, and goes after its last.
   bool pinned = false;        ///< Loaded ahead, so it stays when idle.
   int requests = 0;
-  std::map<int, int> priorities;  ///< How many of its requests have each, unless they are paused.
-  std::optional<int> urged;       ///< What its devices were last told.
+  std::map<messages::CallerId, Priorities> priorities;
   std::int64_t generation = 0;
   std::vector<Replica> replicas;  ///< In the order of the placement. None is ever removed.
   std::vector<Remote> remotes;    ///< Likewise none is removed.

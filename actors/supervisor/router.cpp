@@ -41,13 +41,14 @@ void Router::enter(Newcomer newcomer, Instance& instance) {
   instance.wanted.at(group.role()) = true;
   const bool lacks_worker = instance.endpoint->local_work && !instance.takes_work(group.role());
   if (instance.requests++ == 0 || lacks_worker) changed_ = true;
-  FairQueue::Account& account = group.line.enter(newcomer.submission->request.caller);
+  group.line.enter(newcomer.claim.caller, parent_.now());
   Route route{.submission = std::move(newcomer.submission),
               .group = entry,
-              .account = &account,
+              .caller = newcomer.claim.caller,
               .held = std::pmr::vector<Held>(&memory_),
               .policy_wait = newcomer.policy_wait};
   count_priority(route);
+  ++routes_by_caller_[route.caller];
   routes_.emplace(newcomer.claim.segment.request, std::move(route));
   on(WantSlot{newcomer.claim});
 }
@@ -57,14 +58,17 @@ void Router::count_priority(Route& route) {
   if (std::exchange(route.counted, counts) == counts) return;
   Instance& instance = route.group->second.instance;
   const int priority = route.submission->request.priority;
-  instance.priorities[priority] += counts ? 1 : -1;
-  if (instance.priorities[priority] == 0) instance.priorities.erase(priority);
+  Instance::Priorities& own = instance.priorities[route.caller];
+  own.counts[priority] += counts ? 1 : -1;
+  if (own.counts[priority] == 0) own.counts.erase(priority);
   std::optional<int> top;
-  if (instance.priorities.size() > 1) top = instance.priorities.rbegin()->first;
-  if (std::exchange(instance.urged, top) == top) return;
+  if (own.counts.size() > 1) top = own.counts.rbegin()->first;
+  const bool is_news = std::exchange(own.urged, top) != top;
+  if (own.counts.empty()) instance.priorities.erase(route.caller);
+  if (!is_news) return;
   for (const Instance::Replica& replica : instance.replicas) {
     for (const Instance::Worker& worker : replica.workers) {
-      if (worker.device) caf::anon_send(worker.device, Urge{replica.id, top});
+      if (worker.device) caf::anon_send(worker.device, Urge{replica.id, route.caller, top});
     }
   }
 }
@@ -72,6 +76,7 @@ void Router::count_priority(Route& route) {
 void Router::count_granted(Route& route, int change) {
   route.granted += change;
   route.group->second.granted += change;
+  route.group->second.line.held_by(route.caller).places += change;
 }
 
 void Router::count_held(Route& route, const Held& held, int change) {
@@ -83,6 +88,11 @@ void Router::count_held(Route& route, const Held& held, int change) {
     remote->node->state.segments += change;
   } else {
     group.instance.replicas[held.replica].segments += change;
+  }
+  if (!held.paused) {
+    group.line.held_by(route.caller).places += change;
+    const std::pair where(route.caller, held.replica);
+    if ((group.held_on[where] += change) == 0) group.held_on.erase(where);
   }
   if (!held.paused || !group.lends_paused_slots(held.replica)) group.slots[held.replica] += change;
 }
@@ -97,7 +107,7 @@ void Router::on(const WantSlot& want) {
   if (route == nullptr) return;
   if (want.replaces) {
     if (!route->wanted) return;
-    route->group->second.line.erase(*route->account, *route->wanted, parent_.now());
+    route->group->second.line.erase(*route->wanted);
   }
   wait_in_line(*route, want.claim);
   grant_slots(route->group->second);
@@ -133,7 +143,7 @@ void Router::apply(const SlotChange& change, Routes::iterator entry, Held& held)
   count_held(route, held, -1);
   if (change.kind == SlotChange::left) {
     route.held.erase(route.held.begin() + (&held - route.held.data()));
-    if (change.device_time > Duration()) group.line.note_cost(*route.account, change.device_time);
+    group.line.note_cost(route.caller, change.device_time);
     if (remote != nullptr) ++remote->node->state.total_segments;
     if (route.strikes.erase(change.segment.index) > 0) release_nodes(route, entry->first);
   } else {
@@ -154,7 +164,7 @@ void Router::retire(RequestId id, const Ending& ending) {
   Group& group = route.group->second;
   route.retired = true;
   count_priority(route);
-  if (route.wanted) group.line.erase(*route.account, *route.wanted, parent_.now());
+  if (route.wanted) group.line.erase(*route.wanted);
   count_granted(route, -route.granted);
   const auto is_its_own = [&](const RunSegment& run) { return run.claim.segment.request == id; };
   group.parked.remove_if(is_its_own);
@@ -175,7 +185,8 @@ void Router::settle(Routes::iterator entry) {
   const auto group_entry = route.group;
   Group& group = group_entry->second;
   if (route.retired && route.held.empty()) {
-    group.line.leave(*route.account);
+    group.line.leave(route.caller, parent_.now());
+    if (--routes_by_caller_[route.caller] == 0) routes_by_caller_.erase(route.caller);
     routes_.erase(entry);
     if (--group.instance.requests == 0) {
       if (group.instance.phase == Instance::Phase::ready) group.instance.since = parent_.now();
@@ -193,11 +204,17 @@ std::span<ReplicaLoad> Router::loads_of(Group& group) {
   const bool has_nodes = !group.instance.remotes.empty();
   group.slots.resize(group.first_node() + group.instance.remotes.size());
   loads_.assign(group.slots.size(), {});
+  const bool is_shared = routes_by_caller_.size() > 1 || group.line.is_shared(parent_.now());
+  const auto for_all_callers = [&](int slots, std::size_t replica) {
+    const bool may_grow = is_shared && group.lends_paused_slots(replica);
+    return may_grow ? slots_for_several_callers(slots, group.way) : slots;
+  };
   for (std::size_t i = 0; i < group.instance.replicas.size(); ++i) {
     const Instance::Replica& replica = group.instance.replicas[i];
     if (!replica.model || !group.worker(i).takes_work()) continue;
     const int batch = replica.model->limits.max_batch;
-    const int slots = slot_limit(parent_.config(), group.way, batch, group.line.usual_cost());
+    const int slots =
+        for_all_callers(slot_limit(parent_.config(), group.way, batch, group.line.usual_cost()), i);
     loads_[i] = {batch, replica.segments, slots - group.slots[i], false,
                  has_nodes && group.slots[i] == 0 && replica.segments > 0};
   }
@@ -205,7 +222,8 @@ std::span<ReplicaLoad> Router::loads_of(Group& group) {
     const Remote& remote = *group.remote(i);
     if (!remote.serves() || remote.node->kept_for) continue;
     const Holding& holding = remote.holding;
-    const int slots = slot_limit(parent_.config(), group.way, holding, group.line.usual_cost());
+    const int slots = for_all_callers(
+        slot_limit(parent_.config(), group.way, holding, group.line.usual_cost()), i);
     const int segments = remote.node->state.segments;
     loads_[i] = {holding.batch_limit, segments,
                  std::min(slots - group.slots[i], holding.room - remote.segments), true,
@@ -214,23 +232,33 @@ std::span<ReplicaLoad> Router::loads_of(Group& group) {
   return loads_;
 }
 
-bool Router::has_free_slot(Group& group) {
+int Router::free_slots(Group& group) {
   int free = 0;
   for (const ReplicaLoad& load : loads_of(group)) free += std::max(0, load.free_slots);
-  return free > group.granted;
+  return free - group.granted;
 }
 
 void Router::wait_in_line(Route& route, const Claim& claim) {
   route.wanted = claim;
-  route.group->second.line.push(*route.account, claim, parent_.now());
+  route.group->second.line.push(claim);
 }
 
 void Router::grant_slots(Group& group) {
   group.parked.remove_if(
       [&](RunSegment& run) { return try_to_start(routes_.at(run.claim.segment.request), run); });
-  while (!group.line.empty() && has_free_slot(group)) {
+  while (!group.line.empty()) {
+    const int free = free_slots(group);
+    if (free <= 0) return;
     const TimePoint now = parent_.now();
-    Claim claim = group.line.pop(now);
+    // A node's room is also wanted by the callers of the instance's other groups.
+    const bool is_rationed = group.line.is_shared(now) ||
+                             (!group.instance.remotes.empty() && routes_by_caller_.size() > 1);
+    const auto first = group.line.first(now, [&](const FairQueue::Held& held, const Claim&) {
+      return !is_rationed || leaves_room_for_others(held.places, 1, free);
+    });
+    if (!first) return;
+    Claim claim = *first;
+    group.line.take(claim, now);
     Route& route = routes_.at(claim.segment.request);
     route.wanted.reset();
     route.slot_wait += now - std::exchange(claim.waiting_since, now);
@@ -257,6 +285,10 @@ void Router::grant_slots_after(Groups::iterator last_served) {
 bool Router::try_to_start(Route& route, RunSegment& run) {
   Group& group = route.group->second;
   const auto loads = loads_of(group);
+  for (std::size_t i = 0; routes_by_caller_.size() > 1 && i < loads.size(); ++i) {
+    const auto own = group.held_on.find({route.caller, i});
+    if (own != group.held_on.end()) loads[i].of_caller = own->second;
+  }
   // What may have brought a node down is kept off the server while there are others.
   if (route.strikes.contains(run.claim.segment.index) && group.instance.is_on_a_node())
     std::ranges::fill(loads.first(group.first_node()), ReplicaLoad());

@@ -73,6 +73,8 @@ class Router {
     int requests = 0;
     std::list<RunSegment> parked;  // Cut while all workers were away, or all nodes full.
     bool moved = false;
+    std::map<std::pair<CallerId, std::size_t>, int>
+        held_on;  // By caller and replica, unless paused.
 
     Instance::Role role() const { return Instance::role_for(way); }
     const Instance::Worker& worker(std::size_t replica) const {
@@ -108,7 +110,7 @@ class Router {
     bool retired = false;
     bool counted = false;  // Among its instance's priorities.
     Groups::iterator group;
-    FairQueue::Account* account = nullptr;
+    CallerId caller = 0;
     std::optional<Claim> wanted;
     int granted = 0;  // Slots that have reached no replica yet.
     std::pmr::vector<Held> held;
@@ -127,8 +129,8 @@ class Router {
   static void count_held(Route& route, const Held& held, int change);
   /// Valid until the next call.
   std::span<ReplicaLoad> loads_of(Group& group);
-  bool has_free_slot(Group& group);
-  void wait_in_line(Route& route, const Claim& claim);
+  int free_slots(Group& group);
+  static void wait_in_line(Route& route, const Claim& claim);
   void grant_slots(Group& group);
   /// A node's room is for all groups of an instance, so they get it in turn.
   void grant_slots_after(Groups::iterator last_served);
@@ -157,6 +159,7 @@ class Router {
   std::pmr::unsynchronized_pool_resource memory_;
   Groups groups_;
   Routes routes_{&memory_};
+  std::pmr::unordered_map<CallerId, int> routes_by_caller_{&memory_};
   std::vector<ReplicaLoad> loads_;
   std::list<RunSegment> suspects_;  // That wait to be tried alone. They hold no slot.
   bool changed_ = false;

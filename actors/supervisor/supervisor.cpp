@@ -96,16 +96,18 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
     }
     if (gate_.empty() && admission_allows(config().admission, registry_.counts()))
       return let_in(live, time);
-    live.gate_account = &gate_.enter(submission->request.caller);
-    gate_.push(*live.gate_account, first_claim(live, submission->arrival), time);
+    live.is_at_gate = true;
+    gate_.enter(caller_of(submission->request), time);
+    gate_.push(first_claim(live, submission->arrival));
   }
 
   void on(Retire& retire) {
     auto node = live_.extract(retire.id);
     Live& live = node.mapped();
-    if (live.gate_account != nullptr) {
-      gate_.erase(*live.gate_account, first_claim(live, live.submission->arrival), now());
-      gate_.leave(*live.gate_account);
+    if (live.is_at_gate) {
+      const Claim claim = first_claim(live, live.submission->arrival);
+      gate_.erase(claim);
+      gate_.leave(claim.caller, now());
     }
     parts_->router.retire(retire.id, retire.ending);
     note_running(live);
@@ -223,8 +225,10 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
   void settle() {
     if (stopping() && live_.empty()) return quit();
     while (!gate_.empty() && admission_allows(config().admission, registry_.counts())) {
-      Live& live = live_.at(gate_.pop(now()).segment.request);
-      gate_.leave(*std::exchange(live.gate_account, nullptr));
+      const Claim claim = gate_.pop(now());
+      gate_.leave(claim.caller, now());
+      Live& live = live_.at(claim.segment.request);
+      live.is_at_gate = false;
       gate_moved_ = true;
       must_tend_ = must_tend_ || gate_.empty();
       let_in(live, now());
@@ -252,7 +256,7 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
     Registry::Active entry;
     std::shared_ptr<Submission> submission;
     RequestActor actor;
-    FairQueue::Account* gate_account = nullptr;  // While an admission limit holds it back.
+    bool is_at_gate = false;  // An admission limit holds it back.
     Watchdog watchdog;
 
     Channel& channel() const { return *submission->channel; }
@@ -277,6 +281,7 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
                                                                           : submission.wanted_by,
             .served = submission.served,
             .waiting_since = since,
+            .caller = caller_of(submission.request),
             .continues = submission.continues,
             .pace = submission.pace};
   }
@@ -330,8 +335,7 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
 
   void end_those_stalled() {
     for (auto& [id, live] : live_) {
-      const bool waits =
-          live.gate_account != nullptr ? gate_moved_ : parts_->router.waits_with_reason(id);
+      const bool waits = live.is_at_gate ? gate_moved_ : parts_->router.waits_with_reason(id);
       if (!live.watchdog.has_expired(live.channel().take_progress() || waits)) continue;
       const char* cause = parts_->router.lacks_node(id) ? ": no node serves its model" : "";
       live.channel().fail(Error(ErrorCode::deadline_exceeded,

@@ -94,7 +94,9 @@ bool Workers::tend(const Instance& instance, Instance::Replica& replica, Role ro
   const DeviceActor device = devices_.actor_for(replica.device);
   if (!device || (worker.actor && worker.device == device)) return false;
   worker.device = device;
-  if (instance.urged) caf::anon_send(device, Urge{replica.id, instance.urged});
+  for (const auto& [caller, own] : instance.priorities) {
+    if (own.urged) caf::anon_send(device, Urge{replica.id, caller, own.urged});
+  }
   if (worker.actor) {
     caf::anon_send(worker.actor, UseDevice{device});
     return false;

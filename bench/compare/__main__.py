@@ -43,6 +43,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--long-minutes", type=count, default=10, help="length of the long file (%(default)s)")
     add("--max-requests", type=count, default=256, help="the server's limit (%(default)s)")
     add("--overload-requests", type=count, default=1000, help="to complete in all (%(default)s)")
+    add = parser.add_argument_group("shares").add_argument
+    add("--share-seconds", type=count, default=20, help="for each row (%(default)s)")
     return parser.parse_intermixed_args()
 
 
@@ -76,6 +78,7 @@ def compare(arguments: argparse.Namespace, scratch: Path) -> None:
         long_minutes=arguments.long_minutes,
         max_requests=arguments.max_requests,
         overload_requests=arguments.overload_requests,
+        share_seconds=arguments.share_seconds,
     )
     conditions = report.conditions(troupe) | {
         "Recordings": str(len(recordings)),

@@ -76,10 +76,14 @@ def load_without_errors(
 
 
 def get(server: Server, path: str) -> str:
+    return ask(server, "GET", path)
+
+
+def ask(server: Server, method: str, path: str, key: str | None = None) -> str:
     """On a new connection, as a monitor would."""
     connection = http.client.HTTPConnection(server.url.removeprefix("http://"), timeout=60)
     try:
-        connection.request("GET", path)
+        connection.request(method, path, headers={"Authorization": f"Bearer {key}"} if key else {})
         reply = connection.getresponse()
         if reply.status != 200:
             raise BenchError(f"{path} answered {reply.status}")

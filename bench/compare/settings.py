@@ -21,3 +21,4 @@ class Setup:
     long_minutes: float
     max_requests: int
     overload_requests: int
+    share_seconds: int

@@ -23,6 +23,7 @@ from bench.compare.report import Row
 from bench.compare.scoring import error_percent
 from bench.compare.serving import serving
 from bench.compare.settings import Setup
+from bench.compare.shares import shares
 from bench.compare.sizing import sizing
 from bench.compare.stages import stages
 
@@ -118,6 +119,7 @@ WORKLOADS: dict[str, Callable[[Setup], list[Row]]] = {
     "word-times": word_agreement,
     "sizing": sizing,
     "serving": serving,
+    "shares": shares,
     "live": live.live,
     "live-memory": live.live_memory,
     "speaking": speaking.speaking,

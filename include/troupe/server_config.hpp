@@ -19,6 +19,7 @@ struct ServerConfig {
   std::string tls_key;
 
   std::vector<std::string> api_keys;
+  std::vector<std::string> admin_keys;
   bool no_auth = false;
   std::vector<std::string> allowed_origins;
   std::vector<std::string> allowed_hosts;

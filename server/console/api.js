@@ -5,19 +5,24 @@ const PATIENCE_MS = 10_000;
 
 export class ApiError extends Error {
   /** `status` is that of the reply, or 0 if it had none. */
-  constructor(message, status = 0) {
+  constructor(message, status = 0, code = null) {
     super(message);
     this.status = status;
+    this.code = code;
   }
 
   /** A proxy's refusal may not have the server's shape, or be JSON at all. */
   static fromReply(status, body) {
-    const message = parseOrNull(body)?.error?.message;
-    return new ApiError(message ?? `The server answered with status ${status}.`, status);
+    const { message, code } = parseOrNull(body)?.error ?? {};
+    return new ApiError(message ?? `The server answered with status ${status}.`, status, code);
   }
 
   get wantsKey() {
     return this.status === 401;
+  }
+
+  get wantsAdminKey() {
+    return this.code === "admin_key_needed";
   }
 }
 

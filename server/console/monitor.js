@@ -1,4 +1,4 @@
-import { getHealth, getJson } from "./api.js";
+import { authorization, getHealth, getJson } from "./api.js";
 import { showFailure, showHealth } from "./condition.js";
 import { Devices } from "./devices.js";
 import { byId, nextEvent, setText } from "./dom.js";
@@ -15,15 +15,17 @@ const POLL_MS = 1000;
 const devices = new Devices();
 const figures = new Figures();
 let shownModels = null;
+let refusedKey = null; // The last that may not see the state, so that it does not ask again.
 
 /** Keeps the live picture up to date, for as long as the page is visible. */
 export async function watchServer() {
+  byId("admin-only").querySelector("button").addEventListener("click", askForKey);
   for (;;) {
     await untilVisible();
     try {
       await refresh();
     } catch (error) {
-      shownModels = null; // It may come back as another server.
+      shownModels = refusedKey = null; // It may come back as another server.
       showFailure(error);
       if (error.wantsKey) {
         await untilKeyIsGiven();
@@ -37,7 +39,9 @@ export async function watchServer() {
 // One request at a time, which leaves the browser's other connections to the uploads.
 async function refresh() {
   const health = await getHealth();
-  const state = await getJson("v1/state");
+  const state = await getStateIfAllowed();
+  byId("admin-only").hidden = state !== null;
+  if (state === null) return showHealth(health);
   const timeline = await getJson(`v1/timeline?since=${devices.knownUntil}`);
   await refreshModels(state.model_registry.models);
 
@@ -48,6 +52,20 @@ async function refresh() {
   showNodes(state.cluster);
   showQueues(state);
   showLatency(state.request_registry.recent_requests);
+}
+
+/** Without the state, the forms still need their lists of models and languages. */
+async function getStateIfAllowed() {
+  const key = authorization().Authorization ?? "";
+  if (key === refusedKey) return null;
+  try {
+    return await getJson("v1/state");
+  } catch (error) {
+    if (!error.wantsAdminKey) throw error;
+    await loadOptions();
+    refusedKey = key;
+    return null;
+  }
 }
 
 async function refreshModels(loaded) {

@@ -55,10 +55,24 @@ class HttpConnection final : public Connection,
 
  private:
   void move_to(std::list<Connection*>* list) {
+    if (holder_) site_.places->give_back(*holder_);
+    holder_.reset();
     if (list_ == nullptr) return;
     list == nullptr ? void(list_->erase(place_)) : list->splice(list->end(), *list_, place_);
     const bool was_busy = std::exchange(list_, list) == &site_.busy;
     if (was_busy && site_.busy.empty()) site_.on_none_busy();
+  }
+
+  /// It keeps the place until it next moves.
+  void take_place(Holder holder) {
+    if (site_.places->take(holder)) {
+      holder_ = holder;
+      return;
+    }
+    const std::string limit = "max_connections (" + std::to_string(config_.max_connections) + ")";
+    const bool is_full = site_.places->used() == site_.places->limit();
+    failure_.emplace(503, is_full ? "all of " + limit + " are busy"
+                                  : "other keys are owed the rest of " + limit);
   }
 
   void ring() {
@@ -74,10 +88,6 @@ class HttpConnection final : public Connection,
     std::optional<RequestHead> head = co_await read_head(reader);
     if (!head) co_return false;
 
-    if (std::ssize(site_.busy) >= config_.max_connections && !failure_) {
-      failure_.emplace(
-          503, "all of max_connections (" + std::to_string(config_.max_connections) + ") are busy");
-    }
     move_to(&site_.busy);
     ReplyWriter writer{.is_http11 = reader.is_http11(), .omits_body = head->method == "HEAD"};
     const bool awaits_leave = lower_case(head->header("expect")) == "100-continue";
@@ -85,6 +95,7 @@ class HttpConnection final : public Connection,
     heeds_hang_up_ = head->method == "POST";
     upgrade_ = head->header("upgrade").empty() ? Headers() : head->headers;
     auto exchange = site_.open(std::move(*head));
+    if (!failure_) take_place(exchange->holder());
     bool is_there = true;
     if (!failure_ && exchange->wants_body() && !reader.is_done()) {
       // Not a temporary: GCC 12 destroys an aggregate twice if it is made within a co_await.
@@ -249,7 +260,8 @@ class HttpConnection final : public Connection,
   bool reads_body_ = false;
   std::list<Connection*>* list_;  // Null once it is closed.
   std::list<Connection*>::iterator place_;
-  Headers upgrade_;  // Those of a request that asks for one.
+  std::optional<Holder> holder_;  // While it has a place.
+  Headers upgrade_;               // Those of a request that asks for one.
   std::shared_ptr<Talk> talk_;
   std::string input_;
   std::string output_;

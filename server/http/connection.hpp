@@ -52,13 +52,16 @@ struct Site {
   // Each open connection is in one of these, and moves itself. The longest idle is first.
   std::list<Connection*> idle;
   std::list<Connection*> busy;
+  /// Of the busy ones, but for those that are only being refused.
+  std::unique_ptr<Allowance> places;
+  Holder holder_without_key = 0;
   bool stopping = false;
   std::function<void()> on_none_busy;
 };
 
 /// The connection keeps itself alive until it has closed.
 void serve(Socket socket, Site& site);
-/// Likewise, for a conversation with no HTTP before it.
+/// Likewise, for a conversation with no HTTP before it. It is dropped if there is no place.
 void converse(Socket socket, Site& site, const OpenConversation& open);
 
 inline asio::ip::address unmapped(const asio::ip::address& address) {

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "server/allowance.hpp"
 #include "server/http/conversation.hpp"
 
 namespace troupe::server {
@@ -13,6 +14,8 @@ class Exchange {
  public:
   virtual ~Exchange() = default;
 
+  /// Whose part of `max_connections` it counts against.
+  virtual Holder holder() const = 0;
   /// False once it has failed, so that the rest need not be read.
   virtual bool wants_body() const = 0;
   /// On a thread that may wait for a disk; all other calls are on the serving thread.

@@ -85,7 +85,8 @@ std::string authority_of(const tcp::endpoint& endpoint) {
 
 class Listener::State {
  public:
-  State(const ServerConfig& config, OpenExchange open, OpenConversation open_wyoming)
+  State(const ServerConfig& config, std::size_t holders, OpenExchange open,
+        OpenConversation open_wyoming)
       : site{config, std::move(open), tls_for(config)}, open_wyoming_(std::move(open_wyoming)) {
     const tcp::endpoint endpoint = endpoint_for(config.host, config.port, loop);
     if (!unmapped(endpoint.address()).is_loopback() && config.api_keys.empty() && !config.no_auth) {
@@ -98,6 +99,8 @@ class Listener::State {
       wyoming_address =
           listen(wyoming_, endpoint_for(config.wyoming_host, *config.wyoming_port, loop));
     site.config.max_connections = connections_that_fit(config);
+    site.places = std::make_unique<Allowance>(site.config.max_connections, holders);
+    site.holder_without_key = holders - 1;
     site.disk = &disk_;
     site.on_none_busy = [this] { finish_if_done(); };
     site.doorway->loop = &loop;
@@ -195,8 +198,9 @@ class Listener::State {
   asio::steady_timer stop_timer_{loop};
 };
 
-Listener::Listener(const ServerConfig& config, OpenExchange open, OpenConversation open_wyoming)
-    : state_(std::make_unique<State>(config, std::move(open), std::move(open_wyoming))) {}
+Listener::Listener(const ServerConfig& config, std::size_t holders, OpenExchange open,
+                   OpenConversation open_wyoming)
+    : state_(std::make_unique<State>(config, holders, std::move(open), std::move(open_wyoming))) {}
 
 Listener::~Listener() = default;
 

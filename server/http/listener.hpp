@@ -8,8 +8,10 @@ namespace troupe::server {
 /// Accepts connections and serves them all on one thread.
 class Listener {
  public:
-  /// Throws an `Error` if it cannot listen, or must not without a key.
-  Listener(const ServerConfig& config, OpenExchange open, OpenConversation open_wyoming);
+  /// Throws an `Error` if it cannot listen, or must not without a key. `holders` share its
+  /// connections, and the last of them stands for callers without a key.
+  Listener(const ServerConfig& config, std::size_t holders, OpenExchange open,
+           OpenConversation open_wyoming);
   Listener(const Listener&) = delete;
   Listener& operator=(const Listener&) = delete;
   ~Listener();

@@ -71,6 +71,7 @@ class PlainConnection final : public Connection {
  private:
   void leave_list() {
     if (!std::exchange(is_listed_, false)) return;
+    site_.places->give_back(site_.holder_without_key);
     site_.busy.erase(place_);
     if (site_.busy.empty()) site_.on_none_busy();
   }
@@ -179,6 +180,7 @@ void Talk::finish() {
 void converse(Socket socket, Site& site, const OpenConversation& open) {
   error_code gone;
   auto conversation = open(unmapped(socket.remote_endpoint(gone).address()).to_string());
+  if (!site.places->take(site.holder_without_key)) return;
   const auto executor = socket.get_executor();
   const auto connection =
       std::make_shared<PlainConnection>(std::move(socket), site, std::move(conversation));

@@ -10,7 +10,10 @@ class Errand {
  public:
   /// Throws `HttpError` if the server has no room, or is stopping.
   Errand(Service& service, const std::string& peer, const char* name)
-      : call_{service, {.arrival = Clock::now()}, random_id("req_"), peer} {
+      : call_{service,
+              {.arrival = Clock::now()},
+              random_id("req_"),
+              service.access.without_key(peer)} {
     call_.outcome = {call_.own_id, peer, "WYOMING", name, "wyoming"};
     job_ = std::make_unique<Job>(call_);
   }

@@ -39,10 +39,10 @@ BOOST_AUTO_TEST_CASE(priority_then_due_time_then_least_service_then_arrival) {
 
 BOOST_AUTO_TEST_CASE(overdue_claims_take_every_other_turn_from_a_callers_aged_backlog) {
   FairQueue queue(config);
-  FairQueue::Account& account = queue.enter("one");
-  for (const int id : {1, 2}) queue.push(account, claim(id, {}, 1min), now);
-  for (const int id : {3, 4}) queue.push(account, claim(id, {.due = now}), now);
-  queue.push(account, claim(5, {.priority = -1, .due = now}), now);
+  queue.enter(0, now);
+  for (const int id : {1, 2}) queue.push(claim(id, {}, 1min));
+  for (const int id : {3, 4}) queue.push(claim(id, {.due = now}));
+  queue.push(claim(5, {.priority = -1, .due = now}));
   for (const messages::RequestId id : {3, 1, 4, 2, 5})
     BOOST_TEST(queue.pop(now).segment.request == id);
 }
@@ -175,14 +175,52 @@ BOOST_AUTO_TEST_CASE(a_far_due_time_ages_past_nearer_ones) {
 
 BOOST_AUTO_TEST_CASE(a_stream_of_new_callers_does_not_starve_a_regular) {
   FairQueue queue(config);
-  FairQueue::Account& regular = queue.enter("regular");
-  for (int id = 0; id < 100; ++id) queue.push(regular, claim(id), now);
+  queue.enter(0, now);
+  for (int id = 0; id < 100; ++id) queue.push(claim(id));
   int served = 0;
-  for (int id = 100; id < 200; ++id) {
-    queue.push(queue.enter(std::to_string(id)), claim(id), now);
+  for (CallerId id = 100; id < 200; ++id) {
+    queue.enter(id, now);
+    queue.push(claim(id, {.caller = id}));
     served += queue.pop(now).segment.request < 100 ? 1 : 0;
   }
   BOOST_TEST((served > 5 && served < 50), served);
+}
+
+BOOST_AUTO_TEST_CASE(nor_on_a_device_though_each_has_a_head_start) {
+  Arbiter arbiter(config);
+  int served = 0;
+  for (CallerId id = 1; id <= 2000; ++id) {
+    const std::vector<Bid> bids{{Activity::run, claim(0), now},
+                                {Activity::run, claim(id, {.due = now, .caller = id}), now}};
+    const CallerId winner = bids[arbiter.choose(bids, now).bid].claim.caller;
+    arbiter.charge_caller(winner, 100ms);
+    served += winner == 0 ? 1 : 0;
+  }
+  BOOST_TEST((served > 900 && served < 1100), served);
+}
+
+BOOST_AUTO_TEST_CASE(a_caller_that_is_ahead_waits_and_when_far_ahead_is_left_out_of_the_batch) {
+  Arbiter arbiter(config);
+  const std::vector<Bid> bids{{Activity::decode, claim(1, {.caller = 1}), now},
+                              {Activity::decode, claim(2, {.priority = 9, .caller = 2}), now},
+                              {Activity::decode, claim(3, {.due = now, .caller = 3}), now}};
+  using Callers = std::vector<CallerId>;
+  BOOST_TEST(arbiter.choose(bids, now).callers == (Callers{3, 1, 2}));
+  arbiter.charge_caller(3, 251ms);
+  BOOST_TEST(arbiter.choose(bids, now).callers == (Callers{1, 2, 3}));
+  arbiter.charge_caller(3, 250ms);
+  BOOST_TEST(arbiter.choose(bids, now).callers == (Callers{1, 2}));
+  BOOST_TEST(arbiter.choose({{bids[0], bids[2]}}, now).reason == "caller_share");
+}
+
+BOOST_AUTO_TEST_CASE(a_caller_leaves_cache_for_one_that_was_there_a_moment_ago) {
+  Seating seating(config, 16, 100);
+  seating.wait_for_seat({.segment = {1, 0}, .caller = 1}, 20, now);
+  seating.leave({1, 0}, 0s, now);
+  for (messages::RequestId id = 2; id < 9; ++id)
+    seating.wait_for_seat({.segment = {id, 0}, .caller = 2}, 20, now);
+  BOOST_TEST(seating.seat_in_order(now).size() == 3);
+  BOOST_TEST(seating.seat_in_order(now + FairQueue::linger).size() == 2);
 }
 
 BOOST_AUTO_TEST_CASE(idle_models_are_evicted_before_busy_ones_and_none_in_vain) {
@@ -232,18 +270,19 @@ BOOST_AUTO_TEST_CASE(a_long_input_leaves_cache_for_a_short_one) {
   const SchedulingConfig config;
   Seating seating(config, 16, 120);
   for (int index = 0; index < 6; ++index) {
-    seating.wait_for_seat({.segment = {1, index}, .served = index * config.service_quantum}, 20);
+    seating.wait_for_seat({.segment = {1, index}, .served = index * config.service_quantum}, 20,
+                          {});
   }
   BOOST_TEST(seating.seat_in_order({}).size() == 5);
-  seating.wait_for_seat({.segment = {2, 0}}, 20);
+  seating.wait_for_seat({.segment = {2, 0}}, 20, {});
   BOOST_TEST(seating.seat_in_order({}).size() == 1);
   BOOST_TEST(seating.is_seated({2, 0}));
 
   Seating empty(config, 16, 120);
-  empty.wait_for_seat({.segment = {1, 7}}, 120);
+  empty.wait_for_seat({.segment = {1, 7}}, 120, {});
   BOOST_TEST(empty.seat_in_order({}).size() == 1);
   // A lock-step stream's segment needs no cache, so a full one does not hold it up.
-  empty.wait_for_seat({.segment = {2, 7}}, 0);
+  empty.wait_for_seat({.segment = {2, 7}}, 0, {});
   BOOST_TEST(empty.seat_in_order({}).size() == 1);
 }
 

@@ -7,7 +7,7 @@ namespace {
 
 using namespace server;
 
-void check_order(std::string_view lines, const std::shared_ptr<UploadBudget>& budget) {
+void check_order(std::string_view lines, const UploadBudget& budget) {
   static const ServerConfig config{.max_field = 200, .max_fields = 20};
   Form form(config, budget);
   while (!lines.empty()) {
@@ -28,14 +28,13 @@ void check_order(std::string_view lines, const std::shared_ptr<UploadBudget>& bu
 }  // namespace
 
 void try_input(std::string_view input) {
-  const auto budget = std::make_shared<UploadBudget>();
-  budget->limit = 500;
+  const UploadBudget budget{std::make_shared<Allowance>(500, 1)};
   try {
     check_order(input, budget);
   } catch (const HttpError& error) {
     require(error.status != 400 || error.param != nullptr, "a wrong field is named");
   }
-  require(budget->used == 0, "an upload gives its room back");
+  require(budget.bytes->used() == 0, "an upload gives its room back");
 }
 
 }  // namespace troupe::fuzz

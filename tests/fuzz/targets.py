@@ -24,7 +24,7 @@ SOURCE_FLAGS = {
 SYNTAX = "server/http/syntax.cpp format/printable.cpp"
 ORDER = (
     "server/transcription_order.cpp server/form.cpp server/upload.cpp config/units.cpp"
-    f" speech/text/languages.cpp speech/text/utf8.cpp {SYNTAX}"
+    f" server/allowance.cpp speech/text/languages.cpp speech/text/utf8.cpp {SYNTAX}"
 )
 JSON = "format/parse/bounded_json.cpp"
 SAFETENSORS = (

@@ -385,6 +385,36 @@ def test_a_key_is_asked_for_and_kept_in_the_tab(tab, troupe, speech, allowed_err
     expect(condition(tab)).to_have_text("Unreachable")
 
 
+def test_an_ordinary_key_works_and_only_the_admin_key_shows_the_runtime(
+    tab, troupe, speech, allowed_errors
+):
+    allowed_errors.append(FAILED_REQUEST)
+    dialog, runtime = tab.get_by_role("dialog"), tab.get_by_role("region", name="Runtime")
+
+    def enter(key: str) -> None:
+        dialog.get_by_label("API key").fill(key)
+        button(dialog, "Continue").click()
+
+    with Server(troupe, "--api-key", f"{KEY},another", "--admin-key", "operator") as server:
+        tab.goto(server.url)
+        enter(KEY)
+        expect(condition(tab)).to_have_text("Ready")
+        expect(runtime.get_by_text("needs the server's admin key")).to_be_visible()
+        expect(runtime.get_by_text("Device turns")).to_be_hidden()
+        assert text_of(transcribe(tab, speech.path))
+
+        tab.get_by_role("link", name="Speak").click()
+        form = tab.get_by_role("region", name="Speak")
+        form.get_by_label("Text").fill("Hello there.")
+        button(form, "Speak").click()
+        expect(form.get_by_role("link", name="Download WAV")).to_be_visible(timeout=60_000)
+
+        button(runtime, "Enter admin key").click()
+        enter("operator")
+        expect(runtime.get_by_text("Device turns")).to_be_visible()
+        expect(runtime.get_by_text("needs the server's admin key")).to_be_hidden()
+
+
 def test_nodes_come_and_go(troupe, tab, allowed_errors):
     allowed_errors.append(FAILED_REQUEST)
     with Server(troupe, "--cluster-port=0", "--no-local-work", wait=False) as server:

@@ -1,1 +1,1 @@
-troupe_test(server SOURCES embedding_test.cpp LINKS Troupe::server)
+troupe_test(server SOURCES allowance_test.cpp embedding_test.cpp LINKS Troupe::server)

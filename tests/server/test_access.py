@@ -43,7 +43,8 @@ def test_each_key_is_a_caller(guarded, sdk_for, silence):
     def caller_with(key):
         create = sdk_for(guarded.server, api_key=key).audio.transcriptions.with_raw_response.create
         own_id = create(file=silence, model="whisper-1").request_id
-        return guarded.get(f"/v1/requests/{own_id}", KEY).json()["caller"]
+        record = guarded.get(f"/v1/requests/{own_id}", {"Authorization": f"Bearer {key}"})
+        return record.json()["caller"]
 
     assert [caller_with("first-key"), caller_with("second-key")] == ["key 1", "key 2"]
     with pytest.raises(openai.AuthenticationError):

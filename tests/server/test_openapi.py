@@ -46,9 +46,12 @@ def test_it_is_valid(document, http):
 
 def test_it_has_every_route_but_the_consoles(document):
     source = (ROOT / "server/routes.hpp").read_text()
-    routes = re.findall(r'Route{"(\w+)", "(\S+)", (?!show_console)\w+(, Route::open)?', source)
-    assert {(method.lower(), path, bool(is_open)) for method, path, is_open in routes} == {
-        (method, path, operation.get("security") == [])
+    routes = re.findall(r'Route{"(\w+)", "(\S+)", (?!show_console)\w+(?:, Route::(\w+))?', source)
+    security = {"open": "[]", "needs_admin": "[{'adminKey': []}, {}]"}
+    assert {
+        (method.lower(), path, security.get(guard, "None")) for method, path, guard in routes
+    } == {
+        (method, path, str(operation.get("security")))
         for path, operations in document["paths"].items()
         for method, operation in operations.items()
     }

@@ -14,6 +14,8 @@ from support.program import MODEL
         (["--host", "::"], "--api-key, or --no-auth"),
         (["--host", "0.0.0.0", "--api-key", ""], "key"),
         (["--api-key", " "], "key"),
+        (["--admin-key", " "], "admin key"),
+        (["--host", "0.0.0.0", "--admin-key", "a"], "--api-key, or --no-auth"),
         (["--max-requests", "0"], "max_requests"),
         (["--allow-origin", "app.example"], "must be like https://"),
         (["--allow-host", "https://speech.example"], "must be like speech.example"),

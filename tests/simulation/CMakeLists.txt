@@ -3,7 +3,7 @@ troupe_test(simulation
           scripted_model.cpp world.cpp
           cluster_test.cpp endings_test.cpp failover_test.cpp fairness_test.cpp
           lost_devices_test.cpp live_test.cpp models_test.cpp random_test.cpp
-          replicas_test.cpp reports_test.cpp restarts_test.cpp ways_test.cpp
+          replicas_test.cpp reports_test.cpp restarts_test.cpp shares_test.cpp ways_test.cpp
   LINKS Troupe::cluster)
 # At -O3 these take much longer to build, and GCC 12 warns wrongly of overlapping strings.
 target_compile_options(simulation_test PRIVATE -O1)

@@ -167,13 +167,14 @@ class RandomRun {
   }
 
   /// Urgent work that lasts until every other request has ended, and so must not starve them.
+  /// Its caller has ordinary requests too, since only there does its priority count.
   void flood() {
     if (!flooding_ || stopped_) return;
     const Script script{
         .name = "<" + std::to_string(++names_) + ">", .way = flood_way_, .cost = 10ms};
     const auto again = [this] { world_.after(1ms, [this] { flood(); }); };
     const auto refusal = actors::error_from([&] {
-      rig_.submit(script, {.model = models.front(), .priority = 2, .caller = "flood"}).on_ending =
+      rig_.submit(script, {.model = models.front(), .priority = 2, .caller = "0"}).on_ending =
           again;
     });
     if (refusal) world_.after(50ms, [this] { flood(); });

@@ -24,6 +24,9 @@ enum class Fault {
 struct Script {
   static constexpr int endless = 1'000'000'000;
 
+  /// A played reply's listener and a live input's speaker never let the model catch up.
+  enum class Feed { file, played, live };
+
   std::string name;  ///< The request's id.
   Way way = Way::staged;
   std::string key;
@@ -37,6 +40,7 @@ struct Script {
   Fault fault = Fault::none;
   Site site = Site::step;
   bool crashes_nodes = false;  ///< In its first step.
+  Feed feed = Feed::file;      ///< With a segmenter.
 
   int data_per_segment() const { return emits_steps ? steps : 1; }
   int data() const { return segments.value_or(1) * data_per_segment(); }
@@ -77,6 +81,7 @@ struct Ledger {
     std::map<std::string, int> load_on;  ///< By device.
     std::map<int, int> opens;            ///< By segment.
     int emitted = 0;
+    Duration device_time{};        ///< Its turns, each divided by the size of its batch.
     bool finished = false;         ///< The model said so while the ending was open.
     bool in_faulty_batch = false;  ///< With a member that threw or hung.
     bool ended = false;            ///< For its caller.

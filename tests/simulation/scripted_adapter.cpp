@@ -4,7 +4,7 @@
 namespace troupe::simulation {
 
 TROUPE_FIELDS(Script, name, way, key, segments, steps, cost, emits_steps, cache_bytes, retries,
-              says_finished, fault, site, crashes_nodes)
+              says_finished, fault, site, crashes_nodes, feed)
 TROUPE_FIELDS(ScriptedSegment, script, index)
 
 namespace {
@@ -54,6 +54,11 @@ class ScriptedSegmenter final : public Segmenter {
 
   std::vector<Payload> finish() override { return {}; }
 
+  std::optional<Duration> playing_time() const override {
+    return script_.feed == Script::Feed::played ? std::optional<Duration>(cuts_ * 1ms)
+                                                : std::nullopt;
+  }
+
  private:
   void work_at(Site site) {
     ledger_.require(!std::exchange(busy_, true), "calls of a segmenter overlap");
@@ -70,6 +75,28 @@ class ScriptedSegmenter final : public Segmenter {
   bool busy_ = false;
 };
 
+/// Always has its next segment.
+class ScriptedStream final : public LiveSegmenter {
+ public:
+  explicit ScriptedStream(std::unique_ptr<Segmenter> input) : input_(std::move(input)) {}
+
+  Cut cut() override {
+    Cut made = input_->cut();
+    has_ended_ = has_ended_ || made.then == Then::end_of_input;
+    return made;
+  }
+
+  std::vector<Payload> join(Payload output) override { return input_->join(std::move(output)); }
+  std::vector<Payload> finish() override { return {}; }
+  void on_input(std::function<void()> /*ring*/) override {}
+  Heard hear() override { return {{}, has_ended_ ? Next::end_of_input : Next::segment}; }
+  void end_input() override {}
+
+ private:
+  std::unique_ptr<Segmenter> input_;
+  bool has_ended_ = false;
+};
+
 class ScriptedAdapter final : public Adapter {
  public:
   explicit ScriptedAdapter(Ledger& ledger) : ledger_(ledger) {}
@@ -80,6 +107,8 @@ class ScriptedAdapter final : public Adapter {
     Plan plan{script.way, script.key};
     if (script.segments)
       plan.segmenter = std::make_unique<ScriptedSegmenter>(ledger_, script, work_);
+    if (script.feed == Script::Feed::live)
+      plan.segmenter = std::make_unique<ScriptedStream>(std::move(plan.segmenter));
     return plan;
   }
 

@@ -51,7 +51,10 @@ class Turn {
   ~Turn() { load_.ledger.busy_devices.erase(load_.traits.device); }
 
   void take_time() const {
-    load_.ledger.world.spend(std::ranges::max(members_, {}, &Script::cost)->cost);
+    const Duration cost = std::ranges::max(members_, {}, &Script::cost)->cost;
+    load_.ledger.world.spend(cost);
+    for (const Script* script : members_)
+      load_.ledger.accounts[script->name].device_time += cost / std::ssize(members_);
     load_.ledger.use(load_.traits.device);
     if (site_ == Site::step && load_.ledger.is_of_a_node() &&
         std::ranges::any_of(members_, &Script::crashes_nodes))
