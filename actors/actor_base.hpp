@@ -24,14 +24,16 @@ inline Error death_of(const std::string& part, const caf::error& reason) {
 /// Runs `work`, which must not throw, on `executor`, and sends what it returns to `receiver`. The
 /// work is skipped if `wanted` has expired by then.
 template <class Receiver, class Work>
-void run_for(Receiver receiver, std::weak_ptr<void> wanted, Executor& executor, Work work) {
+void run_for(Receiver receiver, std::weak_ptr<void> wanted, Executor& executor, Work work,
+             messages::CallerId caller = 0) {
   auto result = std::make_shared<std::optional<std::invoke_result_t<Work&>>>();
   executor.post({[result, wanted = std::move(wanted), work = std::move(work)]() mutable {
                    if (!wanted.expired()) result->emplace(work());
                  },
                  [result, receiver = std::move(receiver)] {
                    if (*result) caf::anon_send(receiver, std::move(**result));
-                 }});
+                 },
+                 caller});
 }
 
 /// The base of our actors. `Actor` has an `on` for each message of its interface, and `let_go`,
@@ -122,6 +124,12 @@ class ActorBase<
   template <class Work>
   void run_on(Executor& executor, Work work) {
     run_for(handle(), alive_, executor, std::move(work));
+  }
+
+  /// Likewise, on an executor where callers take turns.
+  template <class Work>
+  void run_on(Executor& executor, messages::CallerId caller, Work work) {
+    run_for(handle(), alive_, executor, std::move(work), caller);
   }
 
  private:

@@ -2,8 +2,8 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <condition_variable>
-#include <deque>
 #include <list>
 #include <thread>
 #include <utility>
@@ -11,6 +11,22 @@
 namespace troupe::actors {
 
 using Clock = std::chrono::steady_clock;
+
+void JobLine::push(Job job) {
+  const auto last_own = std::find_if(jobs_.rbegin(), jobs_.rend(), [&](const Waiting& each) {
+    return each.job.caller == job.caller;
+  });
+  const std::uint64_t round = 1 + (last_own != jobs_.rend() ? last_own->round : round_under_way_);
+  jobs_.insert(std::ranges::upper_bound(jobs_, round, {}, &Waiting::round),
+               {round, std::move(job)});
+}
+
+Job JobLine::pop() {
+  round_under_way_ = jobs_.front().round;
+  Job job = std::move(jobs_.front().job);
+  jobs_.pop_front();
+  return job;
+}
 
 class ThreadExecutors::Pool final : public Executor, public std::enable_shared_from_this<Pool> {
  public:
@@ -25,7 +41,7 @@ class ThreadExecutors::Pool final : public Executor, public std::enable_shared_f
     std::unique_lock lock(mutex_);
     if (closing_) return;
     if (threads_.empty()) add_thread();
-    waiting_.push_back(std::move(job));
+    waiting_.push(std::move(job));
     add_thread_if_needed();
     lock.unlock();
     job_posted_.notify_one();
@@ -82,17 +98,15 @@ class ThreadExecutors::Pool final : public Executor, public std::enable_shared_f
   }
 
   void run_next(std::unique_lock<std::mutex>& lock) {
-    auto work = std::move(waiting_.front().work);
-    const auto job =
-        running_.insert(running_.end(), {Clock::now(), std::move(waiting_.front().reply)});
-    waiting_.pop_front();
+    Job next = waiting_.pop();
+    const auto job = running_.insert(running_.end(), {Clock::now(), std::move(next.reply)});
     if (!waiting_.empty()) {
       add_thread_if_needed();
       job_posted_.notify_one();
     }
     lock.unlock();
-    work();
-    work = nullptr;
+    next.work();
+    next.work = nullptr;
     lock.lock();
     // Under the lock, so that no reply reaches for an actor once `close` has returned.
     if (job->reply) job->reply();
@@ -104,7 +118,7 @@ class ThreadExecutors::Pool final : public Executor, public std::enable_shared_f
   std::mutex mutex_;
   std::condition_variable job_posted_;
   std::condition_variable job_done_;
-  std::deque<Job> waiting_;
+  JobLine waiting_;
   std::list<Running> running_;  // Oldest first.
   std::vector<std::thread> threads_;
   bool closing_ = false;

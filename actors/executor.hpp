@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -13,10 +14,30 @@ struct Job {
   std::function<void()> work;
   /// Reports the result after `work`, unless the job was abandoned. Only this may hold an actor.
   std::function<void()> reply = nullptr;
+  std::size_t caller = 0;  ///< The `CallerId` of whose work it is.
 };
 
-/// Runs what an actor's handler must not: anything that is slow or can block. Jobs start in order.
-/// Their number is bounded by the actors, which each await their own.
+/// The jobs that wait for a thread. Callers take turns, and each one's jobs keep their order.
+class JobLine {
+ public:
+  bool empty() const { return jobs_.empty(); }
+  std::size_t size() const { return jobs_.size(); }
+  void push(Job job);
+  Job pop();
+
+ private:
+  /// A round has at most one job of each caller.
+  struct Waiting {
+    std::uint64_t round;
+    Job job;
+  };
+
+  std::deque<Waiting> jobs_;
+  std::uint64_t round_under_way_ = 0;
+};
+
+/// Runs what an actor's handler must not: anything that is slow or can block. Jobs start in the
+/// order of a `JobLine`. Their number is bounded by the actors, which each await their own.
 class Executor {
  public:
   virtual ~Executor() = default;

@@ -225,6 +225,8 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
     return then_ == Then::cut_again || (then_ == Then::await_outputs && segments_.empty());
   }
 
+  CallerId caller() const { return caller_of(setup_.submission->request); }
+
   Claim claim_for(int index) {
     // Segments under way are charged ahead, so that a long input counts as long from its start.
     Claim claim{.segment = {setup_.id, index},
@@ -232,7 +234,7 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
                 .due = setup_.submission->due,
                 .served = served_ + (index - joined_) * config().scheduling.service_quantum,
                 .waiting_since = now(),
-                .caller = caller_of(setup_.submission->request)};
+                .caller = caller()};
     if (is_live()) {
       claim.served = {};
       claim.is_draft = index == next_index() && next_ == Next::draft;
@@ -274,7 +276,7 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
     slot_ = Slot::none;
     segmenter_busy_ = true;
     // A live cut never waits for input, so it need not queue behind those that may.
-    run_on(is_live() ? *environment()->workers : *environment()->readers,
+    run_on(is_live() ? *environment()->workers : *environment()->readers, caller(),
            [submission = setup_.submission, clock = environment()->executors] {
              return make_cut(*submission->segmenter, *clock);
            });
@@ -285,10 +287,11 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
     segmenter_busy_ = true;
     std::function<void()> ring;
     if (!std::exchange(listens_, true)) ring = channel().input_bell();
-    run_on(*environment()->workers, [submission = setup_.submission, ring = std::move(ring),
-                                     ends = std::exchange(must_end_input_, false)]() mutable {
-      return hear_input(*submission->live, std::move(ring), ends);
-    });
+    run_on(*environment()->workers, caller(),
+           [submission = setup_.submission, ring = std::move(ring),
+            ends = std::exchange(must_end_input_, false)]() mutable {
+             return hear_input(*submission->live, std::move(ring), ends);
+           });
   }
 
   void drop_drafts() {
@@ -310,7 +313,7 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
     if (outputs.empty() && !last) return;
     if (!setup_.submission->segmenter) return deliver({std::move(outputs), last});
     segmenter_busy_ = true;
-    run_on(*environment()->workers,
+    run_on(*environment()->workers, caller(),
            [submission = setup_.submission, clock = environment()->executors,
             outputs = std::move(outputs), last]() mutable {
              return join_outputs(*submission->segmenter, std::move(outputs), last, *clock);

@@ -199,10 +199,12 @@ class Session final : public ActorBase<Session, SessionActor> {
 
   void send_to_preprocess(Member member, SegmentInput input = {}) {
     member.submission->channel->note_preprocessing(1);
-    run_on(*environment()->workers, [member = std::move(member), input = std::move(input),
-                                     executors = environment()->executors]() mutable {
-      return preprocess(std::move(member), std::move(input), *executors);
-    });
+    const CallerId caller = member.claim.caller;
+    run_on(*environment()->workers, caller,
+           [member = std::move(member), input = std::move(input),
+            executors = environment()->executors]() mutable {
+             return preprocess(std::move(member), std::move(input), *executors);
+           });
   }
 
   void take_back(Member member, Progress progress) {

@@ -17,6 +17,11 @@ std::size_t Allowance::used() const {
   return std::reduce(used_.begin(), used_.end());
 }
 
+std::size_t Allowance::used_by(Holder holder) const {
+  const std::scoped_lock lock(mutex_);
+  return used_.at(holder);
+}
+
 bool Allowance::fits(Holder holder, std::size_t amount) const {
   const std::size_t free = limit_ - std::reduce(used_.begin(), used_.end());
   if (amount > free) return false;

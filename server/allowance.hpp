@@ -21,6 +21,7 @@ class Allowance {
   /// What a holder can have while the others have nothing.
   std::size_t most_for_one() const;
   std::size_t used() const;
+  std::size_t used_by(Holder holder) const;
 
   bool has_room(Holder holder, std::size_t amount) const;
   /// Returns false, and takes nothing, if there is no room.

@@ -80,6 +80,7 @@ def _habits(setup: Setup) -> tuple[dict[str, Habit], dict[str, Habit]]:
         "64 short clips at once": Habit(64, clip | {"priority": 100}),
         "100 live streams": Habit(100, clip | {"live": True}),
         "64 streams of speech": Habit(64, {"texts": texts, "speak": True, "listen": True}),
+        "64 texts that crash the phonemiser": Habit(64, {"texts": ["A." * 85], "speak": True}),
         "long files for another model": Habit(4, long | {"model": "second", "priority": 1}),
     }
     modest = {

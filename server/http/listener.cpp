@@ -172,7 +172,7 @@ class Listener::State {
   void take(Socket socket, const Door& door) {
     if (&door == &http_) return serve(std::move(socket), site);
     // These need no key, so they must leave room for those that have one.
-    if (std::ssize(site.busy) <= site.config.max_connections / 2)
+    if (site.places->used_by(site.holder_without_key) <= site.places->limit() / 2)
       converse(std::move(socket), site, open_wyoming_);
   }
 

@@ -21,10 +21,10 @@ boost::json::value known_type(const std::filesystem::path& config_file) {
                    "its model_type is not whisper, audio8_asr_infinite or voxtral_realtime");
 }
 
+/// Every cache of one commit comes to read the same files, or a node's fingerprint could differ.
 bool fetch_tokenizer(Snapshot& snapshot) {
-  const bool has_parts = snapshot.is_cached("vocab.json") && snapshot.is_cached("merges.txt") &&
-                         snapshot.is_cached("added_tokens.json");
-  if (has_parts || snapshot.fetch("tokenizer.json")) return true;
+  snapshot.fetch_optional("tokenizer.json");
+  if (snapshot.is_cached("tokenizer.json")) return true;
   if (!snapshot.fetch("vocab.json") || !snapshot.fetch("merges.txt")) return false;
   snapshot.fetch_optional("added_tokens.json");
   snapshot.fetch_optional("tokenizer_config.json");

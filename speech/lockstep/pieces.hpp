@@ -20,6 +20,7 @@ struct StreamTask {
   std::vector<std::int32_t> known_tokens;
   bool is_last = false;
   TranscriptionOptions options;
+  std::string caller;
 };
 
 struct StreamText {

@@ -102,7 +102,7 @@ class LiveSequence final : public LockstepSequence {
       : shelf_(shelf), task_(std::move(task)), entry_(shelf.take(task_.stream)) {
     if (task_.start > 0) return;
     entry_ = {};
-    entry_ = shelf.add(open_hearing(assets, task_.options, task_.known_tokens));
+    entry_ = shelf.add(task_.caller, open_hearing(assets, task_.options, task_.known_tokens));
   }
 
   Progress preprocess() override {

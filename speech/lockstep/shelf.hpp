@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -11,25 +12,32 @@
 namespace troupe::speech {
 
 /// Holds a bounded number of live streams between their segments. A stream keeps its place for as
-/// long as its request holds the ticket for it, however long the caller is silent.
+/// long as its request holds the ticket for it, however long the caller is silent, unless that
+/// caller has more than its share and another needs the place.
 template <class Stream>
 class Shelf {
  public:
   /// Counts among the places until it is destroyed, on the shelf or off it.
   struct Entry {
-    std::shared_ptr<void> place;
+    std::shared_ptr<const std::string> caller;
     std::unique_ptr<Stream> stream;
   };
 
-  explicit Shelf(int places) : places_(places) {}
+  explicit Shelf(int places) : limit_(places) {}
 
-  /// Throws an `Error` if all places are in use.
-  Entry add(std::unique_ptr<Stream> stream) {
+  /// If all places are in use, it takes one from a caller that has at least two more than this one,
+  /// or else throws an `Error`.
+  Entry add(const std::string& caller, std::unique_ptr<Stream> stream) {
     const std::scoped_lock lock(mutex_);
     std::erase_if(lying_, is_abandoned);
-    if (place_.use_count() <= places_) return {place_, std::move(stream)};
-    throw Error(ErrorCode::overloaded, "the model's cache has room for " + std::to_string(places_) +
-                                           " live streams at once");
+    std::erase_if(places_, [](const auto& place) { return place.expired(); });
+    if (std::ssize(places_) >= limit_ && !make_room_for(caller)) {
+      throw Error(ErrorCode::overloaded, "the model's cache has room for " +
+                                             std::to_string(limit_) + " live streams at once");
+    }
+    Entry entry{std::make_shared<const std::string>(caller), std::move(stream)};
+    places_.push_back(entry.caller);
+    return entry;
   }
 
   /// Returns the ticket.
@@ -37,7 +45,7 @@ class Shelf {
     std::shared_ptr<void> ticket = std::make_shared<char>();
     const std::scoped_lock lock(mutex_);
     lying_.erase(id);
-    lying_.emplace(id, Lying{std::move(entry), ticket});
+    lying_.emplace(id, Lying{std::move(entry), ticket, ++puts_});
     return ticket;
   }
 
@@ -50,23 +58,41 @@ class Shelf {
 
   std::size_t places_in_use() const {
     const std::scoped_lock lock(mutex_);
-    return place_.use_count() - 1 - std::ranges::count_if(lying_, is_abandoned);
+    return std::ranges::count_if(places_, [](const auto& place) { return !place.expired(); }) -
+           std::ranges::count_if(lying_, is_abandoned);
   }
 
  private:
   struct Lying {
     Entry entry;
     std::weak_ptr<void> ticket;
+    std::int64_t put_number;
   };
 
   static bool is_abandoned(const std::pair<const std::uint64_t, Lying>& each) {
     return each.second.ticket.expired();
   }
 
-  int places_;
+  /// Drops the stream that has lain longest, of the caller that has the most.
+  bool make_room_for(const std::string& caller) {
+    std::map<std::string, int> held;
+    for (const auto& place : places_) {
+      if (const auto holder = place.lock()) ++held[*holder];
+    }
+    const auto given_up = std::ranges::max_element(lying_, {}, [&](const auto& each) {
+      return std::pair(held[*each.second.entry.caller], -each.second.put_number);
+    });
+    if (given_up == lying_.end() || held[*given_up->second.entry.caller] < held[caller] + 2)
+      return false;
+    lying_.erase(given_up);
+    return true;
+  }
+
+  int limit_;
   mutable std::mutex mutex_;
-  std::shared_ptr<void> place_ = std::make_shared<char>();
+  std::list<std::weak_ptr<const std::string>> places_;  // Each is an entry's caller.
   std::map<std::uint64_t, Lying> lying_;
+  std::int64_t puts_ = 0;
 };
 
 }  // namespace troupe::speech

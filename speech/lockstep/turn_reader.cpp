@@ -56,7 +56,8 @@ struct Turn {
 
 class LockstepTurnReader final : public TurnReader {
  public:
-  explicit LockstepTurnReader(const LiveOptions& options) : options_(options) {}
+  LockstepTurnReader(const LiveOptions& options, std::string caller)
+      : options_(options), caller_(std::move(caller)) {}
 
   void add(std::int64_t turn, audio::Piece piece, bool ends_turn) override {
     look_at(turn, piece, 0);
@@ -98,6 +99,7 @@ class LockstepTurnReader final : public TurnReader {
     if (task.start == 0) {
       task.known_tokens = {turn.tokens.begin(), turn.tokens.end()};
       task.options = turn.options;
+      task.caller = caller_;
     }
     const std::int64_t end = std::min(
         turn.end(), turn.sent_to + longest_segment + std::ssize(task.known_tokens) * token_period);
@@ -142,6 +144,7 @@ class LockstepTurnReader final : public TurnReader {
 
  private:
   const LiveOptions& options_;
+  std::string caller_;
   std::deque<Turn> turns_;
   bool is_running_ = false;
   bool runs_last_ = false;
@@ -149,8 +152,9 @@ class LockstepTurnReader final : public TurnReader {
 
 }  // namespace
 
-std::unique_ptr<TurnReader> make_lockstep_turn_reader(const LiveOptions& options) {
-  return std::make_unique<LockstepTurnReader>(options);
+std::unique_ptr<TurnReader> make_lockstep_turn_reader(const LiveOptions& options,
+                                                      std::string caller) {
+  return std::make_unique<LockstepTurnReader>(options, std::move(caller));
 }
 
 }  // namespace troupe::speech

@@ -57,7 +57,7 @@ class PiperAdapter final : public Adapter {
   }
 
   std::string fingerprint(const std::string& model) override {
-    return speech::voice_fingerprint(file_of(model));
+    return speech::voice_fingerprint(file_of(model), *espeak());
   }
 
  private:

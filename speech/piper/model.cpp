@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "digest/digest.hpp"
 #include "models/vits/network.hpp"
 #include "speech/files/fingerprint.hpp"
 #include "speech/files/model_file.hpp"
@@ -176,6 +177,16 @@ class Voice final : public StagedModel {
   vits::Network network_;
 };
 
+/// Any language's dictionary may be read, for a foreign word.
+std::string hash_of(const Espeak::Installation& espeak) {
+  const std::string dictionaries = fingerprint_files([&] {
+    for (const auto& entry : std::filesystem::directory_iterator(espeak.data_folder)) {
+      if (entry.path().string().ends_with("_dict")) const ModelFile dictionary(entry.path());
+    }
+  });
+  return Digest().add(espeak.version + "\n" + dictionaries).hex();
+}
+
 }  // namespace
 
 std::size_t voice_memory_bytes(const std::filesystem::path& onnx_file, const Device& device) {
@@ -184,8 +195,12 @@ std::size_t voice_memory_bytes(const std::filesystem::path& onnx_file, const Dev
   return weights + working_bytes * (device.is_gpu() ? 1 : device.parallel_sequences);
 }
 
-std::string voice_fingerprint(const std::filesystem::path& onnx_file) {
-  return fingerprint_files([&] { const VoiceFiles files(onnx_file); });
+std::string voice_fingerprint(const std::filesystem::path& onnx_file, Espeak& espeak) {
+  std::string language;
+  std::string lines =
+      fingerprint_files([&] { language = VoiceFiles(onnx_file).config.espeak_voice; });
+  if (!language.empty()) lines += hash_of(espeak.require_voice(language)) + " espeak-ng-data\n";
+  return lines;
 }
 
 std::shared_ptr<StagedModel> load_voice(const std::filesystem::path& onnx_file,

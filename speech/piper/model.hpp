@@ -17,7 +17,7 @@ std::shared_ptr<StagedModel> load_voice(const std::filesystem::path& onnx_file,
 /// What that would take of the process's memory.
 std::size_t voice_memory_bytes(const std::filesystem::path& onnx_file, const Device& device);
 
-/// Of the files that it would read.
-std::string voice_fingerprint(const std::filesystem::path& onnx_file);
+/// Of the files that it would read, and of the eSpeak NG that would make its phonemes.
+std::string voice_fingerprint(const std::filesystem::path& onnx_file, Espeak& espeak);
 
 }  // namespace troupe::speech

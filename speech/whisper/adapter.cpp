@@ -21,9 +21,11 @@ class WhisperAdapter final : public Adapter {
 
   Plan plan(Request& request) override {
     if (auto* live = std::any_cast<LiveTranscription>(&request.payload)) {
-      const auto make_reader = [model = request.model](const LiveOptions& options) {
-        return speech::is_lockstep(fetch_model(model)) ? speech::make_lockstep_turn_reader(options)
-                                                       : speech::make_whisper_turn_reader(options);
+      const auto make_reader = [model = request.model,
+                                caller = request.caller](const LiveOptions& options) {
+        return speech::is_lockstep(fetch_model(model))
+                   ? speech::make_lockstep_turn_reader(options, caller)
+                   : speech::make_whisper_turn_reader(options);
       };
       return {Way::staged, {}, speech::make_listener(std::move(*live), make_reader)};
     }

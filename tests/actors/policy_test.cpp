@@ -2,6 +2,7 @@
 #include <random>
 #include <set>
 
+#include "actors/executor.hpp"
 #include "actors/policy/arbiter.hpp"
 #include "actors/policy/eviction.hpp"
 #include "actors/policy/fair_queue.hpp"
@@ -284,6 +285,26 @@ BOOST_AUTO_TEST_CASE(a_long_input_leaves_cache_for_a_short_one) {
   // A lock-step stream's segment needs no cache, so a full one does not hold it up.
   empty.wait_for_seat({.segment = {2, 7}}, 0, {});
   BOOST_TEST(empty.seat_in_order({}).size() == 1);
+}
+
+BOOST_AUTO_TEST_CASE(callers_take_turns_at_the_threads_and_each_keeps_its_order) {
+  JobLine line;
+  std::string done;
+  const auto post = [&](CallerId caller, std::string_view names) {
+    for (const char name : names)
+      line.push({.work = [&done, name] { done += name; }, .caller = caller});
+  };
+  post(1, "abcdef");
+  line.pop().work();
+  post(2, "12");
+  while (done.size() < 6) line.pop().work();
+  // Nor does a series of newcomers keep the first caller waiting.
+  for (CallerId newcomer = 3; newcomer < 6; ++newcomer) {
+    post(newcomer, "n");
+    line.pop().work();
+  }
+  while (!line.empty()) line.pop().work();
+  BOOST_TEST(done == "ab1c2denfnn");
 }
 
 }  // namespace

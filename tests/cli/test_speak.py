@@ -96,7 +96,7 @@ def test_a_failed_write_is_reported(troupe):
         (lambda model, _: model[: len(model) // 2], "cut short"),
         (lambda model, _: model.replace(b"dec.conv_pre", b"dec.conv_xxx"), "no dec.conv_pre"),
         (lambda model, _: model[:-9999] + b"\xff" * 8 + model[-9991:], "not numbers"),
-        (lambda model, settings: settings.update(num_speakers=2) or model, "fewer speakers"),
+        (lambda model, settings: settings.update(num_speakers=2) or model, "num_speakers is 2"),
         (lambda model, settings: settings["phoneme_id_map"].update(a=[999]) or model, "phonemes"),
         (lambda model, settings: settings["espeak"].update(voice="xx-none") or model, "xx-none"),
     ],

@@ -1,6 +1,7 @@
 """A node must have the same model as its server, in every file that is read."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -23,10 +24,10 @@ def two_copies(tmp_path):
 
 @pytest.fixture
 def is_refused_for(serve, join, tmp_path):
-    def check(file: str, flags=("--model", "model")) -> bool:
+    def check(file: str, flags=("--model", "model"), **node_options) -> bool:
         http = serve(*flags, cwd=tmp_path / "server")
-        node = join(http, cwd=tmp_path / "node", status=1)
-        words = "under the name model.* they differ in"
+        node = join(http, cwd=tmp_path / "node", status=1, **node_options)
+        words = "under the name .* they differ in"
         node.process.wait(PATIENCE_SECONDS)
         return node.logged(words).endswith(f"differ in {file}") and file in http.server.logged(
             words
@@ -65,6 +66,16 @@ def test_other_settings_of_a_voice(troupe, two_copies, is_refused_for):
     onnx = Path(troupe.run("pull", VOICE).stdout.strip())
     two_copies(onnx.parent).set(f"{onnx.name}.json", inference={"length_scale": 2})
     assert is_refused_for(f"{onnx.name}.json", ("--model", "none", "--voice", f"model/{onnx.name}"))
+
+
+def test_another_dictionary_of_espeak(is_refused_for, tmp_path):
+    installed = next(Path("/usr/lib").glob("*/espeak-ng-data"))
+    own = shutil.copytree(installed, tmp_path / "espeak-ng-data")
+    shutil.copy(own / "nl_dict", own / "de_dict")
+    for folder in "server", "node":
+        (tmp_path / folder).mkdir()
+    flags = ("--model", "none", "--voice", VOICE)
+    assert is_refused_for("espeak-ng-data", flags, env={"ESPEAK_DATA_PATH": str(tmp_path)})
 
 
 def test_layout_and_unread_files_do_not_count_and_the_settings_are_obeyed(

@@ -40,7 +40,7 @@ def cluster() -> list[bytes]:
         named("to server", b"\1" + one + b"\1" + text + bytes(12)),
         named("to server", b"\2" + one + text * 2 + bytes(16)),
         named("input", b"\0" + one + samples + b"\0" + options + b"\1"),
-        named("input", b"\1" + one * 2 + samples * 2 + b"\0" + options),
+        named("input", b"\1" + one * 2 + samples * 2 + b"\0" + options + text),
         named("output", b"\0" + one + bytes(17) + text + one + word + bytes(17)),
         named("output", b"\1\0" + samples + text),
         named("greeting", "troupe tcp\nmore"),

@@ -35,7 +35,10 @@ class TwoCallers {
     for (const Habit& habit : greedy) start('g', habit);
     rig.world.run_for(1s);
     start('m', modest);
-    for (int waits = 0; waits < 60 && time_of('m') == Duration(); ++waits) rig.world.run_for(1s);
+    int seconds_waited = 0;
+    for (; seconds_waited < 60 && time_of('m') == Duration(); ++seconds_waited)
+      rig.world.run_for(1s);
+    BOOST_TEST(seconds_waited <= 3);
     const Duration before = time_of('m');
     rig.world.run_for(watched);
     return std::chrono::duration<double>(time_of('m') - before) / (devices * watched);

@@ -46,7 +46,7 @@ class FiberExecutors final : public actors::Executors {
     Pool(FiberExecutors& owner, int threads) : owner_(owner), free_threads_(threads) {}
 
     void post(Job job) override {
-      waiting_.push_back(std::move(job));
+      waiting_.push(std::move(job));
       if (free_threads_ == 0) return;
       --free_threads_;
       owner_.world_.after(
@@ -56,8 +56,7 @@ class FiberExecutors final : public actors::Executors {
    private:
     void serve() {
       while (!waiting_.empty()) {
-        Job job = std::move(waiting_.front());
-        waiting_.pop_front();
+        Job job = waiting_.pop();
         job.work();
         job.work = nullptr;
         if (job.reply) job.reply();
@@ -67,7 +66,7 @@ class FiberExecutors final : public actors::Executors {
 
     FiberExecutors& owner_;
     int free_threads_;
-    std::deque<Job> waiting_;
+    actors::JobLine waiting_;
   };
 
   void start(std::function<void()> body) {

@@ -16,13 +16,21 @@ Error unusable(const std::string& voice, const std::string& cause) {
           "cannot use eSpeak NG's voice \"" + format::printable(voice) + "\": " + cause};
 }
 
+EspeakAnswer answer_for(const std::string& voice, std::string_view bytes) {
+  auto answer = from_bytes<EspeakAnswer>(bytes);
+  if (!answer.voice_problem.empty()) throw unusable(voice, answer.voice_problem);
+  return answer;
+}
+
 }  // namespace
 
 Espeak::Espeak() : processes_({espeak_program, built_in_programs().at(espeak_program)}, limits) {}
 
-void Espeak::require_voice(const std::string& voice) {
-  const std::string failure = read("", voice).failure;
+Espeak::Installation Espeak::require_voice(const std::string& voice) {
+  const auto [bytes, failure] = processes_.ask(to_bytes(EspeakQuestion{voice, ""}));
   if (!failure.empty()) throw unusable(voice, failure + "; is libespeak-ng installed?");
+  EspeakAnswer answer = answer_for(voice, bytes);
+  return {std::move(answer.version), std::move(answer.data_folder)};
 }
 
 ClauseReader Espeak::reader_for(std::string voice) {
@@ -32,9 +40,7 @@ ClauseReader Espeak::reader_for(std::string voice) {
 Reading Espeak::read(std::string_view text, const std::string& voice) {
   auto [bytes, failure] = processes_.ask(to_bytes(EspeakQuestion{voice, std::string(text)}));
   if (!failure.empty()) return {.failure = std::move(failure)};
-  auto [clauses, voice_problem] = from_bytes<EspeakAnswer>(bytes);
-  if (!voice_problem.empty()) throw unusable(voice, voice_problem);
-  return {std::move(clauses)};
+  return {answer_for(voice, bytes).clauses};
 }
 
 }  // namespace troupe::speech

@@ -72,7 +72,12 @@ std::vector<Clause> clauses_of(std::string text) {
   return clauses;
 }
 
-bool send_answer(const EspeakAnswer& answer) { return send_frame(STDIN_FILENO, to_bytes(answer)); }
+bool send_answer(EspeakAnswer answer) {
+  const char* data_folder = nullptr;
+  answer.version = espeak_Info(&data_folder);
+  answer.data_folder = data_folder;
+  return send_frame(STDIN_FILENO, to_bytes(answer));
+}
 
 /// Also while it hangs or is stopped, when it would not notice that its socket has closed.
 void die_with_parent() { prctl(PR_SET_PDEATHSIG, SIGKILL); }

@@ -23,10 +23,12 @@ struct EspeakQuestion {
 struct EspeakAnswer {
   std::vector<Clause> clauses;
   std::string voice_problem;  ///< If not empty, why no text can be read with that voice.
+  std::string version;
+  std::string data_folder;
 };
 
 TROUPE_FIELDS(Clause, text, phonemes)
 TROUPE_FIELDS(EspeakQuestion, voice, text)
-TROUPE_FIELDS(EspeakAnswer, clauses, voice_problem)
+TROUPE_FIELDS(EspeakAnswer, clauses, voice_problem, version, data_folder)
 
 }  // namespace troupe::speech

@@ -24,6 +24,18 @@ BOOST_AUTO_TEST_CASE(fetches_shards_and_the_three_file_tokenizer) {
   BOOST_TEST(hub.requests().size() == requests);
 }
 
+BOOST_AUTO_TEST_CASE(completes_a_tokenizer_that_another_program_fetched_in_part) {
+  hub.files.erase("tokenizer.json");
+  for (const char* part : {"vocab.json", "merges.txt", "added_tokens.json"}) hub.files[part] = "{}";
+  hub.files["tokenizer_config.json"] = "{}";
+  fs::remove(fetch() / "tokenizer_config.json");
+  BOOST_TEST(fs::exists(fetch() / "tokenizer_config.json"));
+
+  hub.files["tokenizer.json"] = "{}";
+  fs::remove_all(snapshot().parent_path().parent_path() / ".no_exist");
+  BOOST_TEST(fs::exists(fetch() / "tokenizer.json"));
+}
+
 BOOST_AUTO_TEST_CASE(refuses_a_shard_outside_the_snapshot) {
   hub.files.erase(weights);
   hub.files["model.safetensors.index.json"] = R"({"weight_map": {"a": "../../escaped"}})";

@@ -83,15 +83,33 @@ BOOST_AUTO_TEST_CASE(a_full_queue_refuses_without_waiting_and_tells_when_it_has_
 
 BOOST_AUTO_TEST_CASE(a_shelf_keeps_a_stream_for_exactly_as_long_as_its_ticket_lives) {
   speech::Shelf<int> shelf(2);
-  const auto running = shelf.add(std::make_unique<int>(1));
-  auto ticket = shelf.put(7, shelf.add(std::make_unique<int>(2)));
+  const auto running = shelf.add("", std::make_unique<int>(1));
+  auto ticket = shelf.put(7, shelf.add("", std::make_unique<int>(2)));
   BOOST_TEST(
-      test::fails_with(ErrorCode::overloaded, {"2 live streams"}, [&] { shelf.add(nullptr); }));
+      test::fails_with(ErrorCode::overloaded, {"2 live streams"}, [&] { shelf.add("", nullptr); }));
   BOOST_TEST(shelf.places_in_use() == 2U);
   ticket = nullptr;
   BOOST_TEST(shelf.places_in_use() == 1U);
-  shelf.add(nullptr);
+  shelf.add("", nullptr);
   BOOST_TEST(!shelf.take(7).stream);
+}
+
+BOOST_AUTO_TEST_CASE(a_caller_that_fills_the_shelf_must_give_another_its_share) {
+  speech::Shelf<int> shelf(5);
+  std::vector<std::shared_ptr<void>> tickets;
+  const auto open = [&](const std::string& caller) {
+    const std::uint64_t id = tickets.size();
+    tickets.push_back(shelf.put(id, shelf.add(caller, std::make_unique<int>())));
+  };
+  for (int stream = 0; stream < 5; ++stream) open("greedy");
+  tickets[0] = shelf.put(0, shelf.take(0));
+  open("modest");
+  open("modest");
+  for (const char* caller : {"modest", "greedy"})
+    BOOST_TEST(test::fails_with(ErrorCode::overloaded, {"5 live streams"}, [&] { open(caller); }));
+  BOOST_TEST(shelf.places_in_use() == 5U);
+  for (std::uint64_t id = 0; id < tickets.size(); ++id)
+    BOOST_TEST(!shelf.take(id).stream == (id == 1 || id == 2));
 }
 
 }  // namespace
