@@ -128,7 +128,7 @@ class Device final : public ActorBase<Device, DeviceActor> {
     bids_.clear();
     for (const auto& [id, offer] : offers_)
       bids_.insert(bids_.end(), offer.bids.begin(), offer.bids.end());
-    if (bids_.empty()) return clear_alarm();
+    if (std::ranges::all_of(bids_, &Bid::awaits_company)) return clear_alarm();
     auto [winner, reason, callers] = arbiter_.choose(bids_, now());
     for (const auto& [id, offer] : offers_) {
       if (std::ranges::count(offer.bids, bids_[winner]) > 0) holder_ = offer.bidder;

@@ -100,7 +100,6 @@ class Stage final : public ActorBase<Stage, StageActor> {
   std::vector<Bid> bids() {
     const bool filling = std::ssize(queue_) < batch_limit_ && now() < worth_running_at_;
     !queue_.empty() && filling ? wake_by(worth_running_at_) : clear_alarm();
-    if (queue_.empty() || filling) return {};
     for (const Member& member : queue_) {
       // Its standing then rises, and the offer may have to name it.
       if (member.claim.pace != Pace::playing || !member.claim.due) continue;
@@ -113,7 +112,7 @@ class Stage final : public ActorBase<Stage, StageActor> {
       const auto own = std::ranges::find(bids, member.claim.caller,
                                          [](const Bid& bid) { return bid.claim.caller; });
       if (own == bids.end()) {
-        bids.push_back({setup_.activity, member.claim, waiting_since_, setup_.model->id});
+        bids.push_back({setup_.activity, member.claim, waiting_since_, setup_.model->id, filling});
       } else if (before(member.claim, own->claim)) {
         own->claim = member.claim;
       }

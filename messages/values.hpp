@@ -78,6 +78,7 @@ struct Bid {
   Claim claim;              ///< The best of that caller's.
   TimePoint waiting_since;  ///< When the bidder last had a turn, or came to have work.
   LoadId model = 0;
+  bool awaits_company = false;  ///< It would rather let its batch fill first.
 
   bool operator==(const Bid&) const = default;
 };

@@ -93,7 +93,13 @@ void Arbiter::put_best_forward(std::span<Candidate> own, const Order& order) {
 
 void Arbiter::gather_candidates(std::span<const Bid> offers, TimePoint now) {
   candidates_.clear();
-  for (const Bid& bid : offers) candidates_.push_back({candidates_.size(), bid});
+  for (std::size_t i = 0; i < offers.size(); ++i) {
+    const auto is_ready_for_same_caller = [&](const Bid& other) {
+      return !other.awaits_company && other.claim.caller == offers[i].claim.caller;
+    };
+    if (!offers[i].awaits_company || std::ranges::none_of(offers, is_ready_for_same_caller))
+      candidates_.push_back({i, offers[i]});
+  }
   std::ranges::sort(candidates_, {}, [](const Candidate& each) {
     return std::pair(each.bid.claim.caller, each.offer);
   });
@@ -134,11 +140,12 @@ Arbiter::Choice Arbiter::choose(std::span<const Bid> offers, TimePoint now) {
     const Bid& bid = each.bid;
     const Standing standing = between_callers.standing(each.callers_best);
     const bool aged = now - bid.waiting_since >= config_.stage_ageing;
-    return std::tuple(shares_.lead_of(bid.claim.caller) > config_.service_quantum,
-                      std::tuple(!each.is_put_forward, standing.due, standing.service_class),
-                      lead_of(bid.model), aged ? bid.waiting_since : TimePoint::max(),
-                      !in_burst || bid.activity != Activity::decode, precedence(bid.activity),
-                      bid.waiting_since, each.callers_best.segment);
+    return std::tuple(
+        shares_.lead_of(bid.claim.caller) > config_.service_quantum,
+        std::tuple(bid.awaits_company, !each.is_put_forward, standing.due, standing.service_class),
+        lead_of(bid.model), aged ? bid.waiting_since : TimePoint::max(),
+        !in_burst || bid.activity != Activity::decode, precedence(bid.activity), bid.waiting_since,
+        each.callers_best.segment);
   };
   const Candidate& chosen = *std::ranges::min_element(candidates_, {}, rank);
   const Bid& winner = chosen.bid;

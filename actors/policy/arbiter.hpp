@@ -11,7 +11,8 @@ namespace troupe::actors {
 /// A caller that is more than `service_quantum` ahead of another waits for it. Each of the rest
 /// puts its best claims forward. A listener that needs sound is the equal of the caller's best
 /// claims of that priority on other models, so that neither kind of work starves the other. Between
-/// callers, a near due time goes first and then shorter work; priorities do not count.
+/// callers, a near due time goes first and then shorter work; priorities do not count. A bid that
+/// awaits company wins only where the turn would otherwise go to a caller that is too far ahead.
 ///
 /// Among equals, the model that has had the least time goes. Among its stages, a decode step costs
 /// nearly the same for one member as for many, so the others go ahead to fill its batch, until it
@@ -29,7 +30,7 @@ class Arbiter {
   explicit Arbiter(const SchedulingConfig& config)
       : config_(config), shares_(2 * config.service_quantum) {}
 
-  /// There must be at least one bid.
+  /// There must be a bid that does not await company.
   Choice choose(std::span<const messages::Bid> offers, TimePoint now);
   /// Until it is called with none, the caller's best bid on the model counts as having at least
   /// this priority.

@@ -112,6 +112,12 @@ BOOST_AUTO_TEST_CASE(nor_can_it_fill_one_model_with_work_that_its_own_priorities
   BOOST_TEST(TwoCallers().share_of_modest(greedy, {1, window()}) >= 0.4);
 }
 
+BOOST_AUTO_TEST_CASE(nor_can_it_slip_long_runs_in_while_the_other_waits_for_a_batch_to_fill) {
+  const Habit long_runs{16, {.way = Way::serial, .steps = 5, .cost = 40ms}};
+  const Habit short_steps{15, {.segments = 10'000, .steps = 1, .cost = 10ms}};
+  BOOST_TEST(TwoCallers().share_of_modest({long_runs}, short_steps) >= 0.4);
+}
+
 Habit random_habit(World& world, int least_clients) {
   Script script{.way = world.below(2) == 0 ? Way::staged : static_cast<Way>(world.below(4)),
                 .steps = 1 + world.below(10),
