@@ -30,6 +30,7 @@ Machine& Rig::add_node(const RuntimeConfig& config, ClusterConfig cluster) {
   Machine& machine = machines.emplace_back(world, runtime, config, std::move(cluster));
   // The server may still have its old line when it has joined again.
   ledger.segments_on_nodes += 2 * std::max(2, machine.ledger.batch_limit("cpu"));
+  if (is_finishing_) machine.kill();  // Its restart was planned earlier, and it would never join.
   return machine;
 }
 
@@ -54,6 +55,7 @@ void Rig::report() {
 }
 
 void Rig::finish() {
+  is_finishing_ = true;
   runtime.begin_stop();
   for (Client& client : clients) resume(client);
   ledger.hangs_allowed = false;

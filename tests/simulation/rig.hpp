@@ -96,6 +96,7 @@ class Rig {
   std::uint64_t seed_;
   std::vector<Client*> futures_;
   int unended_ = 0;
+  bool is_finishing_ = false;
 };
 
 }  // namespace troupe::simulation
