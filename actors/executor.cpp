@@ -13,9 +13,8 @@ namespace troupe::actors {
 using Clock = std::chrono::steady_clock;
 
 void JobLine::push(Job job) {
-  const auto last_own = std::find_if(jobs_.rbegin(), jobs_.rend(), [&](const Waiting& each) {
-    return each.job.caller == job.caller;
-  });
+  const auto last_own = std::ranges::find(jobs_.rbegin(), jobs_.rend(), job.caller,
+                                          [](const Waiting& each) { return each.job.caller; });
   const std::uint64_t round = 1 + (last_own != jobs_.rend() ? last_own->round : round_under_way_);
   jobs_.insert(std::ranges::upper_bound(jobs_, round, {}, &Waiting::round),
                {round, std::move(job)});

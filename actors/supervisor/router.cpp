@@ -92,7 +92,8 @@ void Router::count_held(Route& route, const Held& held, int change) {
   if (!held.paused) {
     group.line.held_by(route.caller).places += change;
     const std::pair where(route.caller, held.replica);
-    if ((group.held_on[where] += change) == 0) group.held_on.erase(where);
+    group.held_on[where] += change;
+    if (group.held_on[where] == 0) group.held_on.erase(where);
   }
   if (!held.paused || !group.lends_paused_slots(held.replica)) group.slots[held.replica] += change;
 }
