@@ -54,16 +54,15 @@ class ProcessSupervisor final : public ActorBase<ProcessSupervisor, PoolActor> {
     Child& child = children_.at(answered.child);
     auto question = std::exchange(child.question, nullptr);
     Answer& answer = answered.answer;
-    if (std::exchange(child.is_late, false)) {
-      child.process = nullptr;
-      if (!answer.failure.empty())
-        answer.failure =
-            "its process gave no answer in " + std::to_string(answer_time_.count()) + " ms";
-    }
-    if (answered.error || !answer.failure.empty()) child.process = nullptr;
+    const bool was_late = std::exchange(child.is_late, false);
+    const bool has_failed = !answer.failure.empty();
+    if (was_late || has_failed || answered.error) child.process = nullptr;
+    if (was_late && has_failed)
+      answer.failure =
+          "its process gave no answer in " + std::to_string(answer_time_.count()) + " ms";
 
     if (answered.error) return question->answer.set_exception(make_exception_ptr(*answered.error));
-    if (!answer.failure.empty() && !std::exchange(question->has_failed, true))
+    if (has_failed && !std::exchange(question->has_failed, true))
       return give(answered.child, std::move(question));
     question->answer.set_value(std::move(answer));
   }

@@ -26,7 +26,7 @@ class Cluster:
         return [str(self.troupe.binary), "node", *flags]
 
     def state(self) -> dict[str, Any]:
-        state: dict[str, Any] = json.loads(servers.get(self.server, "/v1/state"))
+        state: dict[str, Any] = json.loads(servers.ask(self.server, "/v1/state"))
         return state
 
     def ready_nodes(self) -> dict[str, dict[str, Any]]:

@@ -4,10 +4,10 @@ import json
 import math
 from pathlib import Path
 
-from bench.compare import BenchError, random_lockstep, sound
+from bench.compare import random_lockstep, sound
 from bench.compare.process import run_measured
 from bench.compare.report import Row
-from bench.compare.servers import Phase, Report, load_command, troupe_server
+from bench.compare.servers import Phase, Report, load_command, troupe_server, without_errors
 from bench.compare.settings import Setup
 
 LEVEL_HOURS = 2
@@ -21,10 +21,7 @@ def live(setup: Setup) -> list[Row]:
         def load(clients: int, requests: int, *flags: str) -> Report:
             phase: Phase = {"clients": clients, "requests": requests}
             with load_command(setup.troupe, server, setup.recordings, phase) as command:
-                report: Report = json.loads(run_measured([*command, *flags]).stdout)
-            if report["errors"]:
-                raise BenchError(f"{report['errors']} requests failed: {report['error_examples']}")
-            return report
+                return without_errors(json.loads(run_measured([*command, *flags]).stdout))
 
         callers = round(load(16, 2 * count)["audio_seconds_per_second"] / 3)
         reports = {

@@ -69,17 +69,16 @@ def load(troupe: Troupe, server: Server, recordings: list[Recording], *phases: P
 def load_without_errors(
     troupe: Troupe, server: Server, recordings: list[Recording], *phases: Phase
 ) -> Report:
-    report = load(troupe, server, recordings, *phases)
+    return without_errors(load(troupe, server, recordings, *phases))
+
+
+def without_errors(report: Report) -> Report:
     if report["errors"]:
         raise BenchError(f"{report['errors']} requests failed: {report['error_examples']}")
     return report
 
 
-def get(server: Server, path: str) -> str:
-    return ask(server, "GET", path)
-
-
-def ask(server: Server, method: str, path: str, key: str | None = None) -> str:
+def ask(server: Server, path: str, method: str = "GET", key: str | None = None) -> str:
     """On a new connection, as a monitor would."""
     connection = http.client.HTTPConnection(server.url.removeprefix("http://"), timeout=60)
     try:

@@ -135,7 +135,7 @@ def _probe(server: Server, stop: threading.Event) -> list[Probe]:
     probes = []
     while not stop.wait(PROBE_INTERVAL):
         start = time.monotonic()
-        servers.get(server, "/health")
+        servers.ask(server, "/health")
         took = time.monotonic() - start
         resident = re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[0]
         probes.append(Probe(start, 1000 * took, int(resident) * 1024 / 1e6))
@@ -143,4 +143,4 @@ def _probe(server: Server, stop: threading.Event) -> list[Probe]:
 
 
 def _is_transcribing(server: Server) -> bool:
-    return float(re.findall(r"(?m)^troupe_requests (\S+)", servers.get(server, "/metrics"))[0]) > 0
+    return float(re.findall(r"(?m)^troupe_requests (\S+)", servers.ask(server, "/metrics"))[0]) > 0

@@ -42,7 +42,7 @@ def shares(setup: Setup) -> list[Row]:
     rows: list[Row] = []
     with servers.troupe_server(setup.troupe, *flags, "--config", str(config)) as server:
         for model in "whisper-1", "second", "tts-1":
-            servers.ask(server, "POST", f"/v1/models/{model}/load", ADMIN_KEY)
+            servers.ask(server, f"/v1/models/{model}/load", "POST", ADMIN_KEY)
         for name, modest in modest_habits.items():
             _, alone = _measure(setup, server, modest)
             for way, greedy in greedy_habits.items():
@@ -110,7 +110,7 @@ def _command(setup: Setup, server: Server, key: str, habit: Habit, bound: Phase)
 
 
 def _state(server: Server) -> dict[str, Any]:
-    state: dict[str, Any] = json.loads(servers.ask(server, "GET", "/v1/state", ADMIN_KEY))
+    state: dict[str, Any] = json.loads(servers.ask(server, "/v1/state", key=ADMIN_KEY))
     return state
 
 
@@ -132,10 +132,7 @@ def _meanwhile(setup: Setup, server: Server, greedy: Habit) -> Iterator[None]:
 
 def _run(setup: Setup, server: Server, modest: Habit, bound: Phase) -> Report:
     command = _command(setup, server, MODEST_KEY, modest, bound)
-    report: Report = json.loads(run_measured(command).stdout)
-    if report["errors"]:
-        raise BenchError(f"{report['errors']} requests failed: {report['error_examples']}")
-    return report
+    return servers.without_errors(json.loads(run_measured(command).stdout))
 
 
 def _measure(setup: Setup, server: Server, modest: Habit) -> tuple[float, float]:

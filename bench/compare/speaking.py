@@ -11,12 +11,11 @@ from pathlib import Path
 from statistics import mean, median
 from typing import Any
 
-from bench.compare import BenchError
 from bench.compare.engines import CORES
 from bench.compare.process import run_measured, run_worker
 from bench.compare.report import Row
 from bench.compare.scoring import error_percent
-from bench.compare.servers import Phase, Report, Server, troupe_server
+from bench.compare.servers import Phase, Report, Server, troupe_server, without_errors
 from bench.compare.settings import Setup
 
 LISTENING = "60s"
@@ -123,10 +122,7 @@ def _load(
         scenario.flush()
         target = ["--url", server.url] if server else []
         done = run_measured(_command(setup, "load", "--json", "--scenario", scenario.name, *target))
-    report: Report = json.loads(done.stdout)
-    if report["errors"]:
-        raise BenchError(f"{report['errors']} requests failed: {report['error_examples']}")
-    return report, done.peak_megabytes
+    return without_errors(json.loads(done.stdout)), done.peak_megabytes
 
 
 def _listening(name: str, count: int, report: Report) -> Row:

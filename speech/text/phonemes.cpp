@@ -7,6 +7,7 @@
 #include <chrono>
 #include <utility>
 
+#include "format/ascii.hpp"
 #include "format/character.hpp"
 #include "format/printable.hpp"
 #include "speech/text/category.hpp"
@@ -90,11 +91,6 @@ bool may_be_cut_short(const Clause& clause) {
   return false;
 }
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(' ')));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
 /// Where to cut a text in two: after the space nearest its middle, or else the punctuation, or else
 /// any character. 0 if it is one character.
 std::size_t middle_of(std::string_view text) {
@@ -116,7 +112,7 @@ std::vector<Clause> read_in_parts(std::string_view text, const ClauseReader& rea
   const auto give_up = std::chrono::steady_clock::now() + longest_reading;
   std::vector<Clause> clauses;
   for (std::vector parts{text}; !parts.empty();) {  // The next is last.
-    const std::string_view part = trimmed(parts.back());
+    const std::string_view part = format::trimmed(parts.back());
     parts.pop_back();
     Reading reading = read(part);
     const std::size_t middle = middle_of(part);

@@ -24,10 +24,10 @@ def two_copies(tmp_path):
 
 @pytest.fixture
 def is_refused_for(serve, join, tmp_path):
-    def check(file: str, flags=("--model", "model"), **node_options) -> bool:
+    def check(file: str, flags=("--model", "model"), name="model", **node_options) -> bool:
         http = serve(*flags, cwd=tmp_path / "server")
         node = join(http, cwd=tmp_path / "node", status=1, **node_options)
-        words = "under the name .* they differ in"
+        words = f"under the name {name}.* they differ in"
         node.process.wait(PATIENCE_SECONDS)
         return node.logged(words).endswith(f"differ in {file}") and file in http.server.logged(
             words
@@ -75,7 +75,7 @@ def test_another_dictionary_of_espeak(is_refused_for, tmp_path):
     for folder in "server", "node":
         (tmp_path / folder).mkdir()
     flags = ("--model", "none", "--voice", VOICE)
-    assert is_refused_for("espeak-ng-data", flags, env={"ESPEAK_DATA_PATH": str(tmp_path)})
+    assert is_refused_for("espeak-ng-data", flags, VOICE, env={"ESPEAK_DATA_PATH": str(tmp_path)})
 
 
 def test_layout_and_unread_files_do_not_count_and_the_settings_are_obeyed(

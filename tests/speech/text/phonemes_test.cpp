@@ -77,7 +77,7 @@ BOOST_AUTO_TEST_CASE(do_not_depend_on_the_text_before) {
   constexpr std::array parts{"I", "a", "é", ", ", ".", "..", "...", " ", "?", "\"", "3", "Я", "हि"};
   const std::u32string alone = english("Then go.");
   std::mt19937 random(1);
-  for (int round = 0; round < 100; ++round) {
+  for (int round = 0; round < 500; ++round) {
     std::string before;
     for (int part = 0; part < 5; ++part) before += parts.at(random() % parts.size());
     english(before);
@@ -89,7 +89,7 @@ BOOST_AUTO_TEST_CASE(are_the_same_on_threads_with_other_languages) {
   const auto stays_the_same = [](const std::string& voice) {
     const std::u32string alone = phonemes_in(voice, "Hotel 12, Taxi.");
     return std::async(std::launch::async, [=] {
-      for (int round = 0; round < 30; ++round) {
+      for (int round = 0; round < 100; ++round) {
         if (phonemes_in(voice, "Hotel 12, Taxi.") != alone) return false;
       }
       return true;
