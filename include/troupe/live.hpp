@@ -109,6 +109,8 @@ struct LiveEvent {
   std::string text;       ///< It follows the turn's text so far, with its own space before it.
   std::string language;   ///< With `done`, if it is known.
   bool by_voice = false;  ///< It was started or stopped by the voice, and not by the caller.
+  /// With `done`: one for each stretch of the turn that seemed to be speech but gave no text.
+  std::vector<std::string> warnings;
 };
 
 /// Throws the `Error` that a request with these options would get.

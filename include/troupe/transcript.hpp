@@ -37,14 +37,16 @@ struct TranscriptSegment {
   float avg_logprob = 0;
   float compression_ratio = 0;
   float no_speech_prob = 0;
-  int channel = 0;  ///< From 1, if the channels were split.
+  int channel = 0;       ///< From 1, if the channels were split.
+  std::string language;  ///< The code of the language that is spoken in it.
 
   bool operator==(const TranscriptSegment&) const = default;
 };
 
 /// A transcript, or the next part of one: each data chunk of a transcription holds one of these.
 struct Transcript {
-  std::string language;  ///< The code of the spoken language; empty while none is known.
+  /// The code of the language that is spoken for longest so far; empty while none is known.
+  std::string language;
   bool translated = false;
   double duration = 0;                      ///< How far the recording has been transcribed.
   std::optional<double> expected_duration;  ///< What the input claims; for progress only.

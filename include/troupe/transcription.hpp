@@ -15,9 +15,16 @@ namespace troupe {
 /// The request kind whose payload is a `Transcription` and whose data are `Transcript` parts.
 inline constexpr const char* transcription_kind = "transcription";
 
+enum class ChineseScript {
+  as_first_heard,  ///< The script of the first Chinese text holds for the rest.
+  simplified,
+  traditional,
+};
+
 struct TranscriptionOptions {
-  /// Anything that `language_code` accepts. "auto" detects it; so does empty, unless the model's
-  /// own settings name one.
+  /// Anything that `language_code` accepts, or several with commas between, which count as
+  /// `candidate_languages`. "auto" detects it for each piece; so does empty, unless the model's own
+  /// settings name one.
   std::string language;
   bool translate = false;  ///< Into English.
   std::string prompt;      ///< Plain text that sets spelling and style. Its end is kept if long.
@@ -30,6 +37,8 @@ struct TranscriptionOptions {
   std::vector<std::string> candidate_languages;
   /// Writes the spoken language even if the model's own settings say to translate.
   bool no_translate = false;
+  /// A language such as "zh-CN", "zh-TW" or "zh-Hant" sets this too.
+  ChineseScript chinese_script = ChineseScript::as_first_heard;
 };
 
 struct Transcription {
