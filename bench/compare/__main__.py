@@ -20,8 +20,8 @@ BINARY = Path(os.environ.get("TROUPE_BINARY") or Path(__file__).parents[2] / "bu
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
     add = parser.add_argument
-    add("manifest", type=Path, help="tab-separated, with the columns file, language and text")
-    add("workloads", nargs="+", choices=WORKLOADS, metavar="workload", help="any of %(choices)s")
+    add("manifests", nargs="+", metavar="manifest", help="with the columns file, language and text")
+    add("workloads", nargs="+", metavar="workload", help=f"any of {', '.join(WORKLOADS)}")
     add("--model", default="openai/whisper-base", help="hub name or folder (%(default)s)")
     add("--voice", default="en_US-ljspeech-medium", help="name or file (%(default)s)")
     add("--prefix", type=comma_list, default=[], help="only files that start so, as in a/,b/")
@@ -45,7 +45,13 @@ def parse_arguments() -> argparse.Namespace:
     add("--overload-requests", type=count, default=1000, help="to complete in all (%(default)s)")
     add = parser.add_argument_group("shares").add_argument
     add("--share-seconds", type=count, default=20, help="for each row (%(default)s)")
-    return parser.parse_intermixed_args()
+    arguments = parser.parse_intermixed_args()
+    while len(arguments.manifests) > 1 and arguments.manifests[-1] in WORKLOADS:
+        arguments.workloads.insert(0, arguments.manifests.pop())
+    for name in arguments.workloads:
+        if name not in WORKLOADS:
+            parser.error(f"there is no workload '{name}'; choose from {', '.join(WORKLOADS)}")
+    return arguments
 
 
 def count(text: str) -> int:
@@ -63,7 +69,8 @@ def comma_list(text: str) -> list[str]:
 
 
 def compare(arguments: argparse.Namespace, scratch: Path) -> None:
-    recordings = select(read_manifest(arguments.manifest), arguments.prefix, arguments.language)
+    listed = [row for manifest in arguments.manifests for row in read_manifest(Path(manifest))]
+    recordings = select(listed, arguments.prefix, arguments.language)
     troupe = Troupe(BINARY, arguments.model, arguments.detect_language, arguments.troupe_flags)
     setup = Setup(
         troupe,
@@ -86,9 +93,11 @@ def compare(arguments: argparse.Namespace, scratch: Path) -> None:
     }
     print("\n".join(f"- {name}: {value}" for name, value in conditions.items()), flush=True)
     tables = {}
-    for name in arguments.workloads:
-        tables[name] = WORKLOADS[name](setup)
-        print(f"\n### {name}\n\n{report.markdown_table(tables[name])}", flush=True)
+    for workload in arguments.workloads:
+        made = WORKLOADS[workload](setup)
+        for name, rows in (made if isinstance(made, dict) else {workload: made}).items():
+            tables[name] = rows
+            print(f"\n### {name}\n\n{report.markdown_table(rows)}", flush=True)
     if arguments.json:
         arguments.json.write_text(json.dumps({"conditions": conditions, **tables}, indent=2) + "\n")
 

@@ -39,15 +39,19 @@ class Troupe:
     detect_language: bool
     flags: list[str]
 
+    def results(self, paths: list[Path]) -> list[dict[str, Any]]:
+        """The JSON object for each file, when no language is given."""
+        done = run_measured([*self._command(), *map(str, paths)])
+        return [json.loads(line) for line in done.stdout.splitlines()]
+
     def transcribe(self, recordings: list[Recording], words: bool = False) -> Run:
         """The command takes one language, so each stretch of one language is its own process."""
         run = Run()
         for language, group in groupby(
             recordings, lambda recording: "auto" if self.detect_language else recording.language
         ):
-            command = [str(self.binary), "transcribe", "--model", self.model, "--format", "json"]
-            command += ["--stats", "--language", language, *(["--words"] if words else [])]
-            done = run_measured([*command, *self.flags, *(str(r.path) for r in group)])
+            flags = ["--stats", "--language", language, *(["--words"] if words else [])]
+            done = run_measured([*self._command(), *flags, *(str(r.path) for r in group)])
             for result in map(json.loads, done.stdout.splitlines()):
                 run.texts.append(result["text"])
                 run.words.append([Word.from_json(word) for word in result.get("words", [])])
@@ -56,6 +60,9 @@ class Troupe:
             run.work_seconds += stats["transcribe_seconds"]
             run.peak_megabytes = max(run.peak_megabytes, done.peak_megabytes)
         return run
+
+    def _command(self) -> list[str]:
+        return [str(self.binary), "transcribe", "-m", self.model, "-f", "json", *self.flags]
 
 
 def faster_whisper(

@@ -7,6 +7,7 @@ from pathlib import Path
 from bench.compare import BenchError
 
 COLUMNS = ("file", "language", "text")
+NO_SPEECH = "zxx"  # The language code for sound in which nothing is said.
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Recording:
     path: Path
     language: str
     text: str
+    corpus: str = ""  # The manifest's folder, and the folder under it that holds the file.
 
 
 def read_manifest(manifest: Path) -> list[Recording]:
@@ -70,4 +72,5 @@ def _recording(place: str, header: list[str], fields: list[str], folder: Path) -
         raise BenchError(f"{place}: there is no file {path}")
     if not re.fullmatch("[a-z]{2,3}", language.lower()):
         raise BenchError(f"{place}: '{language}' is not a language code such as en or de")
-    return Recording(name, path, language.lower(), text)
+    corpus = "/".join([folder.resolve().name, *Path(name).parent.parts])
+    return Recording(name, path, language.lower(), text, corpus)

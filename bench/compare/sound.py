@@ -16,10 +16,14 @@ def join(recordings: list[Recording], path: Path) -> Recording:
     languages = sorted({recording.language for recording in recordings})
     if len(languages) > 1:
         raise BenchError(f"cannot join {', '.join(languages)} in one file; choose with --language")
-    gap = bytes(2 * round(GAP_SECONDS * SAMPLE_RATE))
-    _write(path, (decode(recording.path) + gap for recording in recordings))
+    concatenate([recording.path for recording in recordings], GAP_SECONDS, path)
     text = " ".join(recording.text for recording in recordings)
     return Recording(path.name, path, languages[0], text)
+
+
+def concatenate(sources: list[Path], gap_seconds: float, path: Path) -> None:
+    gap = bytes(2 * round(gap_seconds * SAMPLE_RATE))
+    _write(path, (decode(source) + gap for source in sources))
 
 
 def repeat(source: Path, count: int, path: Path) -> None:

@@ -1,4 +1,4 @@
-"""The measurements. Each gives the rows of one table."""
+"""The measurements. Each gives the rows of one table, or several tables by name."""
 
 import math
 import sys
@@ -8,6 +8,7 @@ from statistics import median
 
 from bench.compare import (
     BenchError,
+    accuracy,
     drills,
     engines,
     latency,
@@ -108,7 +109,9 @@ def _race(setup: Setup, recordings: list[Recording], way: PeerWay) -> list[Row]:
     ]
 
 
-WORKLOADS: dict[str, Callable[[Setup], list[Row]]] = {
+WORKLOADS: dict[str, Callable[[Setup], list[Row] | dict[str, list[Row]]]] = {
+    "accuracy": accuracy.accuracy,
+    "language-changes": accuracy.language_changes,
     "clips": clips,
     "joined": joined,
     "one-at-a-time": latency.one_at_a_time,
