@@ -25,6 +25,14 @@ Seam seam_at(Loudness::Dip dip, int overlap) {
   return {dip.position + overlap, dip.position - overlap};
 }
 
+std::array<Piece, 2> cut_at(const Piece& piece, Seam seam) {
+  const auto& samples = piece.samples;
+  return {{{piece.start, {samples.begin(), samples.begin() + seam.end}, seam.next_begin < seam.end},
+           {piece.start + seam.next_begin,
+            {samples.begin() + seam.next_begin, samples.end()},
+            piece.overlaps_next}}};
+}
+
 /// Where the first piece of `length` samples ends. They do not start with a long silence.
 Seam first_seam(const Loudness& loudness, const std::vector<Stretch>& silences, int length) {
   for (const Stretch silence : silences) {
@@ -81,14 +89,12 @@ std::optional<Piece> Cutter::next() {
 }
 
 std::array<Piece, 2> cut_within(const Piece& piece, Stretch range) {
-  const auto& samples = piece.samples;
-  const auto length = static_cast<int>(samples.size());
-  const Seam seam =
-      seam_at(Loudness(samples).deepest_dip(range), std::min(overlap_each_side, length / 6));
-  return {{{piece.start, {samples.begin(), samples.begin() + seam.end}, seam.next_begin < seam.end},
-           {piece.start + seam.next_begin,
-            {samples.begin() + seam.next_begin, samples.end()},
-            piece.overlaps_next}}};
+  const int overlap = std::min(overlap_each_side, static_cast<int>(piece.samples.size()) / 6);
+  return cut_at(piece, seam_at(Loudness(piece.samples).deepest_dip(range), overlap));
+}
+
+std::array<Piece, 2> cut_apart(const Piece& piece, Stretch range) {
+  return cut_at(piece, seam_at(Loudness(piece.samples).deepest_dip(range), 0));
 }
 
 std::array<Piece, 2> halve(const Piece& piece) {

@@ -48,5 +48,7 @@ class Cutter {
 std::array<Piece, 2> cut_within(const Piece& piece, Stretch range);
 /// The same, near its middle.
 std::array<Piece, 2> halve(const Piece& piece);
+/// Cuts a piece at the quietest moment in `range`, with no overlap even if that is no pause.
+std::array<Piece, 2> cut_apart(const Piece& piece, Stretch range);
 
 }  // namespace troupe::audio

@@ -1,10 +1,23 @@
 #include "models/whisper/decoder.hpp"
 
+#include <algorithm>
+
 #include "compute/packing.hpp"
 
 namespace troupe::whisper {
 
 using compute::Tensor;
+
+Excerpt::Excerpt(const Encoding& encoding, int first, int count) {
+  const std::vector<std::int32_t>& all = *encoding.pages;
+  const int sound_pages = compute::pages_for(encoding.frames.sound);
+  for (int page = first; page < std::ssize(all); ++page) {
+    if (page >= first + count && page < sound_pages) continue;
+    pages.push_back(all[page]);
+    frames +=
+        std::min(compute::page_positions, encoding.frames.size() - page * compute::page_positions);
+  }
+}
 
 Decoder::Decoder(const Loader& loader, const Shape& shape, const std::optional<std::string>& output)
     : backend_(loader.backend),
@@ -34,7 +47,11 @@ Tensor Decoder::run_layers(const compute::Cache& cache, std::span<const Feed> fe
     tokens.insert(tokens.end(), feed.tokens.begin(), feed.tokens.end());
     for (int row = 0; row < rows; ++row) positions.push_back(feed.position + row);
     own_builder.add(rows, feed.position + rows, *feed.pages);
-    sound_builder.add(rows, feed.encoding.frames.size(), *feed.encoding.pages);
+    if (feed.excerpt != nullptr) {
+      sound_builder.add(rows, feed.excerpt->frames, feed.excerpt->pages);
+    } else {
+      sound_builder.add(rows, feed.encoding.frames.size(), *feed.encoding.pages);
+    }
   }
   const compute::Packing own = own_builder.upload(backend_);
   const compute::Packing sound = sound_builder.upload(backend_);

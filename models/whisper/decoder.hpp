@@ -5,12 +5,23 @@
 
 namespace troupe::whisper {
 
+/// A part of an encoding's sound, and its padding. The decoder can attend to that alone, which
+/// costs far less than encoding the part anew.
+struct Excerpt {
+  /// Of `count` pages from `first`, as far as they hold sound.
+  Excerpt(const Encoding& encoding, int first, int count);
+
+  std::vector<std::int32_t> pages;
+  int frames = 0;
+};
+
 /// Some tokens of one sequence, at least one. Those before `position` are in `pages` already.
 struct Feed {
   std::span<const std::int32_t> tokens;
   int position = 0;
   const compute::Pages& pages;
   const Encoding& encoding;
+  const Excerpt* excerpt = nullptr;  ///< If there is one, the rest of the sound is not heard.
 };
 
 struct AlignmentHead {

@@ -2,10 +2,37 @@
 
 #include <algorithm>
 #include <cmath>
+#include <sstream>
+#include <utility>
 
 #include "audio/live/turn_detector.hpp"
+#include "speech/text/chinese_script.hpp"
 
 namespace troupe {
+namespace {
+
+/// Leaves codes in the place of names and tags, and a list in `candidate_languages`.
+void read_languages(TranscriptionOptions& options) {
+  const auto code_of = [&](std::string_view tag) {
+    if (options.chinese_script == ChineseScript::as_first_heard)
+      options.chinese_script = speech::script_of_tag(tag).value_or(options.chinese_script);
+    return language_code(tag);
+  };
+  std::vector<std::string>& candidates = options.candidate_languages;
+  if (options.language.find(',') != std::string::npos) {
+    std::istringstream list(std::exchange(options.language, "auto"));
+    for (std::string tag; std::getline(list, tag, ',');) candidates.push_back(tag);
+  }
+  const bool names_language = !options.language.empty();
+  options.language = code_of(options.language);
+  for (std::string& tag : candidates) tag = code_of(tag);
+  std::erase(candidates, "");
+  // "auto" asks for detection among all, whatever language the model's own settings name.
+  if (names_language && options.language.empty() && candidates.empty())
+    candidates = language_codes();
+}
+
+}  // namespace
 
 TranscriptionOptions speech::checked(TranscriptionOptions options) {
   constexpr std::size_t prompt_bytes_kept = 16384;  // Far more than a model's prompt tokens hold.
@@ -14,13 +41,7 @@ TranscriptionOptions speech::checked(TranscriptionOptions options) {
   }
   if (options.translate && options.no_translate)
     throw Error(ErrorCode::invalid_input, "translate and no_translate exclude each other");
-  const bool names_language = !options.language.empty();
-  options.language = language_code(options.language);
-  for (std::string& language : options.candidate_languages) language = language_code(language);
-  std::erase(options.candidate_languages, "");
-  // "auto" asks for detection among all, whatever language the model's own settings name.
-  if (names_language && options.language.empty() && options.candidate_languages.empty())
-    options.candidate_languages = language_codes();
+  read_languages(options);
   options.prompt.erase(0,
                        options.prompt.size() - std::min(options.prompt.size(), prompt_bytes_kept));
   return options;

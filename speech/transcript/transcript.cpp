@@ -7,7 +7,7 @@
 namespace troupe {
 
 void Transcript::append(Transcript next) {
-  if (language.empty()) language = std::move(next.language);
+  if (!next.language.empty()) language = std::move(next.language);
   translated = translated || next.translated;
   duration = std::max(duration, next.duration);
   if (next.expected_duration) expected_duration = next.expected_duration;

@@ -49,6 +49,7 @@ std::string segment_object(const TranscriptSegment& segment, std::size_t id) {
   json += R"(,"avg_logprob":)" + real(segment.avg_logprob);
   json += R"(,"compression_ratio":)" + real(segment.compression_ratio);
   json += R"(,"no_speech_prob":)" + real(segment.no_speech_prob);
+  json += R"(,"language":)" + quote(language_name(segment.language));
   if (segment.channel > 0) json += R"(,"channel":)" + std::to_string(segment.channel);
   return json + '}';
 }

@@ -1,6 +1,6 @@
 troupe_library(whisper
   SOURCES adapter.cpp attempt.cpp caption.cpp channels.cpp default_task.cpp guards.cpp
-          memory_plan.cpp model.cpp model_config.cpp opening.cpp sequence.cpp splice.cpp
-          transcriber.cpp travel.cpp turn_reader.cpp words.cpp
+          language_choice.cpp language_scan.cpp memory_plan.cpp model.cpp model_config.cpp
+          neighbours.cpp sequence.cpp splice.cpp transcriber.cpp travel.cpp turn_reader.cpp words.cpp
   LINKS Troupe::audio Troupe::backends Troupe::hub Troupe::lockstep Troupe::model_files Troupe::models
         Troupe::runtime Troupe::text Troupe::transcript PkgConfig::TroupeUtf8proc ZLIB::ZLIB)

@@ -37,6 +37,8 @@ class Attempt {
     std::array<std::uint64_t, 3> seeds{};
     int position_limit = 0;
     bool stop_at_loop = true;
+
+    bool operator==(const Settings&) const = default;
   };
 
   Attempt() = default;

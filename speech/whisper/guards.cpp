@@ -9,15 +9,9 @@
 namespace troupe::speech {
 namespace {
 
-// These three are the thresholds of the Whisper paper.
+// These two are the thresholds of the Whisper paper.
 constexpr float doubtful_logprob = -1;
 constexpr float doubtful_compression = 2.4F;
-constexpr float likely_no_speech = 0.6F;
-
-constexpr float sure_language = 0.65F;
-constexpr float plain_language = 0.9F;
-constexpr float possible_no_speech = 0.4F;
-constexpr float likely_words = 0.5F;
 
 // In seconds.
 constexpr double long_piece = 8;
@@ -27,20 +21,8 @@ bool is_poor(const Evidence& evidence) {
   return is_repetitive(evidence) || evidence.avg_logprob < doubtful_logprob;
 }
 
-// The no-speech probability alone misses long music and condemns clipped words. But in music and
-// noise the model can name no language either.
-std::optional<Verdict> doubt_of_speech(const Evidence& evidence) {
-  const bool poor = is_poor(evidence);
-  const bool wordless = evidence.words_prob < likely_words;
-  const bool other_signs = (poor && !evidence.prompted) || wordless;
-  const bool doubted = evidence.language_prob ? *evidence.language_prob <
-                                                    (other_signs ? plain_language : sure_language)
-                                              : poor || wordless;
-  if (!doubted) return std::nullopt;
-  if (wordless || evidence.no_speech_prob > likely_no_speech) return Verdict::no_speech;
-  if (evidence.seconds >= long_piece && (poor || evidence.has_gap)) return Verdict::retry_in_halves;
-  if (poor && evidence.has_gap && !evidence.prompted) return Verdict::no_speech;
-  return std::nullopt;
+bool has_no_likely_language(const Impression& sound) {
+  return sound.language_prob.value_or(1) < 0.5F;
 }
 
 }  // namespace
@@ -87,37 +69,46 @@ float compression_ratio(std::string_view text) {
   return static_cast<float>(text.size()) / static_cast<float>(size);
 }
 
+bool has_plain_language(const Impression& sound) { return sound.language_prob >= 0.9F; }
+
+bool expects_words(const Impression& sound, float words_prob) {
+  // Either sign alone misleads. The no-speech probability is low for long music and high for a
+  // clipped word, and a mark is somewhat likely wherever noise comes before the words.
+  return sound.no_speech_prob + 2 * (1 - words_prob) <= 1;
+}
+
+bool is_fluent(const Evidence& evidence) {
+  return evidence.different_words >= 4 && evidence.avg_logprob > -0.8F && !is_repetitive(evidence);
+}
+
+bool may_be_speech(const Impression& sound) {
+  if (!sound.language_prob) return sound.no_speech_prob < 0.3F;
+  // Noise under speech raises the no-speech probability, but leaves the language likely.
+  return *sound.language_prob >= std::max(0.65F, sound.no_speech_prob);
+}
+
 bool is_repetitive(const Evidence& evidence) {
   return evidence.looped || evidence.compression_ratio > doubtful_compression;
 }
 
-bool sounds_like_speech(const Evidence& evidence) {
-  if (!evidence.language_prob) return evidence.no_speech_prob < likely_no_speech / 2;
-  // Noise under speech raises the no-speech probability, but leaves the language plain.
-  return *evidence.language_prob >= std::max(sure_language, evidence.no_speech_prob);
-}
-
-bool is_invented_if_all_are_poor(const Evidence& evidence) {
-  return evidence.no_speech_prob > possible_no_speech && evidence.language_prob < plain_language;
+bool is_babble(const Evidence& evidence) {
+  return has_no_likely_language(evidence.sound) &&
+         (is_repetitive(evidence) || evidence.words > 3 * evidence.different_words);
 }
 
 Verdict judge(const Evidence& evidence) {
-  if (const auto verdict = doubt_of_speech(evidence)) return *verdict;
-  const bool is_long = evidence.seconds >= long_piece;
+  const bool poor = is_poor(evidence);
   if (evidence.ran_out_of_tokens && !is_repetitive(evidence) &&
       evidence.seconds >= shortest_to_halve) {
     return Verdict::retry_in_halves;
   }
   // The model may continue its prompt, with full confidence, instead of listening.
-  if (evidence.prompted && (is_poor(evidence) || evidence.echoes_prompt)) {
-    return Verdict::retry_without_prompt;
-  }
-  if (!is_poor(evidence) && !evidence.ran_out_of_tokens) {
-    if (evidence.has_gap) return Verdict::accept_if_gaps_hold_no_speech;
-    return evidence.has_words ? Verdict::accept : Verdict::no_speech;
-  }
+  if (evidence.prompted && (poor || evidence.echoes_prompt)) return Verdict::retry_without_prompt;
+  const bool is_long = evidence.seconds >= long_piece;
   // A model that has lost its place in the sound invents more when it is hotter.
-  if (is_long && evidence.has_gap) return Verdict::retry_in_halves;
+  if (evidence.has_gap && (has_no_likely_language(evidence.sound) || (poor && is_long)))
+    return Verdict::retry_in_halves;
+  if (!poor && !evidence.ran_out_of_tokens) return Verdict::accept;
   if (evidence.thinned) return Verdict::retry_with_full_window;
   return is_long && is_repetitive(evidence) ? Verdict::retry_in_halves : Verdict::retry_hotter;
 }

@@ -20,43 +20,56 @@ bool are_alike(std::string_view left, std::string_view right);
 /// How many times smaller zlib makes the text. Repetition makes it high.
 float compression_ratio(std::string_view text);
 
+/// What the model makes of some sound before it writes anything.
+struct Impression {
+  float no_speech_prob = 0;
+  std::optional<float> language_prob;  ///< Of the likeliest language, if the model knows several.
+};
+
 /// What is known of one attempt at a piece.
 struct Evidence {
+  Impression sound;
   double seconds = 0;
   bool thinned = false;
   bool prompted = false;
-  float no_speech_prob = 0;
-  /// How likely the model thought it that the text starts with words, and not with a mark such as
-  /// "[" or "♪", which it may not write.
-  float words_prob = 1;
-  std::optional<float> language_prob;  ///< Of the likeliest language, if the model knows several.
   float avg_logprob = 0;
   float compression_ratio = 0;
-  bool has_words = false;
+  int words = 0;
+  int different_words = 0;
   bool echoes_prompt = false;
   bool looped = false;
   bool ran_out_of_tokens = false;
   bool has_gap = false;  ///< Seconds of sound with no word in them.
 };
 
+// Any one of these three shows that a piece is speech.
+
+/// In music and noise the model can name no language.
+bool has_plain_language(const Impression& sound);
+/// `words_prob` is how likely the model thinks it that the text starts with words, and not with a
+/// mark such as "[" or "♪", which it may not write.
+bool expects_words(const Impression& sound, float words_prob);
+/// Several different words, which the model is sure of.
+bool is_fluent(const Evidence& evidence);
+
+/// Whether a gap is speech that the model skipped.
+bool may_be_speech(const Impression& sound);
+
 bool is_repetitive(const Evidence& evidence);
 
-/// From the probe alone: whether a gap is speech that the model skipped.
-bool sounds_like_speech(const Evidence& evidence);
-
-/// Whether to give no text, when the attempts at every temperature were poor.
-bool is_invented_if_all_are_poor(const Evidence& evidence);
+/// The same few words over and over, in no language that the model can name. That is how it writes
+/// a bark or a beat, so afterwards only a fluent text is believed.
+bool is_babble(const Evidence& evidence);
 
 enum class Verdict {
-  accept,
-  accept_if_gaps_hold_no_speech,
-  no_speech,
+  accept,  ///< If its gaps hold no speech.
   retry_without_prompt,
   retry_with_full_window,
   retry_in_halves,
   retry_hotter,
 };
 
+/// For a piece that is speech. No verdict gives it up.
 Verdict judge(const Evidence& evidence);
 
 }  // namespace troupe::speech

@@ -1,7 +1,7 @@
 #include "speech/whisper/model.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <cmath>
 #include <mutex>
 
 #include "speech/files/fingerprint.hpp"
@@ -76,6 +76,15 @@ std::vector<whisper::Feed> feeds_of(StagedModel::Batch batch, TokenRun (Attempt:
   return feeds;
 }
 
+/// From a row of logits, and the likeliest language in it.
+LanguageOdds language_odds(const SpecialTokens& special, std::span<const float> logits,
+                           const compute::Choice& likeliest) {
+  LanguageOdds odds;
+  for (const auto& [code, id] : special.languages)
+    odds[code] = std::exp(logits[id] - logits[likeliest.token] + likeliest.logprob);
+  return odds;
+}
+
 class WhisperModel final : public StagedModel {
  public:
   WhisperModel(std::unique_ptr<compute::Backend> backend, WhisperAssets assets,
@@ -121,21 +130,17 @@ class WhisperModel final : public StagedModel {
     const std::vector<compute::SamplingRule> rules(
         batch.size(), {.mask = languages_only, .watched_token = special.no_speech});
     const compute::Tensor logits = decoder_.logits(cache_, probes, whisper::Decoder::After::first);
-    auto choices = backend_->sample(logits, masks_, rules);
-    for (int i = 0; i < logits.rows; ++i) {
-      // Only the token changes: how likely any language is tells whether there is speech at all.
-      const std::vector<int> candidates = own(batch[i]).candidate_tokens();
-      if (!candidates.empty())
-        choices[i].token = likeliest_of(candidates, backend_->slice(logits, i, 1));
-    }
+    const auto choices = backend_->sample(logits, masks_, rules);
+    const std::vector<float> values = backend_->download(logits);
 
     std::vector<Progress> progress(batch.size());
     std::vector<whisper::Feed> prefixes;
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      progress[i] = own(batch[i]).hear_probe(choices[i]);
+      const auto row = std::span(values).subspan(i * logits.columns, logits.columns);
+      progress[i] = own(batch[i]).hear_probe(choices[i], language_odds(special, row, choices[i]));
       if (progress[i].next != Need::decode) continue;
-      const whisper::Feed prefix = own(batch[i]).feed(own(batch[i]).attempt().prefix());
-      if (!prefix.tokens.empty() && probes[i].tokens.size() == 1) prefixes.push_back(prefix);
+      const whisper::Feed prefix = own(batch[i]).feed(own(batch[i]).uncached_prefix());
+      if (!prefix.tokens.empty()) prefixes.push_back(prefix);
     }
     if (!prefixes.empty()) decoder_.prefill(cache_, prefixes);
     backend_->synchronize();
@@ -162,15 +167,6 @@ class WhisperModel final : public StagedModel {
   }
 
  private:
-  int likeliest_of(const std::vector<int>& tokens, const compute::Tensor& logits) {
-    std::vector<float> mask(logits.columns, -std::numeric_limits<float>::infinity());
-    for (const int token : tokens) mask[token] = 0;
-    const compute::SamplingRule rule;
-    return backend_->sample(logits, backend_->upload(mask, logits.columns), {&rule, 1})
-        .front()
-        .token;
-  }
-
   std::unique_ptr<compute::Backend> backend_;
   WhisperAssets assets_;
   Limits limits_;

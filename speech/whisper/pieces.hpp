@@ -1,19 +1,25 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "audio/cutter.hpp"
+#include "speech/text/chinese_script.hpp"
 #include "speech/whisper/words.hpp"
 #include "troupe/transcription.hpp"
 
 // What goes between a transcription's request and its session.
 namespace troupe::speech {
 
+/// Of speech that gave no text, in one recording or live turn.
+inline constexpr std::size_t most_warnings = 20;
+
 /// The payload of a segment.
 struct PieceTask {
   audio::Piece piece;
-  TranscriptionOptions options;  ///< The language is a code, or empty for detection.
-  bool is_draft = false;         ///< Then a doubtful text is left out, and not tried again.
+  TranscriptionOptions options;         ///< The language is a code, or empty for detection.
+  bool is_draft = false;                ///< Then a doubtful text is left out, and not tried again.
+  std::vector<std::string> neighbours;  ///< The languages spoken around it, as far as is known.
 };
 
 /// The text of a piece, or of a part of one that had to be split.
@@ -28,11 +34,23 @@ struct PieceText {
   float compression_ratio = 0;
   float no_speech_prob = 0;
   bool translated = false;  ///< As the caller asked, or as the model's own settings say.
+  /// Its sound, if its language is in doubt, so that it can be decoded again.
+  std::optional<audio::Piece> doubtful_sound;
+  std::vector<std::string> warnings;  ///< For sound that seemed to be speech and gave no text.
 
   std::string joined() const {
     std::string text;
     for (const DecodedWord& decoded : words) text += decoded.word.text;
     return text;
+  }
+
+  /// Puts its words into one script, if they are Chinese. Its tokens stay as the model chose them.
+  void write_chinese(ChineseWriter& writer, ChineseScript asked) {
+    if (translated || (language != "zh" && language != "yue")) return;
+    std::vector<std::string*> texts;
+    texts.reserve(words.size());
+    for (DecodedWord& decoded : words) texts.push_back(&decoded.word.text);
+    writer.rewrite(texts, asked);
   }
 };
 

@@ -4,6 +4,7 @@
 
 #include "speech/whisper/attempt.hpp"
 #include "speech/whisper/guards.hpp"
+#include "speech/whisper/language_scan.hpp"
 #include "speech/whisper/pieces.hpp"
 #include "troupe/staged_model.hpp"
 
@@ -23,53 +24,101 @@ class WhisperSequence final : public Sequence {
   whisper::Encoding& encoding(compute::PagePool& pool);
   whisper::Feed feed(TokenRun run) const;
 
-  /// The tokens of the languages that it may be in; none for any.
-  std::vector<int> candidate_tokens() const;
-  /// The start token. If the attempt's prefix is known to follow it, that too, which saves a pass.
+  /// The start token. If the attempt's prefix is likely to follow it, that too, which saves a pass.
   whisper::Feed probe();
   /// Hears what follows the start token alone, which tells the language and whether there is
   /// speech at all. If it answers `Need::decode`, an attempt has begun.
-  Progress hear_probe(const compute::Choice& choice);
+  Progress hear_probe(const compute::Choice& choice, const LanguageOdds& odds);
+  /// What the probe has not cached of that attempt's prefix.
+  TokenRun uncached_prefix() const;
   const Attempt& attempt() const { return attempt_; }
   Progress hear_step(const compute::Choice& choice);
   Progress conclude(const whisper::AttentionMap& map);
 
  private:
+  /// What is being found out about a piece, in this order. A plain piece skips most of them.
+  enum class Question {
+    first_impression,
+    is_it_speech,
+    does_its_language_change,
+    which_language,
+    which_text,
+    are_its_gaps_speech,
+  };
+
+  /// An attempt's outcome.
+  struct Reading {
+    PieceText text;
+    Evidence evidence;
+    std::vector<audio::Stretch> gaps;
+    float score = 0;  // Against the other readings for the same question.
+  };
+
+  /// What is known of the piece under way.
+  struct Findings {
+    Question question = Question::first_impression;
+    Impression sound;
+    std::string likeliest_language;            // Whatever the caller asked for.
+    std::vector<LanguageCandidate> languages;  // To try, or at last only the one that won.
+    std::size_t languages_tried = 0;
+    bool language_is_in_doubt = false;
+    bool may_change_language = false;
+    bool babbled = false;
+    bool prompt_dropped = false;
+    int hotter_attempts = 0;
+    std::optional<Reading> best;
+    std::optional<Reading> echo;  // Like the prompt; right if the text without it is alike.
+  };
+
   const audio::Piece& piece() const { return pieces_.front(); }
+  double seconds() const { return audio::seconds_of(std::ssize(piece().samples)); }
   /// The piece, or the gap in it that is being checked.
   std::span<const float> samples() const;
-  PieceText read_text(const whisper::AttentionMap& map);
+  bool is_prompted() const;
+  Attempt::Settings next_settings() const;
+  Reading read(const whisper::AttentionMap& map) const;
 
-  Progress retry_hotter(PieceText text);
-  Progress check_next_gap();
+  void choose_languages(const LanguageOdds& odds);
+  /// Goes on to the next question, now that the piece is known to be speech.
+  void accept_as_speech();
+  Progress hear_excerpt(const LanguageOdds& odds);
+  Progress hear_gap(const Impression& sound);
+  Progress compare_languages(Reading reading);
+  Progress follow_verdict(Reading reading);
+  Progress retry_hotter(Reading reading);
+  const Reading& keep_if_best(Reading reading);
+  Reading take_best();
+  /// Delivers a reading, once its gaps are known to hold no speech.
+  Progress check_gaps(Reading reading);
+  void add_neighbour(const std::string& language);
+
   Progress halve_piece();
+  Progress split_piece(std::vector<audio::Piece> parts);
+  Progress deliver_speech(Reading reading);
+  Progress deliver_nothing();
   Progress deliver(PieceText text);
-  Progress start_afresh(bool thin);
+  Progress encode_afresh(bool thin);
 
   const WhisperAssets& assets_;
   TranscriptionOptions options_;
   bool is_draft_;
+  std::vector<std::string> neighbours_;
   std::vector<std::int32_t> prompt_;
   std::deque<audio::Piece> pieces_;  // The one under way, and the parts still to do.
   PieceTexts texts_;                 // Of the parts that are done.
   int splits_ = 0;
 
   bool thin_;
-  bool prompt_dropped_ = false;  // Until the next text is delivered.
   std::vector<audio::Stretch> pauses_;
   std::vector<audio::Stretch> steady_;
   int position_limit_ = 0;
   whisper::Encoding encoding_;
   compute::Pages text_pages_;
 
+  Findings found_;
+  std::optional<LanguageScan> scan_;
   std::vector<std::int32_t> probe_;
   Attempt attempt_;
-  Evidence evidence_;
-  int hotter_attempts_ = 0;
-  std::optional<std::pair<float, PieceText>> best_;  // Of the doubtful attempts, with its score.
-  std::optional<PieceText> echo_;         // Like the prompt; right if the text without it is alike.
-  std::vector<audio::Stretch> gaps_;      // In the last attempt's text, and not yet checked.
-  std::optional<PieceText> unconfirmed_;  // That text, while they are.
 };
 
 }  // namespace troupe::speech

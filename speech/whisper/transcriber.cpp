@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <utility>
 
 #include "speech/live/options.hpp"
-#include "speech/whisper/opening.hpp"
+#include "speech/whisper/language_tally.hpp"
+#include "speech/whisper/neighbours.hpp"
 #include "speech/whisper/splice.hpp"
 
 namespace troupe {
@@ -22,46 +24,79 @@ class Transcriber final : public Segmenter {
       : source_(transcription.audio),
         cutter_(transcription.audio,
                 transcription.options.guards ? Silences::leave_out : Silences::keep),
-        options_(std::move(transcription.options)),
-        opening_(options_.language) {}
+        options_(std::move(transcription.options)) {}
 
   Cut cut() override {
-    auto piece = opening_.take_repeat(cutter_.finished());
-    if (!piece) {
-      piece = cutter_.next();
-      if (piece) opening_.note_new_piece(*piece, cutter_.finished());
+    if (auto piece = neighbours_.has_repeat() ? std::nullopt : cutter_.next()) {
+      is_one_piece_ = !std::exchange(has_cut_piece_, true) && cutter_.finished();
+      is_repeat_.push_back(false);
+      return {PieceTask{std::move(*piece), options_}, what_follows()};
     }
-    options_.language = opening_.language();
-    Cut cut{std::nullopt, options_.language.empty() ? Then::await_outputs : Then::cut_again};
-    if (piece) cut.segment = PieceTask{std::move(*piece), options_};
-    if (cutter_.finished() && !opening_.holds_pieces()) cut.then = Then::end_of_input;
-    return cut;
+    if (cutter_.finished() && !awaits_first_hearing()) neighbours_.end_input();
+    if (!neighbours_.has_repeat()) return {std::nullopt, what_follows()};
+    auto [piece, languages] = neighbours_.take_repeat();
+    is_repeat_.push_back(true);
+    return {PieceTask{std::move(piece), options_, false, std::move(languages)}, Then::cut_again};
   }
 
   std::vector<Payload> join(Payload output) override {
-    std::vector<Payload> parts;
-    for (PieceText& text : std::any_cast<PieceTexts&>(output)) {
-      const double end = text.end;
-      parts.emplace_back(part_of(opening_.hear(std::move(text)), end));
+    auto& texts = std::any_cast<PieceTexts&>(output);
+    if (is_repeat_.front()) {
+      neighbours_.hear_repeat(std::move(texts));
+    } else {
+      for (PieceText& text : texts) {
+        if (is_one_piece_) text.doubtful_sound.reset();
+        neighbours_.hear(std::move(text));
+      }
     }
-    return parts;
+    is_repeat_.pop_front();
+    PieceTexts final = neighbours_.take_final();
+    if (final.empty()) return {};
+    const double end = final.back().end;
+    return {part_of(std::move(final), end)};
   }
 
   std::vector<Payload> finish() override {
-    Transcript part = part_of(opening_.finish(), audio::seconds_of(cutter_.position()));
+    Transcript part = part_of(neighbours_.take_final(), audio::seconds_of(cutter_.position()));
     if (overlapping_) add_segments(*overlapping_, part);
     part.warnings = source_->warnings();
+    part.warnings.insert(part.warnings.end(), warnings_.begin(), warnings_.end());
+    if (untold_warnings_ > 0) {
+      part.warnings.push_back(std::to_string(untold_warnings_) +
+                              " later stretches seem to be speech too, but gave no text");
+    }
     return {std::move(part)};
   }
 
  private:
   using Silences = audio::Cutter::Silences;
 
-  Transcript part_of(std::vector<PieceText> texts, double end) {
-    Transcript part{
-        opening_.language(), options_.translate, end, source_->expected_seconds(), {}, {}};
+  bool awaits_first_hearing() const { return std::ranges::count(is_repeat_, false) > 0; }
+
+  Then what_follows() const {
+    if (!cutter_.finished()) return Then::cut_again;
+    const bool may_need_repeat =
+        options_.language.empty() && !is_one_piece_ && awaits_first_hearing();
+    return may_need_repeat ? Then::await_outputs : Then::end_of_input;
+  }
+
+  Transcript part_of(PieceTexts texts, double end) {
+    Transcript part{spoken_.leader().empty() ? options_.language : spoken_.leader(),
+                    options_.translate,
+                    end,
+                    source_->expected_seconds(),
+                    {},
+                    {}};
     for (PieceText& text : texts) {
       part.translated = part.translated || text.translated;
+      text.write_chinese(chinese_, options_.chinese_script);
+      for (std::string& warning : text.warnings) {
+        if (warnings_.size() < most_warnings) {
+          warnings_.push_back(std::move(warning));
+        } else {
+          ++untold_warnings_;
+        }
+      }
       if (auto previous = std::exchange(overlapping_, std::nullopt)) {
         splice(*previous, text);
         add_segments(*previous, part);
@@ -86,13 +121,16 @@ class Transcriber final : public Segmenter {
                                  .temperature = text.temperature,
                                  .avg_logprob = text.avg_logprob,
                                  .compression_ratio = text.compression_ratio,
-                                 .no_speech_prob = text.no_speech_prob});
+                                 .no_speech_prob = text.no_speech_prob,
+                                 .language = text.language});
       }
       starts_segment = ends_sentence(word.text);
       TranscriptSegment& segment = part.segments.back();
       segment.text += word.text;
       segment.end = last_end_ = word.end;
       segment.tokens.insert(segment.tokens.end(), tokens.begin(), tokens.end());
+      spoken_.add(text.language, word.end - word.start);
+      part.language = spoken_.leader();
       segment.words.push_back(std::move(word));
     }
   }
@@ -100,7 +138,14 @@ class Transcriber final : public Segmenter {
   std::shared_ptr<AudioSource> source_;
   audio::Cutter cutter_;
   TranscriptionOptions options_;
-  Opening opening_;
+  Neighbours neighbours_;
+  std::deque<bool> is_repeat_;  // For each segment that is cut and not yet joined.
+  bool has_cut_piece_ = false;
+  bool is_one_piece_ = false;  // Then it has no neighbours, and need not queue for a last cut.
+  ChineseWriter chinese_;
+  LanguageTally spoken_;
+  std::vector<std::string> warnings_;
+  std::size_t untold_warnings_ = 0;
   std::optional<PieceText> overlapping_;  // Held back until the next piece says where it ends.
   double last_end_ = 0;
 };

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "speech/whisper/caption.hpp"
-#include "speech/whisper/opening.hpp"
+#include "speech/whisper/language_tally.hpp"
 
 namespace troupe::speech {
 namespace {
@@ -50,7 +50,11 @@ class WhisperTurnReader final : public TurnReader {
   }
 
   Next next() const override {
-    if (!waiting_.empty()) return Next::segment;
+    if (!waiting_.empty()) {
+      // A piece follows the language before it, so that must be known, however busy the device is.
+      const bool detects = waiting_.front().task.options.language.empty();
+      return detects && !running_.empty() ? Next::nothing : Next::segment;
+    }
     return wants_draft_ && running_.empty() ? Next::draft : Next::nothing;
   }
 
@@ -74,7 +78,7 @@ class WhisperTurnReader final : public TurnReader {
     auto [label, task] = std::move(waiting_.front());
     waiting_.pop_front();
     running_.push_back(label);
-    if (task.options.language.empty()) task.options.language = language_;
+    if (!last_sure_language_.empty()) task.neighbours = {last_sure_language_};
     return {std::move(task)};
   }
 
@@ -84,16 +88,22 @@ class WhisperTurnReader final : public TurnReader {
     if (label.turn == dropped) return {};
     if (std::exchange(caption_turn_, label.turn) != label.turn) {
       caption_ = {};
-      turn_language_.clear();
+      turn_languages_ = {};
+      turn_warnings_.clear();
       has_text_ = false;
     }
     auto& texts = std::any_cast<PieceTexts&>(output);
     LiveEvent news{.turn = label.turn};
     for (PieceText& text : texts) {
       if (label.is_draft && texts.size() > 1) break;
-      if (!label.is_draft && !text.words.empty()) turn_language_ = text.language;
-      if (!label.is_draft && text.words.size() >= words_that_tell_a_language)
-        language_ = text.language;
+      if (label.is_draft) {
+        // How many drafts there are depends on the load, so they do not choose the stream's script.
+        ChineseWriter writer = chinese_;
+        text.write_chinese(writer, options_.transcription.chinese_script);
+      } else {
+        text.write_chinese(chinese_, options_.transcription.chinese_script);
+        note(text);
+      }
       for (const Word& word : label.is_draft ? caption_.hear_draft(std::move(text))
                                              : caption_.hear_piece(std::move(text))) {
         news.text += word.text;
@@ -109,8 +119,13 @@ class WhisperTurnReader final : public TurnReader {
     has_text_ = has_text_ || !news.text.empty();
     std::vector<LiveEvent> events;
     if (!news.text.empty()) events.push_back(std::move(news));
-    if (label.ends_turn)
-      events.push_back({LiveEvent::Kind::done, label.turn, label.end, "", turn_language_});
+    if (label.ends_turn) {
+      events.push_back({.kind = LiveEvent::Kind::done,
+                        .turn = label.turn,
+                        .time = label.end,
+                        .language = turn_languages_.leader(),
+                        .warnings = std::move(turn_warnings_)});
+    }
     return events;
   }
 
@@ -129,6 +144,15 @@ class WhisperTurnReader final : public TurnReader {
     PieceTask task;
   };
 
+  void note(const PieceText& text) {
+    for (const std::string& warning : text.warnings) {
+      if (turn_warnings_.size() < most_warnings) turn_warnings_.push_back(warning);
+    }
+    if (text.words.empty()) return;
+    turn_languages_.add(text.language, text.end - text.start);
+    if (!text.doubtful_sound) last_sure_language_ = text.language;
+  }
+
   /// The runtime drops it as soon as it hears of the piece.
   void forget_draft() {
     std::erase_if(running_, [](const Label& label) { return label.is_draft; });
@@ -138,7 +162,8 @@ class WhisperTurnReader final : public TurnReader {
   const LiveOptions& options_;
   std::deque<Waiting> waiting_;
   std::deque<Label> running_;
-  std::string language_;  // From the first piece with enough words.
+  std::string last_sure_language_;
+  ChineseWriter chinese_;
 
   std::int64_t open_turn_ = 0;
   std::int64_t position_ = 0;
@@ -148,7 +173,8 @@ class WhisperTurnReader final : public TurnReader {
 
   Caption caption_;
   std::int64_t caption_turn_ = dropped;
-  std::string turn_language_;
+  LanguageTally turn_languages_;
+  std::vector<std::string> turn_warnings_;
   bool has_text_ = false;
 };
 

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+// Which language a piece is in, as plain functions of the model's probabilities.
+namespace troupe::speech {
+
+/// By language code. The values add up to 1.
+using LanguageOdds = std::map<std::string, float>;
+
+struct LanguageContext {
+  std::vector<std::string> allowed;     ///< Empty allows any.
+  std::vector<std::string> neighbours;  ///< What is spoken before and after the piece.
+  double seconds = 0;                   ///< The piece's length.
+};
+
+struct LanguageCandidate {
+  std::string code;
+  float probability = 0;
+};
+
+/// Weighs what the model heard by what is to be expected: the neighbours' languages most, and rare
+/// ones least. Returns the allowed languages, likeliest first, or none if the model knows none.
+std::vector<LanguageCandidate> rank_languages(const LanguageOdds& heard,
+                                              const LanguageContext& context = {});
+
+/// Whether no neighbour could change the first of a ranking that was made without any.
+bool is_beyond_doubt(std::span<const LanguageCandidate> ranking, double seconds);
+
+/// Of a language together with the text that it gave. The highest wins.
+float trial_score(const LanguageCandidate& language, float avg_logprob);
+
+/// Whether a good text in this language would beat `best_score`.
+bool is_worth_a_trial(const LanguageCandidate& language, float best_score);
+
+/// Whether a piece may hold a second language, so that its parts should be probed one by one.
+bool may_change_language(std::span<const LanguageCandidate> ranking, double seconds);
+
+/// The parts from `first` up to `end` are in `inside`, and the others in `outside`.
+struct LanguageChange {
+  int first = 0;
+  int end = 0;
+  std::string inside;
+  std::string outside;
+};
+
+/// From a ranking for each part of a piece, in order.
+std::optional<LanguageChange> find_language_change(
+    std::span<const std::vector<LanguageCandidate>> parts);
+
+}  // namespace troupe::speech

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "audio/cutter.hpp"
+#include "models/whisper/decoder.hpp"
+#include "speech/whisper/language_choice.hpp"
+
+namespace troupe::speech {
+
+/// Looks for a change of language within a piece. Whisper writes a piece in one language, and
+/// translates or skips the rest. So the decoder is asked about one short excerpt after another.
+class LanguageScan {
+ public:
+  /// `encoding` must outlive it.
+  explicit LanguageScan(const whisper::Encoding& encoding);
+
+  /// The excerpt to probe next.
+  const whisper::Excerpt& excerpt() const { return excerpt_; }
+  /// Takes the ranking for that excerpt. Returns whether there is another.
+  bool hear(std::vector<LanguageCandidate> ranking);
+
+  struct Parting {
+    std::vector<audio::Piece> parts;
+    std::vector<std::string> languages;
+  };
+  /// After the last excerpt: the piece, cut where its language changes, if it does.
+  std::optional<Parting> part(const audio::Piece& piece) const;
+
+ private:
+  const whisper::Encoding& encoding_;
+  whisper::Excerpt excerpt_;
+  std::vector<std::vector<LanguageCandidate>> rankings_;
+};
+
+}  // namespace troupe::speech
