@@ -3,7 +3,7 @@ find_package(spdlog REQUIRED)
 add_executable(troupe
   arguments.cpp atomic_file.cpp background_log.cpp certificate.cpp console.cpp devices.cpp
   download_progress.cpp inputs.cpp interrupts.cpp job_window.cpp jobs.cpp live.cpp load.cpp
-  load_scenario.cpp main.cpp node.cpp out_of_memory.cpp pull.cpp results.cpp run_jobs.cpp serve.cpp
+  load_scenario.cpp main.cpp node.cpp out_of_memory.cpp pull.cpp results.cpp run_jobs.cpp serve.cpp sound_files.cpp
   speak.cpp speech_runtime.cpp text_input.cpp token_table.cpp transcribe.cpp transcription_progress.cpp)
 troupe_configure(troupe)
 target_link_libraries(troupe PRIVATE

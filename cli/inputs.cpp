@@ -3,10 +3,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "cli/commands.hpp"
-#include "format/ascii.hpp"
+#include "cli/sound_files.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -14,27 +13,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t max_inputs = 1'000'000;
-
-// What is left out is listed, and not what is taken, because a recording may have any name.
-constexpr std::string_view other_extensions =
-    " .txt .json .jsonl .srt .vtt .ass .ssa .sub .lrc .md .rst .log .csv .tsv .xml .rss .html .htm"
-    " .yaml .yml .toml .ini .nfo .cue .m3u .m3u8 .pls .pdf .doc .docx .odt .rtf .epub .xls .xlsx"
-    " .ppt .pptx .jpg .jpeg .png .gif .webp .bmp .tif .tiff .heic .svg .ico .zip .gz .tar .7z .rar"
-    " .db .md5 .sha256 .py .sh .url .part .crdownload .tmp .textgrid .lab ";
-constexpr std::string_view other_names = " readme license licence copying ";
-
-bool is_listed(const std::string& name, std::string_view list) {
-  const std::string word = format::lower_case(name);
-  return word.find(' ') == std::string::npos && list.find(' ' + word + ' ') != std::string::npos;
-}
-
-bool may_be_recording(const fs::directory_entry& entry) {
-  std::error_code ignored;
-  // A named pipe would be waited on for ever. A broken link is kept, to be reported.
-  return !entry.is_other(ignored) && !entry.is_directory(ignored) &&
-         !is_listed(entry.path().extension(), other_extensions) &&
-         !is_listed(entry.path().filename(), other_names);
-}
 
 Input describe_file(const fs::path& path, const fs::path& relative) {
   Input input{.name = path, .relative = relative};
