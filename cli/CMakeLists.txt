@@ -2,13 +2,15 @@ find_package(CLI11 REQUIRED)
 find_package(spdlog REQUIRED)
 add_executable(troupe
   arguments.cpp atomic_file.cpp background_log.cpp certificate.cpp console.cpp devices.cpp
-  download_progress.cpp inputs.cpp interrupts.cpp job_window.cpp jobs.cpp live.cpp load.cpp
-  load_scenario.cpp main.cpp node.cpp out_of_memory.cpp pull.cpp results.cpp run_jobs.cpp serve.cpp sound_files.cpp
-  speak.cpp speech_runtime.cpp text_input.cpp token_table.cpp transcribe.cpp transcription_progress.cpp)
+  download_progress.cpp fingerprint.cpp inputs.cpp interrupts.cpp job_window.cpp jobs.cpp live.cpp
+  load.cpp load_scenario.cpp main.cpp node.cpp out_of_memory.cpp output_folder.cpp pull.cpp record.cpp
+  result_settings.cpp results.cpp run_jobs.cpp serve.cpp sound_files.cpp speak.cpp speech_runtime.cpp
+  text_input.cpp token_table.cpp transcribe.cpp transcription_progress.cpp)
 troupe_configure(troupe)
 target_link_libraries(troupe PRIVATE
   Troupe::audio_file Troupe::hub Troupe::runtime Troupe::server Troupe::transcript Troupe::whisper
-  Troupe::cluster Troupe::load Troupe::piper CLI11::CLI11 spdlog::spdlog Threads::Threads)
+  Troupe::cluster Troupe::load Troupe::piper Troupe::digest Troupe::json_parser
+  CLI11::CLI11 spdlog::spdlog Threads::Threads)
 set_target_properties(troupe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set_source_files_properties(arguments.cpp PROPERTIES
   COMPILE_DEFINITIONS TROUPE_VERSION="${PROJECT_VERSION}")

@@ -17,7 +17,8 @@ std::error_code last_error() { return {errno, std::generic_category()}; }
 
 }  // namespace
 
-std::error_code write_atomically(const std::filesystem::path& path, std::string_view content) {
+std::error_code write_atomically(const std::filesystem::path& path, std::string_view content,
+                                 Sync sync) {
   std::error_code error;
   std::filesystem::create_directories(path.parent_path(), error);
   if (error) return error;
@@ -29,11 +30,17 @@ std::error_code write_atomically(const std::filesystem::path& path, std::string_
   if (descriptor < 0) return last_error();
   error = write_all(descriptor, content);
   // Without this a power cut could leave an empty file, which the next run would skip as finished.
-  if (!error && !content.empty() && fdatasync(descriptor) != 0) error = last_error();
+  if (!error && sync == Sync::now && !content.empty() && fdatasync(descriptor) != 0)
+    error = last_error();
   if (close(descriptor) != 0 && !error) error = last_error();
   if (!error) std::filesystem::rename(draft, path, error);
   if (error) unlink(draft.c_str());
   return error;
+}
+
+void write_or_throw(const std::filesystem::path& path, std::string_view content) {
+  const auto error = write_atomically(std::filesystem::absolute(path), content);
+  if (error) throw std::system_error(error, "cannot write " + path.string());
 }
 
 }  // namespace troupe::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <set>
 #include <stdexcept>
@@ -52,12 +53,16 @@ struct CertificateCommand {
 
 enum class Format { text, json, srt, vtt };
 
+inline const std::map<Format, std::string> extensions{
+    {Format::text, ".txt"}, {Format::json, ".json"}, {Format::srt, ".srt"}, {Format::vtt, ".vtt"}};
+
 struct TranscribeCommand : ModelCommand {
   std::vector<std::string> inputs;
   TranscriptionOptions options;
   std::set<Format> formats;  ///< At least one.
   bool words = false;
   std::optional<std::filesystem::path> output_dir;
+  std::optional<std::filesystem::path> output_file;  ///< Never together with `output_dir`.
   bool overwrite = false;
   bool stats = false;
   std::string trace_file;

@@ -9,9 +9,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const std::map<Format, fs::path> extensions{
-    {Format::text, ".txt"}, {Format::json, ".json"}, {Format::srt, ".srt"}, {Format::vtt, ".vtt"}};
-
 /// The same for every name and link that leads to one file.
 using FileIdentity = std::pair<dev_t, ino_t>;
 
@@ -43,18 +40,6 @@ void refuse_clashes(const std::vector<Job>& jobs) {
   }
 }
 
-/// Returns how many jobs have nothing left to write, and so are removed.
-std::size_t drop_finished(std::vector<Job>& jobs) {
-  for (Job& job : jobs) {
-    std::erase_if(job.outputs, [](const OutputFile& output) {
-      std::error_code ignored;
-      return fs::is_regular_file(output.path, ignored);
-    });
-  }
-  return std::erase_if(
-      jobs, [](const Job& job) { return job.input.problem.empty() && job.outputs.empty(); });
-}
-
 }  // namespace
 
 Plan plan_jobs(const TranscribeCommand& command) {
@@ -62,6 +47,10 @@ Plan plan_jobs(const TranscribeCommand& command) {
   std::error_code ignored;
   plan.several_inputs = command.inputs.size() > 1 || (command.inputs.front() != standard_input &&
                                                       fs::is_directory(command.inputs[0], ignored));
+  if (command.output_file && plan.several_inputs) {
+    throw UsageError(command.output_file->string() +
+                     " can hold the result of only one file; end it with / to name a folder");
+  }
   const bool subtitles =
       command.formats.contains(Format::srt) || command.formats.contains(Format::vtt);
   if (subtitles && plan.several_inputs && !command.output_dir) {
@@ -69,18 +58,34 @@ Plan plan_jobs(const TranscribeCommand& command) {
   }
 
   for (Input& input : find_inputs(command.inputs)) plan.jobs.push_back({std::move(input)});
-  if (!command.output_dir) return plan;
+  if (!command.output_dir && !command.output_file) return plan;
 
   for (Job& job : plan.jobs) {
     if (!job.input.problem.empty()) continue;
     for (const Format format : command.formats) {
-      fs::path path = *command.output_dir / job.input.relative;
-      job.outputs.push_back({format, path.replace_extension(extensions.at(format))});
+      const fs::path path =
+          command.output_file
+              ? *command.output_file
+              : (*command.output_dir / job.input.relative).replace_extension(extensions.at(format));
+      job.outputs.push_back({format, path, command.words});
     }
   }
   refuse_clashes(plan.jobs);
-  if (!command.overwrite) plan.finished_before = drop_finished(plan.jobs);
+  if (command.output_file && !command.overwrite && is_taken(*command.output_file))
+    refuse_to_replace(*command.output_file);
   return plan;
+}
+
+bool is_taken(const fs::path& path) {
+  std::error_code ignored;
+  const fs::file_status status = fs::symlink_status(path, ignored);
+  // A folder is never replaced, and the write that fails says so.
+  return fs::exists(status) && !fs::is_directory(status);
+}
+
+void refuse_to_replace(const fs::path& path) {
+  throw std::runtime_error(path.string() + " exists, and may hold your edits; " +
+                           "move it away, or pass --overwrite");
 }
 
 }  // namespace troupe::cli

@@ -73,8 +73,7 @@ load::Report play(const LoadCommand& command, const load::Scenario& scenario, Co
 }
 
 void write_page(const std::string& file, const std::vector<load::NamedRun>& runs) {
-  const auto error = write_atomically(std::filesystem::absolute(file), load::to_html(runs));
-  if (error) throw std::system_error(error, "cannot write " + file);
+  write_or_throw(file, load::to_html(runs));
 }
 
 std::vector<load::NamedRun> earlier_runs(const LoadCommand& command) {

@@ -24,19 +24,43 @@ std::string json_fields(const Transcript& transcript, bool with_words) {
   return fields;
 }
 
+std::string render(Format format, bool words, const Input& input, const Transcript& transcript) {
+  switch (format) {
+    case Format::json:
+      return json_line(input, json_fields(transcript, words));
+    case Format::srt:
+      return format_srt(transcript);
+    case Format::vtt:
+      return format_vtt(transcript);
+    case Format::text:
+      break;
+  }
+  return format_text(transcript);
+}
+
+bool is_full_disk(const std::exception& error) {
+  const auto* failure = dynamic_cast<const std::system_error*>(&error);
+  return failure != nullptr &&
+         (failure->code().value() == ENOSPC || failure->code().value() == EDQUOT);
+}
+
 }  // namespace
+
+void Results::start(std::size_t job) {
+  if (folder_ != nullptr) started_[job] = OutputFolder::fingerprint(plan_.jobs[job]);
+}
 
 void Results::succeed(std::size_t job, const Transcript& transcript) {
   const Input& input = plan_.jobs[job].input;
   for (const std::string& warning : transcript.warnings) {
     console_.report(input.name + ": warning: " + warning);
   }
-  if (command_.output_dir) {
-    write_files(plan_.jobs[job], transcript);
+  if (!plan_.jobs[job].outputs.empty()) {
+    write_files(job, transcript);
     return;
   }
   const Format format = *command_.formats.begin();
-  std::string text = render(format, input, transcript);
+  std::string text = render(format, command_.words, input, transcript);
   if (format == Format::text && plan_.several_inputs) {
     if (!text.empty()) std::replace(text.begin(), text.end() - 1, '\n', ' ');  // Between channels.
     text = format::printable(input.name) + '\t' + (text.empty() ? "\n" : text);
@@ -48,36 +72,30 @@ void Results::fail(std::size_t job, const std::string& cause) {
   const Input& input = plan_.jobs[job].input;
   ++failures_;
   console_.report(input.name + ": " + cause);
-  if (command_.output_dir) return;
+  started_.erase(job);
+  if (command_.output_dir || command_.output_file) return;
   const bool as_json = command_.formats.contains(Format::json);
   print_in_turn(job, as_json ? json_line(input, R"("error":)" + format::json_string(cause)) : "");
 }
 
-std::string Results::render(Format format, const Input& input, const Transcript& transcript) const {
-  switch (format) {
-    case Format::json:
-      return json_line(input, json_fields(transcript, command_.words));
-    case Format::srt:
-      return format_srt(transcript);
-    case Format::vtt:
-      return format_vtt(transcript);
-    case Format::text:
-      break;
-  }
-  return format_text(transcript);
-}
-
-void Results::write_files(const Job& job, const Transcript& transcript) {
-  for (const OutputFile& output : job.outputs) {
-    const auto error = write_atomically(output.path, render(output.format, job.input, transcript));
-    if (!error) continue;
-    const std::string message = "cannot write " + output.path.string() + ": " + error.message();
-    // Going on would spend hours on results that have nowhere to go.
-    if (error.value() == ENOSPC || error.value() == EDQUOT) throw std::runtime_error(message);
-    ++failures_;
-    console_.report(message);
+void Results::write_files(std::size_t job, const Transcript& transcript) try {
+  const auto& [input, outputs] = plan_.jobs[job];
+  std::vector<std::string> texts;
+  texts.reserve(outputs.size());
+  for (const OutputFile& output : outputs)
+    texts.push_back(render(output.format, output.words, input, transcript));
+  if (folder_ != nullptr) {
+    folder_->save(plan_.jobs[job], started_.extract(job).mapped(), texts);
     return;
   }
+  const std::filesystem::path& file = outputs.front().path;
+  if (!command_.overwrite && is_taken(file)) refuse_to_replace(file);
+  write_or_throw(file, texts.front());
+} catch (const std::runtime_error& error) {
+  // Going on would spend hours on results that have nowhere to go.
+  if (is_full_disk(error)) throw;
+  ++failures_;
+  console_.report(error.what());
 }
 
 void Results::print_in_turn(std::size_t job, std::string text) {

@@ -74,6 +74,7 @@ class JobRunner {
         continue;
       }
       if (!window_.admits(input)) return;
+      results_.start(next_);
       // A refusal can only be of the options, which all jobs share, so it ends the run.
       const auto audio = input.name == standard_input ? audio_from_descriptor(STDIN_FILENO)
                                                       : audio_from_file(input.name);

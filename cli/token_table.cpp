@@ -8,9 +8,7 @@ namespace troupe::cli {
 ExitStatus run(const TokenTableCommand& command, Console& console) {
   const speech::TokenTable table =
       speech::make_token_table(command.tokenizer, command.vocabulary_size);
-  const auto error =
-      write_atomically(std::filesystem::absolute(command.output), token_table_bytes(table));
-  if (error) throw std::system_error(error, "cannot write " + command.output);
+  write_or_throw(command.output, token_table_bytes(table));
   console.print(std::to_string(table.count()) + " tokens, SHA-256 " + table.sha256 + '\n');
   return ExitStatus::success;
 }

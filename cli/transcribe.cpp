@@ -24,14 +24,15 @@ void make_output_folder(const std::filesystem::path& folder) {
 std::unique_ptr<Runtime> start_runtime(const TranscribeCommand& command, Console& console) {
   auto runtime = start_speech_runtime(command, console);
   if (command.output_dir) make_output_folder(*command.output_dir);
+  if (command.output_file)
+    make_output_folder(std::filesystem::absolute(*command.output_file).parent_path());
   runtime->load(transcription_kind, command.config.model).get();
   return runtime;
 }
 
 void write_trace(const std::string& file, Runtime* runtime) {
   const Timeline timeline = runtime != nullptr ? runtime->timeline().get() : Timeline();
-  const auto error = write_atomically(std::filesystem::absolute(file), to_chrome_trace(timeline));
-  if (error) throw std::system_error(error, "cannot write " + file);
+  write_or_throw(file, to_chrome_trace(timeline));
 }
 
 double seconds_between(Clock::time_point start, Clock::time_point end) {
@@ -42,18 +43,16 @@ double seconds_between(Clock::time_point start, Clock::time_point end) {
 
 ExitStatus run(const TranscribeCommand& command, Console& console) {
   if (command.live) return run_live(command, console);
-  const Plan plan = plan_jobs(command);
-  if (plan.finished_before > 0) {
-    console.report("skipping " + std::to_string(plan.finished_before) +
-                   " finished before; --overwrite does them again");
-  }
+  Plan plan = plan_jobs(command);
+  const auto folder = command.output_dir ? std::make_unique<OutputFolder>(command) : nullptr;
+  const bool in_step = !folder || folder->leave_out_finished(plan, console);
   const bool has_work =
       std::ranges::any_of(plan.jobs, [](const Job& job) { return job.input.problem.empty(); });
 
   const auto started = Clock::now();
   const auto runtime = has_work ? start_runtime(command, console) : nullptr;
   const auto loaded = Clock::now();
-  Results results(command, plan, console);
+  Results results(command, plan, folder.get(), console);
   const double audio_seconds = run_jobs(command, plan, runtime.get(), results, console);
   const auto written = Clock::now();
 
@@ -70,7 +69,7 @@ ExitStatus run(const TranscribeCommand& command, Console& console) {
                               {"files", plan.jobs.size() - results.failures()}});
     console.report_verbatim(stats.text() + '\n');
   }
-  return results.failures() == 0 ? ExitStatus::success : ExitStatus::failure;
+  return in_step && results.failures() == 0 ? ExitStatus::success : ExitStatus::failure;
 }
 
 }  // namespace troupe::cli

@@ -4,6 +4,7 @@
 
 #include "cli/choice_flag.hpp"
 #include "cli/commands.hpp"
+#include "format/ascii.hpp"
 
 // A header, so that CLI11 is compiled only once, with arguments.cpp.
 namespace troupe::cli {
@@ -33,21 +34,48 @@ inline void add_speech_options(CLI::App& app, TranscriptionOptions& options) {
       ->check(CLI::NonNegativeNumber);
 }
 
+/// A path that ends in a format's extension names one file, unless it is a folder already.
+inline void store_output(const std::filesystem::path& path, bool has_format_flag,
+                         TranscribeCommand& command) {
+  const std::string ending = format::lower_case(path.extension().native());
+  const auto named =
+      std::ranges::find_if(extensions, [&](const auto& pair) { return pair.second == ending; });
+  std::error_code ignored;
+  if (named == extensions.end() || std::filesystem::is_directory(path, ignored)) {
+    command.output_dir = path;
+    return;
+  }
+  if (has_format_flag && command.formats != std::set{named->first}) {
+    throw UsageError("--format does not agree with " + path.string() +
+                     "; leave it out, or end the name with / to name a folder");
+  }
+  command.formats = {named->first};
+  command.output_file = path;
+}
+
 inline void add_output_options(CLI::App& app, TranscribeCommand& command) {
   const auto store_formats = [&command](const std::vector<std::string>& names) {
     for (const std::string& name : names) command.formats.insert(format_names.at(name));
   };
-  app.add_option_function<std::vector<std::string>>(
-         "-f,--format", store_formats, "Default text; with --output-dir, also several: text,srt")
-      ->envname("TROUPE_FORMAT")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->check(CLI::IsMember(format_names));
+  auto* formats = app.add_option_function<std::vector<std::string>>(
+                         "-f,--format", store_formats,
+                         "Default text; with --output-dir, also several: text,srt")
+                      ->envname("TROUPE_FORMAT")
+                      ->delimiter(',')
+                      ->allow_extra_args(false)
+                      ->check(CLI::IsMember(format_names));
   app.add_flag("--words", command.words, "Add word times to JSON, and make JSON the default");
+  const auto store_path = [&app, formats, &command](const std::string& path) {
+    // The order holds flags and no variables, so the file's name beats TROUPE_FORMAT.
+    store_output(path, std::ranges::count(app.parse_order(), formats) > 0, command);
+  };
+  auto* output = app.add_option_function<std::string>(
+      "-o,--output", store_path, "A folder, or for one input a .txt, .json, .srt or .vtt file");
   const auto store_folder = [&command](const std::string& folder) { command.output_dir = folder; };
-  auto* output_dir = app.add_option_function<std::string>(
-      "-o,--output-dir", store_folder, "Write a file for each input; finished ones are skipped");
-  app.add_flag("--overwrite", command.overwrite, "Do finished inputs again")->needs(output_dir);
+  app.add_option_function<std::string>("--output-dir", store_folder,
+                                       "Write a file for each input; those up to date are skipped")
+      ->excludes(output);
+  app.add_flag("--overwrite", command.overwrite, "Replace results, even finished or edited ones");
   app.add_flag("--stats", command.stats, "End with a line of timings, as JSON on standard error");
   app.add_option("--trace", command.trace_file,
                  "Write the device's turns to this file, for Perfetto");
@@ -74,12 +102,14 @@ inline void check_and_complete(TranscribeCommand& command) {
       command.options.temperature >= 0 && command.options.temperature <= 1;
   if (!temperature_fits) throw UsageError("--temperature must be between 0 and 1");
   if (command.output_dir && command.output_dir->empty()) throw UsageError("--output-dir is empty");
+  const bool writes_files = command.output_dir || command.output_file;
+  if (command.overwrite && !writes_files) throw UsageError("--overwrite needs -o or --output-dir");
   if (command.formats.empty()) command.formats = {command.words ? Format::json : Format::text};
   if (command.formats.size() > 1 && !command.output_dir) {
     throw UsageError("several formats need --output-dir");
   }
   if (command.live &&
-      (command.inputs.size() > 1 || command.output_dir || *command.formats.begin() > Format::json))
+      (command.inputs.size() > 1 || writes_files || *command.formats.begin() > Format::json))
     throw UsageError("--live takes one input, and prints text or json");
   if (command.live && (command.words || command.stats || !command.trace_file.empty()))
     throw UsageError("--live has no --words, --stats or --trace");

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import resource
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from support.program import HANG_SECONDS
 
 
 def files_under(folder: Path) -> list[str]:
-    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+    files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".rec")
+    return sorted(str(path.relative_to(folder)) for path in files)
 
 
 def test_text_is_bare_for_one_input_and_named_for_several(troupe, speech, silence, tmp_path):
@@ -49,7 +51,8 @@ def test_a_folder_keeps_its_shape_and_a_second_run_resumes(troupe, convert, tmp_
     assert subtitles.startswith("1\n00:00:00,")
 
     # With nothing to do, not even the model is looked at.
-    finished = troupe.run(*command, "-m", "./missing", cwd=tmp_path)
+    no_models = {"HF_HUB_CACHE": str(tmp_path / "empty"), "HF_HUB_OFFLINE": "1"}
+    finished = troupe.run(*command, "-m", "tiny", cwd=tmp_path, env=no_models)
     assert finished.returncode == 0
     assert "skipping 2" in finished.stderr
 
@@ -76,6 +79,93 @@ def test_a_folder_is_read_in_the_order_of_names(troupe, silence, tmp_path):
     assert [result["file"] for result in results] == names
 
 
+def test_a_walk_passes_over_what_is_not_sound(troupe, silence, tmp_path):
+    others = {
+        "x.rttm": b"SPEAKER x 1 0.00 3.29 <NA> <NA> A <NA> <NA>\n",
+        "x.words.tsv": b"start\tend\tword\n",
+        "x.TextGrid": 'File type = "ooTextFile"\n'.encode("utf-16"),
+        "x.lab": b"0 100 sil\n",
+        "x.npy": b"\x93NUMPY" + random.Random(0).randbytes(50_000),
+        "x.done": b"",
+        "x": b"notes\n",
+        "x.wav.part": silence,
+    }
+    for name, content in (others | {"x.wav": silence, "y.unusual": silence, "z": silence}).items():
+        (tmp_path / name).write_bytes(content)
+
+    done = troupe.run("transcribe", "-m", "tiny", ".", "-o", "out", cwd=tmp_path)
+
+    assert (done.returncode, done.stderr) == (0, "")
+    assert files_under(tmp_path / "out") == ["x.txt", "y.txt", "z.txt"]
+
+
+def test_a_walk_reports_what_claims_to_be_sound_and_is_not(troupe, silence, tmp_path):
+    damaged = {
+        "a.FLAC": b"",
+        "b.mp3": b"<!DOCTYPE html>",
+        "c.m4a": bytes(5000),
+        "d": silence[:20] + bytes(30),
+        "e.bak": b"ID3\x04" + bytes(100),
+    }
+    for name, content in damaged.items():
+        (tmp_path / name).write_bytes(content)
+    (tmp_path / "f").symlink_to("gone")
+
+    results = troupe.transcribe(tmp_path, status=1)
+
+    assert [Path(each["file"]).name for each in results if "error" in each] == [*damaged, "f"]
+
+
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [("a.txt", "He might"), ("a.json", '{"file"'), ("new/a.SRT", "1\n00:00"), ("a.vtt", "WEBVTT")],
+)
+def test_an_output_with_the_extension_of_a_format_is_a_file(troupe, speech, tmp_path, name, start):
+    env = {"TROUPE_FORMAT": "json"}
+    done = troupe.run("transcribe", "-m", "tiny", speech.path, "-o", name, cwd=tmp_path, env=env)
+
+    assert (done.returncode, done.stdout) == (0, "")
+    assert (tmp_path / name).read_text().startswith(start)
+    assert not list(tmp_path.rglob(".*"))
+
+
+@pytest.mark.parametrize("flags", ["-o new.srt/", "-o old.srt", "--output-dir new.srt", "-o v1.2"])
+def test_any_other_output_is_a_folder(troupe, silence, tmp_path, flags):
+    (tmp_path / "old.srt").mkdir()
+    troupe.run("transcribe", "-m", "tiny", "-", *flags.split(), stdin=silence, cwd=tmp_path)
+    assert (tmp_path / flags.split()[1] / "stdin.txt").is_file()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ("x -f vtt", "--format"),
+        ("x -f srt,text", "--format"),
+        ("x y", "only one file"),
+        (".", "only one file"),
+        ("x --live", "--live"),
+        ("x --output-dir out", "excludes"),
+    ],
+)
+def test_one_file_holds_one_result(troupe, tmp_path, arguments, complaint):
+    done = troupe.run("transcribe", *arguments.split(), "-o", "a.srt", cwd=tmp_path)
+    assert (done.returncode, complaint in done.stderr) == (2, True)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_one_file_is_replaced_only_on_request(troupe, speech, tmp_path):
+    file = tmp_path / "a.srt"
+    file.write_text("mine")
+    command = ("transcribe", "-m", "tiny", speech.path, "-o", file, "-f", "srt")
+
+    refused = troupe.run(*command)
+    assert (refused.returncode, file.read_text()) == (1, "mine")
+    assert f"{file} exists" in refused.stderr
+
+    assert troupe.run(*command, "--overwrite").returncode == 0
+    assert "might even have" in file.read_text()
+
+
 def test_two_inputs_with_one_output_name_are_refused(troupe, convert, tmp_path):
     done = troupe.run("transcribe", convert("a/x.wav"), convert("b/x.mp3"), "-o", tmp_path / "out")
 
@@ -95,20 +185,20 @@ def test_an_output_never_replaces_an_input(troupe, silence, tmp_path):
 
 
 def test_a_write_that_fails_halfway_leaves_the_old_file(troupe, convert, tmp_path):
-    recording = convert("x.wav")
-    (tmp_path / "x.txt").write_text("old")
+    recording, output = convert("x.wav"), tmp_path / "x.txt"
+    output.write_text("old")
 
     def fill_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
 
     done = troupe.run(
-        "transcribe", "-m", "tiny", recording, "-o", tmp_path, "--overwrite", preexec_fn=fill_disk
+        "transcribe", "-m", "tiny", recording, "-o", output, "--overwrite", preexec_fn=fill_disk
     )
 
     assert done.returncode == 1
-    assert f"cannot write {tmp_path}/x.txt" in done.stderr
+    assert f"cannot write {output}" in done.stderr
     assert files_under(tmp_path) == ["x.txt", "x.wav"]
-    assert (tmp_path / "x.txt").read_text() == "old"
+    assert output.read_text() == "old"
 
 
 @pytest.mark.parametrize("cause", ["No space left", "Broken pipe", "Bad file descriptor"])

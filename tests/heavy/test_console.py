@@ -209,7 +209,7 @@ def test_exports_match_the_command_line(page, troupe, speech, tmp_path):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     card = transcribe(page, speech.path)
     downloads = dict(download(card, kind) for kind in ("TXT", "SRT", "VTT"))
-    assert downloads == {path.name: path.read_text() for path in tmp_path.iterdir()}
+    assert downloads == {path.name: path.read_text() for path in tmp_path.glob("[!.]*")}
 
     button(card, "Copy").click()
     expect(button(card, "Copied")).to_be_visible()

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "cli/fingerprint.hpp"
+#include "cli/result_settings.hpp"
+#include "posix/descriptor.hpp"
+
+namespace troupe::cli {
+
+/// What one result was made from.
+struct Origin {
+  std::string extension;
+  std::string sha256;  ///< Of the result as written. Empty for a file that was found in its place.
+  std::string input;   ///< The SHA-256 of the recording. Empty for a pipe.
+  Settings settings;   ///< Empty for a file that was found.
+  bool words = false;
+
+  bool operator==(const Origin&) const = default;
+};
+
+/// Each input has its own, so the cost of reading or changing one does not grow with the folder.
+struct Record {
+  Fingerprint input;  ///< As it was last seen.
+  /// A result that is being replaced has two: the old, and then the new.
+  std::vector<Origin> results;
+
+  bool operator==(const Record&) const = default;
+};
+
+class UnreadableRecord : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Where the record of this result, and of the same input's other formats, is kept.
+std::filesystem::path record_path(const std::filesystem::path& result);
+
+/// It is empty if there is no such file. Throws `UnreadableRecord`.
+Record read_record(const std::filesystem::path& path);
+
+std::string to_json(const Record& record);
+
+/// While the descriptor is open, other runs wait to look at the results that lie beside this
+/// record's. Where the folder cannot be made or locked, they do not.
+Descriptor lock_record(const std::filesystem::path& path);
+
+}  // namespace troupe::cli

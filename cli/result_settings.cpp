@@ -1,0 +1,35 @@
+#include "cli/result_settings.hpp"
+
+#include "cli/fingerprint.hpp"
+#include "digest/digest.hpp"
+#include "format/ascii.hpp"
+#include "format/json.hpp"
+
+namespace troupe::cli {
+
+Settings result_settings(const TranscribeCommand& command) {
+  const TranscriptionOptions& options = command.options;
+  const std::string& model = command.config.model;
+  const Precision precision = command.config.whisper.device.precision;
+  const Padding padding = command.config.whisper.padding;
+  const std::string language = format::lower_case(format::trimmed(options.language));
+
+  std::error_code ignored;
+  const bool is_folder = std::filesystem::is_directory(model, ignored);
+  Settings settings{{"model", is_folder ? hash_model_folder(model) : full_model_name(model)}};
+  if (!language.empty()) settings["language"] = language;
+  if (options.translate) settings["task"] = "translate";
+  if (options.no_translate) settings["task"] = "transcribe";
+  if (!options.prompt.empty()) settings["prompt"] = Digest().add(options.prompt).hex();
+  if (options.temperature != 0) settings["temperature"] = format::Json(options.temperature).text();
+  if (options.seed != 0) settings["seed"] = std::to_string(options.seed);
+  if (!options.guards) settings["guards"] = "off";
+  if (command.splits_channels) settings["channels"] = "split";
+  if (precision != Precision::automatic)
+    settings["precision"] = precision == Precision::int8 ? "int8" : "float32";
+  if (padding != Padding::automatic)
+    settings["padding"] = padding == Padding::thin ? "thin" : "full";
+  return settings;
+}
+
+}  // namespace troupe::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "cli/commands.hpp"
+
+namespace troupe::cli {
+
+using Settings = std::map<std::string, std::string>;
+
+/// The settings that change a transcript, with a hash in place of a prompt or a model's folder.
+/// Defaults other than the model are left out, so that a new setting does not outdate old results.
+Settings result_settings(const TranscribeCommand& command);
+
+}  // namespace troupe::cli
