@@ -1,6 +1,7 @@
 #include "cli/output_folder.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "cli/atomic_file.hpp"
 #include "digest/digest.hpp"
@@ -102,7 +103,7 @@ OutputFolder::Review OutputFolder::review(Job& job, Console& console) const {
   // The new stamp spares the next run the hashing. A folder that is read-only does without.
   // Waiting for the disk would add an hour to a million files.
   if (!input.sha256.empty()) record.input = input;
-  if (record != before) write_atomically(path, to_json(record), Sync::later);
+  if (record != before) std::ignore = write_atomically(path, to_json(record), Sync::later);
   return review;
 }
 
