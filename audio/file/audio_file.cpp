@@ -1,13 +1,25 @@
 #include "troupe/audio_file.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <exception>
 #include <variant>
 
-#include "audio/file/decoder.hpp"
+#include "audio/file/joined_decoder.hpp"
 
 namespace troupe {
 namespace {
+
+bool is_pipe_or_device(const std::filesystem::path& path) {
+  std::error_code shown_by_the_read;
+  return std::filesystem::is_other(path, shown_by_the_read);
+}
+
+bool is_pipe_or_device(int descriptor) {
+  struct stat status{};
+  return fstat(descriptor, &status) == 0 && !S_ISREG(status.st_mode);
+}
 
 /// Serves reads of any size from whole frames, and holds the input open only in between.
 class FileSource final : public AudioSource {
@@ -35,24 +47,22 @@ class FileSource final : public AudioSource {
   int channels() const override { return channels_; }
 
   std::shared_ptr<AudioSource> channel(int index) const override {
-    const auto* path = std::get_if<std::filesystem::path>(&place_);
-    std::error_code shown_by_the_read;
-    if (path == nullptr || std::filesystem::is_other(*path, shown_by_the_read)) return nullptr;
+    const auto can_be_reread = [](const auto& place) { return !is_pipe_or_device(place); };
+    if (!std::visit(can_be_reread, place_)) return nullptr;
     return std::make_shared<FileSource>(place_, index);
   }
 
  private:
   void decode_more() try {
-    const bool is_first = !decoder_;
-    if (is_first) {
-      const auto open = [](const auto& place) { return std::make_unique<audio::ByteInput>(place); };
-      decoder_ = std::make_unique<audio::Decoder>(std::visit(open, place_), only_channel_);
-    }
+    const auto open = [&](const auto& place) {
+      return std::make_unique<audio::JoinedDecoder>(place, only_channel_);
+    };
+    if (!decoder_) decoder_ = std::visit(open, place_);
     decoded_.clear();
     taken_ = 0;
     ended_ = !decoder_->decode(decoded_);
-    channels_ = std::max(channels_, decoder_->channels());
-    if (is_first) expected_seconds_ = decoder_->expected_seconds();
+    channels_ = decoder_->channels();
+    expected_seconds_ = decoder_->expected_seconds();
     if (ended_) {
       warnings_ = decoder_->warnings();
       decoder_.reset();
@@ -66,7 +76,7 @@ class FileSource final : public AudioSource {
   Place place_;
   std::optional<int> only_channel_;
   int channels_ = 1;
-  std::unique_ptr<audio::Decoder> decoder_;
+  std::unique_ptr<audio::JoinedDecoder> decoder_;
   std::vector<float> decoded_;
   std::size_t taken_ = 0;
   bool ended_ = false;

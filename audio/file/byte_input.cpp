@@ -1,143 +1,108 @@
 #include "audio/file/byte_input.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <system_error>
 
-#include "posix/scratch_file.hpp"
-#include "troupe/error.hpp"
+#include "audio/file/signatures.hpp"
 
 namespace troupe::audio {
 namespace {
 
-constexpr std::size_t block_bytes = 65'536;
-
-[[noreturn]] void fail_with_errno(const char* action, ErrorCode code = ErrorCode::invalid_input) {
-  const int cause = errno;
-  const bool out_of_descriptors = cause == EMFILE || cause == ENFILE;
-  throw Error(out_of_descriptors ? ErrorCode::overloaded : code,
-              std::string(action) + ": " + std::generic_category().message(cause));
-}
-
-void write_all(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(written);
-    } else if (errno != EINTR) {
-      fail_with_errno("cannot write a temporary copy", ErrorCode::overloaded);
-    }
-  }
-}
+constexpr std::size_t search_bytes = 32'768;
+constexpr std::int64_t overlap = max_signature_bytes;
 
 }  // namespace
 
-ByteInput::Closer::~Closer() {
-  if (descriptor >= 0) close(descriptor);
-}
-
-ByteInput::ByteInput(const std::filesystem::path& path) {
-  do {
-    descriptor_ = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY);
-  } while (descriptor_ < 0 && errno == EINTR);
-  if (descriptor_ < 0) fail_with_errno("cannot be opened");
-  opened_.descriptor = descriptor_;
-  inspect();
-}
-
-ByteInput::ByteInput(int descriptor) : descriptor_(descriptor) { inspect(); }
-
-void ByteInput::inspect() {
-  struct stat status{};
-  if (fstat(descriptor_, &status) != 0) fail_with_errno("cannot be read");
-  if (S_ISDIR(status.st_mode)) throw Error(ErrorCode::invalid_input, "is a folder, not a file");
-  if (!S_ISREG(status.st_mode)) return;
-  seekable_ = true;
-  start_ = std::max<std::int64_t>(lseek(descriptor_, 0, SEEK_CUR), 0);
-  size_ = std::max<std::int64_t>(status.st_size - start_, 0);
-}
-
 std::string_view ByteInput::peek(std::size_t count) {
-  std::size_t filled = head_.size();
-  head_.resize(std::max(filled, count));
-  while (filled < count) {
-    const std::size_t got = read_at(filled, std::span(head_).subspan(filled));
-    if (got == 0) break;
-    filled += got;
-  }
-  head_.resize(filled);
+  if (count > head_.size()) head_ += bytes_at(std::ssize(head_), count - head_.size());
   return head().substr(0, count);
 }
 
-void ByteInput::drop_front(std::size_t count) {
-  while (count > 0) {
-    const std::size_t dropped = peek(std::min(count, block_bytes)).size();
-    if (dropped == 0) break;
-    head_.erase(0, dropped);
-    count -= dropped;
-    start_ += dropped;
-    if (size_) *size_ -= dropped;
+std::string ByteInput::bytes_at(std::int64_t position, std::size_t count) {
+  std::string bytes(count, '\0');
+  std::size_t filled = 0;
+  while (filled < count) {
+    const std::size_t got = read_at(position + filled, std::span(bytes).subspan(filled));
+    if (got == 0) break;
+    filled += got;
   }
+  bytes.resize(filled);
+  return bytes;
 }
 
-void ByteInput::make_seekable() {
-  if (seekable_) return;
-  spool_.descriptor = open_scratch_file().release();
-  if (spool_.descriptor < 0) fail_with_errno("cannot make a temporary copy", ErrorCode::internal);
-  std::string block(block_bytes, '\0');
-  while (const std::size_t got = read(block)) {
-    if (position_ > max_spool_bytes) {
-      throw Error(ErrorCode::invalid_input, "this format can be read from a pipe only up to " +
-                                                std::to_string(max_spool_bytes >> 30) +
-                                                " GiB; give it as a file");
-    }
-    write_all(spool_.descriptor, {block.data(), got});
-  }
-  descriptor_ = spool_.descriptor;
-  seekable_ = true;
-  start_ = position_ = 0;
+void ByteInput::end_before(NextFile next) {
+  own_signature_ = signature_of(peek(max_signature_bytes));
+  if (own_signature_.empty() || next.any_kind_from < next.same_kind_from)
+    next.same_kind_from = next.any_kind_from;
+  next_ = next;
+  searched_ = next.same_kind_from;
+  size_.reset();
+}
+
+void ByteInput::drop_front(std::int64_t count) {
+  while (!size_ && searched_ < count + overlap) search_on();
+  start_ += std::min(count, size_.value_or(count));
+  position_ = 0;
+  head_.clear();
+  searched_ = NextFile::nowhere;
+  size_.reset();
 }
 
 std::size_t ByteInput::read(std::span<char> bytes) {
-  const std::size_t got = position_ < std::ssize(head_)
-                              ? head_.copy(bytes.data(), bytes.size(), position_)
-                              : read_at(position_, bytes);
+  const std::size_t got = read_at(position_, bytes);
   position_ += got;
   return got;
 }
 
+std::optional<std::int64_t> ByteInput::size() {
+  while (!size_ && source_.size()) search_on();
+  return size_;
+}
+
+std::optional<std::int64_t> ByteInput::size_with_rest() const {
+  const auto all = source_.size();
+  return all ? std::optional(std::max<std::int64_t>(*all - start_, 0)) : std::nullopt;
+}
+
 std::string ByteInput::tail() {
-  if (!seekable_) return pipe_tail_;
-  const std::int64_t size = size_.value_or(0);
-  std::string bytes(std::min<std::size_t>(size, tail_bytes), 0);
-  bytes.resize(read_at(size - std::ssize(bytes), bytes));
-  return bytes;
+  return bytes_at(std::max<std::int64_t>(size().value_or(0) - tail_bytes, 0), tail_bytes);
 }
 
 std::size_t ByteInput::read_at(std::int64_t position, std::span<char> bytes) {
-  // A named pipe or a terminal may give more after its end, which would be another input's.
-  if (!seekable_ && size_) return 0;
-  ssize_t got = -1;
-  while ((got = seekable_ ? pread(descriptor_, bytes.data(), bytes.size(), start_ + position)
-                          : ::read(descriptor_, bytes.data(), bytes.size())) < 0) {
-    if (errno == EAGAIN) {
-      pollfd readable{.fd = descriptor_, .events = POLLIN};
-      poll(&readable, 1, -1);
-    } else if (errno != EINTR) {
-      fail_with_errno("cannot be read");
-    }
+  // The last bytes that have come could be the start of a signature, so they are held back, but
+  // not while a pipe's writer pauses: live sound must not wait.
+  while (!size_ && searched_ <= position + overlap &&
+         (searched_ <= position || source_.is_ready(start_ + searched_)))
+    search_on();
+  const std::int64_t end =
+      size_.value_or(searched_ > position + overlap ? searched_ - overlap : searched_);
+  if (position >= end) return 0;
+  return source_.read_at(start_ + position,
+                         bytes.first(std::min<std::size_t>(bytes.size(), end - position)));
+}
+
+void ByteInput::search_on() {
+  if (const auto rest = size_with_rest(); rest && searched_ >= *rest) {
+    size_ = rest;
+    return;
   }
-  if (!seekable_) {
-    if (got == 0) size_ = position;
-    pipe_tail_.append(bytes.data(), got);
-    if (pipe_tail_.size() > 2 * tail_bytes) pipe_tail_.erase(0, tail_bytes);
+  const std::int64_t from = std::max(searched_ - overlap, next_.same_kind_from);
+  std::string block(search_bytes, '\0');
+  // A pipe is awaited only for the first byte of a read, which must therefore be a new one.
+  if (source_.read_at(start_ + searched_, std::span(block).first(1)) == 0) {
+    size_ = std::min(searched_, size_with_rest().value_or(searched_));
+    return;
   }
-  return got;
+  block.resize(source_.read_at(start_ + from, block));
+  searched_ = from + std::ssize(block);
+
+  std::size_t found = find_signature(block, own_signature_);
+  const std::size_t own_bytes =
+      std::clamp<std::int64_t>(next_.any_kind_from - from, 0, std::ssize(block));
+  const std::size_t other = find_any_signature(std::string_view(block).substr(own_bytes));
+  if (other != std::string_view::npos) found = std::min(found, own_bytes + other);
+  if (found == std::string_view::npos) return;
+  size_ = from + found;
+  head_.resize(std::min<std::size_t>(head_.size(), *size_));
 }
 
 }  // namespace troupe::audio

@@ -1,69 +1,71 @@
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
-#include <optional>
-#include <span>
-#include <string>
 #include <string_view>
+
+#include "audio/file/byte_source.hpp"
 
 namespace troupe::audio {
 
-/// The bytes of a file or a pipe. Every member throws `Error` if the system cannot read them.
+/// Where the next of several joined files may start. A container can hold other files' headers,
+/// so one of its own kind may be looked for earlier than the others.
+struct NextFile {
+  /// No file is this long, and the system would refuse to read there.
+  static constexpr std::int64_t nowhere = std::int64_t{1} << 60;
+
+  std::int64_t same_kind_from = nowhere;
+  std::int64_t any_kind_from = nowhere;
+};
+
+/// One of the files that were joined into a file or a pipe, which mostly is all of it. Positions
+/// count from its start, and it ends where the signature of the next is found.
 class ByteInput {
  public:
-  /// The most that `make_seekable` copies to disk.
-  static constexpr std::int64_t max_spool_bytes = std::int64_t{4} << 30;
   /// Holds any Ogg page, and the Matroska clusters of a sound recording.
   static constexpr std::size_t tail_bytes = std::size_t{512} << 10;
 
-  explicit ByteInput(const std::filesystem::path& path);
-  /// Starts at the descriptor's position, and leaves it open.
-  explicit ByteInput(int descriptor);
+  explicit ByteInput(const std::filesystem::path& path) : source_(path) {}
+  explicit ByteInput(int descriptor) : source_(descriptor) {}
 
   /// Up to `count` bytes from the start, fewer only at the end. They stay unread.
   std::string_view peek(std::size_t count);
   /// All that `peek` has seen.
   std::string_view head() const { return head_; }
-  /// Before the first `read`: forgets `count` bytes, so that the input starts after them.
-  void drop_front(std::size_t count);
-  /// Before the first `read`: copies a pipe into a temporary file that has no name.
-  void make_seekable();
+  /// The same from any position, which in a pipe must be near the latest.
+  std::string bytes_at(std::int64_t position, std::size_t count);
+
+  /// Before the first `read`. Without it, the input goes on to the end of the source.
+  void end_before(NextFile next);
+  /// Starts anew after `count` bytes, or at the end if that comes first.
+  void drop_front(std::int64_t count);
+  /// Before the first `read`: copies a pipe into a temporary file.
+  void make_seekable() { source_.make_seekable(start_); }
 
   /// Returns how many bytes were read; zero is the end.
   std::size_t read(std::span<char> bytes);
+  std::int64_t position() const { return position_; }
   /// Only for a seekable input.
   void seek(std::int64_t position) { position_ = position; }
-  bool seekable() const { return seekable_; }
-  /// Unknown for a pipe until its end has been seen.
-  std::optional<std::int64_t> size() const { return size_; }
-  /// At least the last `tail_bytes` bytes, once the size is known.
+  bool seekable() const { return source_.seekable(); }
+  /// Unknown for a pipe until the end has been seen.
+  std::optional<std::int64_t> size();
+  /// The same, with the files that follow.
+  std::optional<std::int64_t> size_with_rest() const;
+  /// The last `tail_bytes` bytes, once the size is known.
   std::string tail();
 
  private:
-  /// Closes a descriptor that this input opened.
-  struct Closer {
-    int descriptor = -1;
-
-    Closer() = default;
-    Closer(const Closer&) = delete;
-    Closer& operator=(const Closer&) = delete;
-    ~Closer();
-  };
-
-  void inspect();
-  /// A pipe has only one place to read at, and `position` must be that.
   std::size_t read_at(std::int64_t position, std::span<char> bytes);
+  void search_on();
 
-  Closer opened_;
-  Closer spool_;
-  int descriptor_ = -1;
-  bool seekable_ = false;
+  ByteSource source_;
   std::int64_t start_ = 0;
   std::int64_t position_ = 0;
-  std::optional<std::int64_t> size_;
   std::string head_;
-  std::string pipe_tail_;
+  NextFile next_;
+  std::string_view own_signature_;
+  /// No signature of a next file ends before this.
+  std::int64_t searched_ = NextFile::nowhere;
+  std::optional<std::int64_t> size_;
 };
 
 }  // namespace troupe::audio

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "audio/file/recognise_format.hpp"
+#include "audio/file/file_end.hpp"
 #include "audio/file/truncation.hpp"
 #include "troupe/error.hpp"
 
@@ -14,15 +14,12 @@ namespace {
 
 constexpr int io_buffer_bytes = 32'768;
 constexpr std::size_t max_description_bytes = 65'536;
+/// A demuxer of plain samples may read this much for one packet.
+constexpr int read_ahead_bytes = 8192;
 constexpr int max_failed_reads_in_a_row = 64;
 
 bool is(const AVInputFormat& format, const char* alias) {
   return av_match_name(alias, format.name) != 0;
-}
-
-/// These may keep what is needed to read their samples after them.
-bool needs_seeking(const AVInputFormat& format) {
-  return is(format, "mov") || is(format, "caf") || is(format, "mxf") || is(format, "wtv");
 }
 
 std::span<AVStream*> streams(const AVFormatContext& format) {
@@ -45,6 +42,11 @@ bool header_tells_tracks(const AVFormatContext& format) {
          });
 }
 
+/// Makes the demuxer read to the end of the input. False if it has no such option.
+bool ignore_length(AVFormatContext& format) {
+  return av_opt_set_int(&format, "ignore_length", 1, AV_OPT_SEARCH_CHILDREN) >= 0;
+}
+
 int refuse_to_open(AVFormatContext* /*format*/, AVIOContext** /*io*/, const char* /*address*/,
                    int /*flags*/, AVDictionary** /*options*/) {
   return AVERROR(EPERM);
@@ -52,15 +54,16 @@ int refuse_to_open(AVFormatContext* /*format*/, AVIOContext** /*io*/, const char
 
 }  // namespace
 
-Container::Container(std::unique_ptr<ByteInput> input) : input_(std::move(input)) {
-  silence_ffmpeg();
-  const AVInputFormat& format = recognise_format(*input_);
+bool needs_seeking(const AVInputFormat& format) {
+  return is(format, "mov") || is(format, "caf") || is(format, "mxf") || is(format, "wtv");
+}
+
+Container::Container(ByteInput& input, const AVInputFormat& format) : input_(input) {
   // The size of the samples comes after any chunks of description and padding.
   // Live sound would wait seconds for so many bytes, so they are read only if they are needed.
   if (is(format, "aiff") ||
-      (is(format, "wav") && input_->head().substr(0, 256).find("data") == std::string_view::npos))
-    input_->peek(max_description_bytes);
-  if (needs_seeking(format)) input_->make_seekable();
+      (is(format, "wav") && input_.head().substr(0, 256).find("data") == std::string_view::npos))
+    input_.peek(max_description_bytes);
   read_header(format);
   choose_track();
 }
@@ -70,7 +73,7 @@ void Container::read_header(const AVInputFormat& format) {
   if (!buffer) throw std::bad_alloc();
   io_ = own(avio_alloc_context(static_cast<unsigned char*>(buffer.get()), io_buffer_bytes, 0, this,
                                read_bytes, nullptr, seek_bytes));
-  if (!input_->seekable()) io_->seekable = 0;
+  if (!input_.seekable()) io_->seekable = 0;
   io_->buffer = static_cast<unsigned char*>(buffer.release());
 
   AVFormatContext* context = own(avformat_alloc_context()).release();
@@ -90,11 +93,11 @@ void Container::read_header(const AVInputFormat& format) {
   }
 
   const std::int64_t samples_offset = avio_tell(io_.get());
-  if (const auto bytes = promised_sample_bytes(input_->head(), samples_offset)) {
+  if (const auto bytes = promised_sample_bytes(input_.head(), samples_offset)) {
     promised_size_ = samples_offset + *bytes;
-  } else if (!input_->seekable() && input_->head().starts_with("RIFF") && is(format, "wav")) {
+  } else if (!input_.seekable() && input_.head().starts_with("RIFF") && is(format, "wav")) {
     // A writer to a pipe may go on past the 2 GiB that it put in the header.
-    av_opt_set_int(format_->priv_data, "ignore_length", 1, 0);
+    ignore_length(*format_);
   }
 
   if (!header_tells_tracks(*format_)) {
@@ -110,7 +113,6 @@ void Container::choose_track() {
   };
   for (const AVStream* stream : streams(*format_)) {
     if (!is_sound(stream)) continue;
-    ++track_count_;
     if (track_ == nullptr || (is_default(stream) && !is_default(track_))) track_ = stream;
   }
   if (track_ == nullptr) {
@@ -121,6 +123,10 @@ void Container::choose_track() {
   for (AVStream* stream : streams(*format_)) {
     if (stream != track_ && !is_moving_picture(stream)) stream->discard = AVDISCARD_ALL;
   }
+}
+
+int Container::track_count() const {
+  return static_cast<int>(std::ranges::count_if(streams(*format_), is_sound));
 }
 
 std::optional<double> Container::promised_seconds() const {
@@ -136,7 +142,7 @@ std::optional<double> Container::promised_seconds() const {
 
 std::optional<double> Container::estimated_seconds(std::int64_t bit_rate) const {
   if (format_->duration > 0) return static_cast<double>(format_->duration) / AV_TIME_BASE;
-  const auto size = input_->size();
+  const auto size = input_.size();
   if (!size || bit_rate <= 0 || format_->nb_streams != 1) return std::nullopt;
   return 8 * static_cast<double>(*size) / static_cast<double>(bit_rate);
 }
@@ -144,6 +150,7 @@ std::optional<double> Container::estimated_seconds(std::int64_t bit_rate) const 
 bool Container::read(AVPacket& packet) {
   for (int failures = 0; failures < max_failed_reads_in_a_row;) {
     av_packet_unref(&packet);
+    check_promised_size();
     const int status = av_read_frame(format_.get(), &packet);
     rethrow_read_failure();
     if (status == AVERROR_EOF) break;
@@ -153,11 +160,21 @@ bool Container::read(AVPacket& packet) {
     } else if (packet.stream_index != track_->index) {
       pass_over(packet);
     } else if (packet.size > 0) {  // An empty packet would tell the decoder to finish.
+      last_packet_position_ = std::max(last_packet_position_, packet.pos);
       return true;
     }
   }
   damaged_ = damaged_ || is_cut_off();
   return false;
+}
+
+void Container::check_promised_size() {
+  if (!promised_size_ || has_checked_size_ || bytes_read() + read_ahead_bytes < *promised_size_)
+    return;
+  has_checked_size_ = true;
+  const AfterSamples after = look_after_samples(input_, *promised_size_);
+  if (after == AfterSamples::no_samples) samples_end_ = promised_size_;
+  if (after == AfterSamples::more_samples) left_samples_out_ = !ignore_length(*format_);
 }
 
 void Container::pass_over(const AVPacket& packet) {
@@ -169,14 +186,23 @@ void Container::pass_over(const AVPacket& packet) {
 }
 
 bool Container::is_cut_off() const {
-  const auto size = input_->size();
+  const auto size = input_.size();
   if (!size) return false;
-  if (is(*format_->iformat, "ogg")) return ends_inside_ogg_page(input_->tail());
+  if (is(*format_->iformat, "ogg")) return ends_inside_ogg_page(input_.tail());
   if (is(*format_->iformat, "matroska")) {
-    return *size < promised_matroska_bytes(input_->head()) ||
-           ends_inside_matroska_cluster(input_->tail());
+    return *size < promised_matroska_bytes(input_.head()) ||
+           ends_inside_matroska_cluster(input_.tail());
   }
   return promised_size_ && *size < *promised_size_;
+}
+
+bool Container::skipped_its_end() const {
+  // A packet's position is that of its page, which has up to 64 KiB.
+  constexpr std::int64_t max_page_bytes = 65'536;
+  const bool skips_quietly = is(*format_->iformat, "ogg") || is(*format_->iformat, "mpegts") ||
+                             is(*format_->iformat, "mpeg");
+  return skips_quietly && track_count() == 1 && !picture_start_ && last_packet_position_ > 0 &&
+         bytes_read() - last_packet_position_ > 2 * max_page_bytes;
 }
 
 void Container::rethrow_read_failure() const {
@@ -185,9 +211,11 @@ void Container::rethrow_read_failure() const {
 
 int Container::read_bytes(void* self, std::uint8_t* bytes, int count) noexcept {
   auto& container = *static_cast<Container*>(self);
+  if (container.samples_end_ && container.input_.position() >= *container.samples_end_)
+    return AVERROR_EOF;
   try {
     const std::size_t got =
-        container.input_->read({reinterpret_cast<char*>(bytes), static_cast<std::size_t>(count)});
+        container.input_.read({reinterpret_cast<char*>(bytes), static_cast<std::size_t>(count)});
     return got == 0 ? AVERROR_EOF : static_cast<int>(got);
   } catch (...) {
     container.read_failure_ = std::current_exception();
@@ -196,13 +224,17 @@ int Container::read_bytes(void* self, std::uint8_t* bytes, int count) noexcept {
 }
 
 std::int64_t Container::seek_bytes(void* self, std::int64_t offset, int whence) noexcept {
-  // No file is this long, and the system would refuse to read there.
-  constexpr std::int64_t max_offset = std::int64_t{1} << 60;
-  ByteInput& input = *static_cast<Container*>(self)->input_;
-  // Zero means unknown. An error would make the MP3 demuxer distrust its header's length.
-  if (whence == AVSEEK_SIZE) return input.seekable() ? input.size().value_or(0) : 0;
+  auto& container = *static_cast<Container*>(self);
+  ByteInput& input = container.input_;
+  try {
+    // Zero means unknown. An error would make the MP3 demuxer distrust its header's length.
+    if (whence == AVSEEK_SIZE) return input.seekable() ? input.size().value_or(0) : 0;
+  } catch (...) {
+    container.read_failure_ = std::current_exception();
+    return AVERROR(EIO);
+  }
   if (!input.seekable()) return AVERROR(ESPIPE);
-  if ((whence & ~AVSEEK_FORCE) != SEEK_SET || offset < 0 || offset > max_offset)
+  if ((whence & ~AVSEEK_FORCE) != SEEK_SET || offset < 0 || offset >= NextFile::nowhere)
     return AVERROR(EINVAL);
   input.seek(offset);
   return offset;

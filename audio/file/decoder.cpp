@@ -15,13 +15,6 @@ namespace {
 constexpr double max_missing_seconds = 0.3;
 constexpr int max_failed_frames_in_a_row = 64;
 
-std::string in_seconds(double seconds) {
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  text << std::fixed << std::setprecision(1) << seconds << " s";
-  return text.str();
-}
-
 Owned<AVCodecContext> open_codec(const AVStream& track) {
   const std::string name = avcodec_get_name(track.codecpar->codec_id);
   const AVCodec* codec = avcodec_find_decoder(track.codecpar->codec_id);
@@ -42,8 +35,19 @@ Owned<AVCodecContext> open_codec(const AVStream& track) {
 
 }  // namespace
 
-Decoder::Decoder(std::unique_ptr<ByteInput> input, std::optional<int> only_channel)
-    : container_(std::move(input)), codec_(open_codec(container_.track())), mixer_(only_channel) {}
+std::string in_seconds(double seconds) {
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  text << std::fixed << std::setprecision(1) << seconds << " s";
+  return text.str();
+}
+
+Decoder::Decoder(ByteInput& input, const AVInputFormat& format, std::optional<int> only_channel,
+                 double earlier_silence)
+    : container_(input, format),
+      codec_(open_codec(container_.track())),
+      mixer_(only_channel),
+      timeline_(earlier_silence) {}
 
 bool Decoder::decode(std::vector<float>& samples) {
   if (!silence_before_frame_ && receive_frame()) place_frame(samples);
@@ -73,17 +77,27 @@ bool Decoder::receive_frame() {
     if (status >= 0) {
       if (frame_->nb_samples > 0 && frame_->ch_layout.nb_channels > 0) return true;
     } else if (status != AVERROR(EAGAIN) && ++failures < max_failed_frames_in_a_row) {
-      ++bad_packets_;
+      count_bad_packet();
     } else if (input_ended_) {
       return false;
     } else {
       failures = 0;
       input_ended_ = !container_.read(*packet_);
       if (avcodec_send_packet(codec_.get(), input_ended_ ? nullptr : packet_.get()) < 0) {
-        ++bad_packets_;
+        count_bad_packet();
       }
     }
   }
+}
+
+void Decoder::count_bad_packet() {
+  constexpr std::size_t id3v1_bytes = 128;
+  const std::string_view bytes(reinterpret_cast<const char*>(packet_->data), packet_->size);
+  const bool is_padding = !bytes.empty() && bytes.find_first_not_of('\0') == std::string_view::npos;
+  const bool has_tag =
+      bytes.size() >= id3v1_bytes && bytes.substr(bytes.size() - id3v1_bytes).starts_with("TAG");
+  // Demuxers pass these on as sound. If real sound is lost with them, the stated length shows it.
+  if (!(is_padding || has_tag) || !container_.promised_seconds()) ++bad_packets_;
 }
 
 void Decoder::place_frame(std::vector<float>& samples) {
@@ -126,9 +140,14 @@ std::optional<double> Decoder::expected_seconds() const {
 std::vector<std::string> Decoder::warnings() const {
   std::vector<std::string> found;
   const std::string decoded = in_seconds(timeline_.length());
-  if (const auto promised = broken_promise()) {
+  if (container_.left_samples_out()) {
+    found.push_back("the header states less sound than there is; only " + decoded + " was read");
+  } else if (const auto promised = broken_promise()) {
     found.push_back("the recording is cut off or damaged: " + decoded + " of " +
                     in_seconds(*promised) + " could be decoded");
+  } else if (container_.skipped_its_end()) {
+    found.push_back("what follows the first " + decoded +
+                    " is damaged or in another format, and was not read");
   } else if (container_.damaged() || bad_packets_ > 0) {
     found.push_back("the recording is cut off or damaged: " + decoded + " could be decoded");
   }

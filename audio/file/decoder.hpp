@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,23 +11,30 @@
 
 namespace troupe::audio {
 
-/// Decodes a recording into mono at `speech_sample_rate`, one frame at a time.
+/// Such as "7.1 s".
+std::string in_seconds(double seconds);
+
+/// Decodes one file into mono at `speech_sample_rate`, one frame at a time.
 class Decoder {
  public:
   /// Throws `Error` if the input has no sound track that can be decoded.
-  Decoder(std::unique_ptr<ByteInput> input, std::optional<int> only_channel);
+  Decoder(ByteInput& input, const AVInputFormat& format, std::optional<int> only_channel,
+          double earlier_silence);
 
   /// Appends a frame's samples, which may be none, or up to a second of a gap. Returns false
   /// after the last. Throws `Error` if damage leaves no sound at all.
   bool decode(std::vector<float>& samples);
 
   int channels() const { return codec_->ch_layout.nb_channels; }
+  const Timeline& timeline() const { return timeline_; }
+  std::int64_t bytes_read() const { return container_.bytes_read(); }
   std::optional<double> expected_seconds() const;
   /// Complete once `decode` has returned false.
   std::vector<std::string> warnings() const;
 
  private:
   bool receive_frame();
+  void count_bad_packet();
   void place_frame(std::vector<float>& samples);
   void check_for_sound() const;
   /// The length in the header, if the sound ended well before it.

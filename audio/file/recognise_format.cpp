@@ -9,7 +9,6 @@
 namespace troupe::audio {
 namespace {
 
-constexpr std::size_t first_probe_bytes = 2048;
 constexpr std::size_t max_probe_bytes = std::size_t{1} << 20;
 constexpr int max_id3_tags = 8;
 
@@ -41,41 +40,61 @@ constexpr std::array signatures{
 
 [[noreturn]] void refuse(const std::string& cause) { throw Error(ErrorCode::invalid_input, cause); }
 
-// Cover art makes these tags longer than any probe, and nothing in them is needed.
-void drop_id3_tags(ByteInput& input) {
-  constexpr std::size_t header_bytes = 10;
-  for (int tag = 0; tag < max_id3_tags; ++tag) {
-    const std::string_view header = input.peek(header_bytes);
-    if (header.size() < header_bytes || !header.starts_with("ID3")) return;
-    std::size_t length = 0;
-    for (const char digit : header.substr(6)) length = length << 7 | (digit & 0x7F);
-    const bool has_footer = (header[5] & 0x10) != 0;
-    input.drop_front(header_bytes + length + (has_footer ? header_bytes : 0));
+struct Guess {
+  const AVInputFormat* format = nullptr;
+  int score = 0;
+
+  bool is_sure() const { return format != nullptr && score > AVPROBE_SCORE_RETRY; }
+};
+
+Guess probe(std::string_view bytes) {
+  std::string padded(bytes);
+  padded.append(AVPROBE_PADDING_SIZE, '\0');
+  const AVProbeData data{.filename = "",
+                         .buf = reinterpret_cast<unsigned char*>(padded.data()),
+                         .buf_size = static_cast<int>(bytes.size())};
+  Guess guess;
+  guess.format = av_probe_input_format3(&data, 1, &guess.score);
+  return guess;
+}
+
+Guess probe(ByteInput& input) {
+  for (std::size_t wanted = first_probe_bytes;; wanted *= 2) {
+    const std::string_view bytes = input.peek(wanted);
+    const Guess guess = probe(bytes);
+    if (guess.is_sure() || bytes.size() < wanted || wanted >= max_probe_bytes) return guess;
   }
 }
 
-const AVInputFormat* probe(ByteInput& input) {
-  for (std::size_t wanted = first_probe_bytes;; wanted *= 2) {
-    std::string padded(input.peek(wanted));
-    const std::size_t size = padded.size();
-    padded.append(AVPROBE_PADDING_SIZE, '\0');
-    const AVProbeData data{.filename = "",
-                           .buf = reinterpret_cast<unsigned char*>(padded.data()),
-                           .buf_size = static_cast<int>(size)};
-    int score = 0;
-    const AVInputFormat* format = av_probe_input_format3(&data, 1, &score);
-    if (format != nullptr && score > AVPROBE_SCORE_RETRY) return format;
-    // A score of 1 is one plausible frame header, which most binary files have by chance.
-    if (size < wanted || wanted >= max_probe_bytes) return score > 1 ? format : nullptr;
-  }
+const AVInputFormat* if_sure_of_sound(Guess guess) {
+  return guess.is_sure() && is_among(*guess.format, self_contained_formats) ? guess.format
+                                                                            : nullptr;
 }
+
+}  // namespace
 
 bool is_among(const AVInputFormat& format, const char* names) {
   const std::string_view aliases = format.name;
   return av_match_name(std::string(aliases.substr(0, aliases.find(','))).c_str(), names) != 0;
 }
 
-}  // namespace
+// Cover art makes these tags longer than any probe, and nothing in them is needed.
+bool drop_id3_tags(ByteInput& input) {
+  constexpr std::size_t header_bytes = 10;
+  int tags = 0;
+  for (; tags < max_id3_tags; ++tags) {
+    const std::string_view header = input.peek(header_bytes);
+    if (header.size() < header_bytes || !header.starts_with("ID3")) break;
+    std::size_t length = 0;
+    for (const char digit : header.substr(6)) length = length << 7 | (digit & 0x7F);
+    const bool has_footer = (header[5] & 0x10) != 0;
+    input.drop_front(header_bytes + length + (has_footer ? header_bytes : 0));
+  }
+  return tags > 0;
+}
+
+const AVInputFormat* sure_format(std::string_view bytes) { return if_sure_of_sound(probe(bytes)); }
+const AVInputFormat* sure_format(ByteInput& input) { return if_sure_of_sound(probe(input)); }
 
 const AVInputFormat& recognise_format(ByteInput& input) {
   const std::string_view head = input.peek(first_probe_bytes);
@@ -85,8 +104,9 @@ const AVInputFormat& recognise_format(ByteInput& input) {
   }
 
   drop_id3_tags(input);
-  const AVInputFormat* format = probe(input);
-  if (format == nullptr) refuse("is not in any known audio or video format");
+  const auto [format, score] = probe(input);
+  // A score of 1 is one plausible frame header, which most binary files have by chance.
+  if (format == nullptr || score <= 1) refuse("is not in any known audio or video format");
   if (is_among(*format, referring_formats)) refuse(is_playlist);
   if (!is_among(*format, self_contained_formats)) {
     refuse(std::string("is not in a supported audio format; it looks like: ") +

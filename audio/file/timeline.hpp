@@ -14,6 +14,9 @@ class Timeline {
   /// Bounds the work that a small file can cause.
   static constexpr double max_total_silence = 6 * 3600;
 
+  /// `silence` is what the files that were joined before this one have had.
+  explicit Timeline(double silence = 0) : silence_(silence) {}
+
   /// Makes sound that starts later than `timestamp` wait. Ignored once a frame has been placed.
   void start_at(double timestamp);
   /// Takes the next frame, and returns how much silence belongs before it.
@@ -23,6 +26,7 @@ class Timeline {
   double length() const { return length_; }
   /// Where the last frame ends by the container's clock, which need not start at zero.
   double end_timestamp() const { return origin_.value_or(0) + length_; }
+  double silence() const { return silence_; }
   bool closed_a_gap() const { return closed_a_gap_; }
 
  private:

@@ -1,23 +1,11 @@
 #include "audio/file/truncation.hpp"
 
 #include <bit>
-#include <string>
+
+#include "audio/file/integers.hpp"
 
 namespace troupe::audio {
 namespace {
-
-// Programs differ in their placeholder, but all choose one near 2 or 4 GiB.
-constexpr std::int64_t least_placeholder = 0x7F00'0000;
-
-std::int64_t big_endian(std::string_view bytes) {
-  std::uint64_t value = 0;
-  for (const unsigned char byte : bytes) value = value << 8 | byte;
-  return static_cast<std::int64_t>(value);
-}
-
-std::int64_t little_endian(std::string_view bytes) {
-  return big_endian(std::string(bytes.rbegin(), bytes.rend()));
-}
 
 /// Takes one EBML number off the front of `bytes`; nothing if they end within it.
 std::optional<std::uint64_t> take_ebml_number(std::string_view& bytes) {

@@ -90,7 +90,8 @@ TARGETS = {
         "-lcrypto",
     ),
     "audio_format": Target(
-        "audio/file/recognise_format.cpp audio/file/byte_input.cpp",
+        "audio/file/recognise_format.cpp audio/file/byte_input.cpp"
+        " audio/file/byte_source.cpp audio/file/signatures.cpp",
         [
             b"ID3\4\0\0\0\0\0\2..RIFF\xff\xff\xff\xffWAVEfmt " + bytes(32),
             b"ID3\4\0\x10\0\0\0\0" + bytes(10) + b"ffconcat version 1.0\nfile a.wav\n",

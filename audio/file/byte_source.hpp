@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "posix/descriptor.hpp"
+
+namespace troupe::audio {
+
+/// The bytes of a file or a pipe. Every member throws `Error` if the system cannot read them.
+class ByteSource {
+ public:
+  /// The most that `make_seekable` copies to disk.
+  static constexpr std::int64_t max_spool_bytes = std::int64_t{4} << 30;
+  /// How far back a pipe can be read again. Up to twice as much is in memory.
+  static constexpr std::size_t kept_bytes = std::size_t{2} << 20;
+
+  explicit ByteSource(const std::filesystem::path& path);
+  /// Starts at the descriptor's position, and leaves it open.
+  explicit ByteSource(int descriptor);
+
+  /// Returns how many bytes were read; zero is the end. A pipe is awaited only for the first.
+  std::size_t read_at(std::int64_t position, std::span<char> bytes);
+  /// False if a pipe's writer has paused before `position`.
+  bool is_ready(std::int64_t position) const;
+  /// Copies a pipe, from `position` on, into a temporary file that has no name.
+  void make_seekable(std::int64_t position);
+  bool seekable() const { return seekable_; }
+  /// Unknown for a pipe until its end has been seen.
+  std::optional<std::int64_t> size() const { return size_; }
+
+ private:
+  void inspect();
+  std::size_t read_descriptor(std::int64_t position, std::span<char> bytes) const;
+  void take_from_pipe();
+
+  Descriptor opened_;
+  Descriptor spool_;
+  int descriptor_ = -1;
+  bool seekable_ = false;
+  std::int64_t start_ = 0;
+  std::optional<std::int64_t> size_;
+  /// The latest bytes of a pipe, and how many it has given in all.
+  std::string kept_;
+  std::int64_t taken_ = 0;
+};
+
+}  // namespace troupe::audio
