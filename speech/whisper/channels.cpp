@@ -41,6 +41,11 @@ class ChannelSplitter final : public Segmenter {
   std::vector<Payload> finish() override {
     keep(transcriber_->finish());
     for (auto& [start, segment] : by_start_) all_.segments.push_back(std::move(segment));
+    if (channel_ == 0) {
+      for (TranscriptSegment& segment : all_.segments) segment.channel = 0;
+      all_.warnings.emplace_back(
+          "the recording has only one channel, so its speakers are not told apart");
+    }
     return {std::move(all_)};
   }
 

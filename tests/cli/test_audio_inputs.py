@@ -66,6 +66,26 @@ def test_a_cut_off_recording_gives_its_start_and_a_warning(troupe, convert):
     assert "cut.flac: warning: the recording is cut off" in done.stderr
 
 
+def test_joined_files_are_transcribed_whole(troupe, speech, convert, tmp_path):
+    parts = speech.path, convert("b.wav", "-ar 44100 -ac 2"), convert("c.mp3"), convert("d.mp3")
+    joined = b"".join(part.read_bytes() for part in parts)
+    (tmp_path / "joined").write_bytes(joined)
+
+    for result in troupe.transcribe(tmp_path / "joined", "-", stdin=joined):
+        assert result["duration"] == pytest.approx(4 * 3.29, abs=0.01)
+        assert "have been made" in result["text"]
+        assert "warnings" not in result
+
+
+def test_one_channel_is_not_split_and_the_user_is_told(troupe, speech):
+    done = troupe.run("transcribe", "-m", "tiny", "--channels", "split", speech.path)
+
+    assert done.returncode == 0
+    assert "have been made" in done.stdout
+    assert "Channel" not in done.stdout
+    assert "warning: the recording has only one channel" in done.stderr
+
+
 def test_each_bad_file_names_its_cause_and_the_others_go_on(troupe, speech, convert, tmp_path):
     (tmp_path / "empty.wav").touch()
     (tmp_path / "paper.wav").write_text("%PDF-1.7\n")
