@@ -11,6 +11,7 @@ troupe_library(server
           metrics.cpp model_routes.cpp operation_routes.cpp outcome.cpp replies.cpp
           routed_exchange.cpp server.cpp speech_order.cpp speech_route.cpp transcript_replies.cpp
           transcription_order.cpp transcription_routes.cpp upload.cpp uploaded_audio.cpp
+          warnings_header.cpp
           http/connection.cpp http/listener.cpp http/multipart.cpp http/syntax.cpp http/talk.cpp
           http/websocket.cpp http/wire.cpp
           realtime/conversation.cpp realtime/routes.cpp realtime/session.cpp

@@ -105,10 +105,10 @@ Headers Access::admit_page(const RequestHead& head) const {
                     "pages from " + shown(origin) + " may not call this server; see --allow-origin",
                     nullptr, "origin_not_allowed");
   }
-  return {
-      {"Access-Control-Allow-Origin", std::string(head.header("origin"))},
-      {"Access-Control-Expose-Headers", "x-request-id, x-should-retry, retry-after, server-timing"},
-      {"Vary", "Origin"}};
+  return {{"Access-Control-Allow-Origin", std::string(head.header("origin"))},
+          {"Access-Control-Expose-Headers",
+           "x-request-id, x-should-retry, retry-after, server-timing, x-warnings"},
+          {"Vary", "Origin"}};
 }
 
 Caller Access::identify(const RequestHead& head) const {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "server/replies.hpp"
+#include "server/warnings_header.hpp"
 #include "troupe/transcript_formats.hpp"
 
 namespace troupe::server {
@@ -45,17 +46,25 @@ Json plain_json(const Transcript& transcript) {
                        {"languages", languages_of(transcript)}});
 }
 
+/// These formats have no place for warnings in the body.
+Reply text_reply(const char* content_type, std::string body, const Transcript& transcript) {
+  Reply reply{200, content_type, std::move(body)};
+  if (!transcript.warnings.empty())
+    reply.headers.emplace_back("X-Warnings", warnings_header(transcript.warnings));
+  return reply;
+}
+
 }  // namespace
 
 Reply whole_reply(const Transcript& transcript, const ReplyStyle& style) {
   constexpr const char* plain_text = "text/plain; charset=utf-8";
   switch (style.format) {
     case ResponseFormat::text:
-      return {200, plain_text, format_text(transcript)};
+      return text_reply(plain_text, format_text(transcript), transcript);
     case ResponseFormat::srt:
-      return {200, plain_text, format_srt(transcript)};
+      return text_reply(plain_text, format_srt(transcript), transcript);
     case ResponseFormat::vtt:
-      return {200, "text/vtt; charset=utf-8", format_vtt(transcript)};
+      return text_reply("text/vtt; charset=utf-8", format_vtt(transcript), transcript);
     case ResponseFormat::verbose_json:
       return json_reply(Json::written(format_verbose_json(transcript, style.words))
                             .with(additions(transcript, style)));

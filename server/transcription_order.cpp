@@ -101,11 +101,16 @@ ReplyStyle style_of(const Fields& fields) {
   return style;
 }
 
+bool splits_channels(const Fields& fields) {
+  const std::string channels = value_of(fields, "channels");
+  return !channels.empty() && choice_of("channels", channels, {"mix", "split"}) == 1;
+}
+
 }  // namespace
 
 TranscriptionOrder read_order(const Fields& fields) {
   refuse_speaker_labels(fields);
-  return {value_of(fields, "model"), options_of(fields), style_of(fields)};
+  return {value_of(fields, "model"), options_of(fields), style_of(fields), splits_channels(fields)};
 }
 
 }  // namespace troupe::server

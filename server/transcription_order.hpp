@@ -22,6 +22,7 @@ struct TranscriptionOrder {
   std::string model;
   TranscriptionOptions options;
   ReplyStyle style;
+  bool splits_channels = false;
 };
 
 TranscriptionOrder read_order(const Fields& fields);

@@ -69,10 +69,10 @@ class TranscriptionHandler final : public Handler {
     if (!form_.file) throw HttpError(400, "the form has no field \"file\"", "file");
     style_ = order.style;
     audio_ = std::make_shared<UploadedAudio>(std::move(form_.file), service_.config.max_audio);
-    job_.start(
-        model,
-        {.payload = Transcription{audio_, std::move(order.options)}, .stream = style_.stream},
-        form_.file_name, wake);
+    job_.start(model,
+               {.payload = Transcription{audio_, std::move(order.options), order.splits_channels},
+                .stream = style_.stream},
+               form_.file_name, wake);
   }
 
   Reply conclude(const Ending& ending) {

@@ -1,1 +1,3 @@
-troupe_test(server SOURCES allowance_test.cpp embedding_test.cpp LINKS Troupe::server)
+troupe_test(server
+  SOURCES allowance_test.cpp embedding_test.cpp warnings_header_test.cpp
+  LINKS Troupe::server)

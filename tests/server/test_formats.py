@@ -1,11 +1,15 @@
 """What OpenAI's SDK gets for each field and format."""
 
 import itertools
+import json
 import re
+import wave
 
+import numpy as np
 import pytest
 from openai.types.audio import Transcription, TranscriptionVerbose, TranslationVerbose
 
+from support import sound
 from support.program import MODEL
 from support.scoring import word_error_rate, words
 
@@ -18,6 +22,19 @@ pytestmark = pytest.mark.filterwarnings("ignore:deprecated")
 def spanish(prompt):
     """Asks for a password, and then the hash key."""
     return prompt("agent-pass", "es").path
+
+
+@pytest.fixture(scope="module")
+def call(folder, speech, cards):
+    """The speech on the left, and from 4 seconds on a playing card on the right."""
+    said, card = sound.load(speech), sound.load(cards[0].path)
+    left, right = np.zeros((2, 7 * sound.RATE))
+    left[: len(said)] = said
+    right[4 * sound.RATE : 4 * sound.RATE + len(card)] = card
+    with wave.open(str(path := folder / "call.wav"), "wb") as file:
+        file.setparams((2, 2, sound.RATE, 0, "NONE", ""))
+        file.writeframes((np.stack([left, right], 1) * 32767).astype("<i2").tobytes())
+    return path
 
 
 def test_json_has_the_text_of_the_command_line(transcribe, troupe, speech):
@@ -153,3 +170,61 @@ def test_a_file_that_is_cut_off_has_a_warning(http, speech):
     result = http.transcribe(speech.read_bytes()[:70_000], model=MODEL).json()
     assert WORDS in result["text"]
     assert len(result["warnings"]) == 1
+
+
+def test_warnings_reach_the_caller_in_every_format(http, silence):
+    # Each of the 12 files lacks its last 1,000 bytes.
+    cut = silence.read_bytes()[:-1000] * 12
+    warnings = http.transcribe(cut).json()["warnings"]
+    assert len(warnings) == 11
+    assert http.transcribe(cut, response_format="verbose_json").json()["warnings"] == warnings
+    for name in "text", "srt", "vtt":
+        reply = http.transcribe(cut, response_format=name)
+        assert json.loads(reply.headers["x-warnings"]) == warnings
+        assert "x-warnings" not in http.transcribe(silence, response_format=name).headers
+    for name in "json", "text", "verbose_json":
+        done = http.transcribe(cut, response_format=name, stream="true").events[-1]
+        assert done["warnings"] == warnings
+
+
+def test_joined_files_are_transcribed_whole(http, speech, call):
+    joined = speech.read_bytes() + call.read_bytes()
+    result = http.transcribe(joined, response_format="verbose_json").json()
+    assert result["duration"] == pytest.approx(10.29)
+    assert "clubs" in result["text"].lower()
+    assert "warnings" not in result
+
+
+LABELLED = r"(?is).*Channel 1: he might.*\nChannel 2: [^\n]*clubs.*"
+
+
+@pytest.mark.parametrize("name", ["text", "srt", "vtt"])
+def test_split_channels_are_labelled_in_the_text_formats(http, call, name):
+    reply = http.transcribe(call, channels="split", response_format=name)
+    assert re.fullmatch(LABELLED, reply.body.decode())
+
+
+def test_split_channels_are_labelled_in_json_and_streams(http, call):
+    result = http.transcribe(call, channels="split", response_format="verbose_json").json()
+    assert [segment["channel"] for segment in result["segments"]] == [1, 2]
+    assert (result["duration"], result["usage"]["seconds"]) == (7, 7)
+    assert re.fullmatch(LABELLED, result["text"])
+    assert http.transcribe(call, channels="split").text == result["text"]
+    delta, done = http.transcribe(call, channels="split", stream="true").events
+    assert delta["delta"] == done["text"] == result["text"]
+    assert "Channel" not in http.transcribe(call, channels="mix").text
+
+
+def test_one_channel_is_not_split_and_the_caller_is_told(http, speech):
+    result = http.transcribe(speech, channels="split", response_format="verbose_json").json()
+    assert result["text"] == http.transcribe(speech).text
+    assert "channel" not in result["segments"][0]
+    assert ["only one channel" in warning for warning in result["warnings"]] == [True]
+
+
+def test_what_cannot_be_split_is_refused_by_name(http, start, call):
+    error = http.transcribe(call, channels="2").error(400)
+    assert (error["param"], "one of mix, split" in error["message"]) == ("channels", True)
+    assert "file: is a PDF" in http.transcribe(b"%PDF-1.7", channels="split").error(400)["message"]
+    limited = start(settings={"max_audio": "5s"})
+    assert limited.transcribe(call, channels="split").error(413)["code"] == "too_long"
