@@ -81,6 +81,9 @@ Loudness::Loudness(std::span<const float> samples)
   const auto typical = sorted.end() - 1 - std::min<std::ptrdiff_t>(std::ssize(sorted) / 10, 100);
   std::ranges::nth_element(sorted, typical);
   speech_level_ = *typical;
+  const auto background = sorted.begin() + std::ssize(sorted) / 20;
+  std::ranges::nth_element(sorted, background);
+  background_level_ = *background;
 }
 
 std::vector<float> Loudness::levels(int frames) const { return levels_of(energy_before_, frames); }
@@ -115,10 +118,20 @@ std::vector<Stretch> Loudness::stretches_of(const std::vector<bool>& frames, int
 std::vector<Stretch> Loudness::steady_stretches() const { return stretches_of(steady_, 1); }
 
 std::vector<Stretch> Loudness::pauses(int least) const {
+  return steady_or_below(speech_level_ - pause_depth, least);
+}
+
+std::vector<Stretch> Loudness::lulls() const {
+  // The background may be digital silence, or music that is nearly as loud as the speech.
+  return steady_or_below(std::clamp(background_level_ + 8, speech_level_ - 45, speech_level_ - 12),
+                         1);
+}
+
+std::vector<Stretch> Loudness::steady_or_below(float ceiling, int least) const {
   std::vector<bool> paused = steady_;
   const std::vector<float> level = levels(syllable_frames);
   for (std::size_t frame = 0; frame < level.size(); ++frame) {
-    if (level[frame] < speech_level_ - pause_depth) paused[frame] = true;
+    if (level[frame] < ceiling) paused[frame] = true;
   }
   return stretches_of(paused, least);
 }

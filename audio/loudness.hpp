@@ -32,6 +32,9 @@ class Loudness {
   std::vector<Stretch> steady_stretches() const;
   /// Stretches of at least `least` samples that are steady, or far below the speech around them.
   std::vector<Stretch> pauses(int least) const;
+  /// Stretches, however short, that are steady or hardly above the background. Unlike a pause, a
+  /// lull cannot hold a much fainter speaker.
+  std::vector<Stretch> lulls() const;
 
   struct Dip {
     int position = 0;
@@ -46,6 +49,7 @@ class Loudness {
  private:
   std::vector<float> levels(int frames) const;
   void find_steady_frames(std::span<const float> samples);
+  std::vector<Stretch> steady_or_below(float ceiling, int least) const;
   std::vector<Stretch> stretches_of(const std::vector<bool>& frames, int least) const;
 
   int length_;
@@ -53,6 +57,7 @@ class Loudness {
   std::vector<bool> steady_;
   float speech_level_ = 0;  // In dB, as all levels are.
   float highest_level_ = 0;
+  float background_level_ = 0;
 };
 
 }  // namespace troupe::audio

@@ -82,6 +82,7 @@ std::string json_line(const LiveEvent& event) {
                                 {"time", std::round(1000 * event.time) / 1000}};
   if (!event.text.empty()) members.emplace_back("text", event.text);
   if (!event.language.empty()) members.emplace_back("language", event.language);
+  if (!event.warnings.empty()) members.emplace_back("warnings", format::Json::list(event.warnings));
   return format::Json::object(members).text() + '\n';
 }
 
@@ -111,6 +112,8 @@ ExitStatus run_live(const TranscribeCommand& command, Console& console) {
     } else if (event.kind == LiveEvent::Kind::done && std::exchange(has_open_line, false)) {
       console.print("\n");
     }
+    for (const std::string& warning : event.warnings)
+      console.report(command.inputs.front() + ": warning: " + warning);
   }
   if (const auto& error = std::get<Ending>(chunk).error) throw Error(*error);
   try {

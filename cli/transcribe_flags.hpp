@@ -5,6 +5,7 @@
 #include "cli/choice_flag.hpp"
 #include "cli/commands.hpp"
 #include "format/ascii.hpp"
+#include "speech/live/options.hpp"
 
 // A header, so that CLI11 is compiled only once, with arguments.cpp.
 namespace troupe::cli {
@@ -15,7 +16,7 @@ inline const std::map<std::string, bool> channel_names{{"mix", false}, {"split",
 
 inline void add_speech_options(CLI::App& app, TranscriptionOptions& options) {
   app.add_option("-l,--language", options.language,
-                 "Such as de, german or auto; by default the model's own, or else detected")
+                 "Such as de, zh-TW, auto, or a choice: en,de; by default detected")
       ->envname("TROUPE_LANGUAGE");
   auto* translate =
       app.add_flag("--translate", options.translate, "Write English, whatever is spoken");
@@ -97,7 +98,7 @@ inline void add_input_options(CLI::App& app, TranscribeCommand& command) {
 }
 
 inline void check_and_complete(TranscribeCommand& command) {
-  as_usage([&] { return language_code(command.options.language); });
+  as_usage([&] { return speech::checked({.language = command.options.language}); });
   const bool temperature_fits =
       command.options.temperature >= 0 && command.options.temperature <= 1;
   if (!temperature_fits) throw UsageError("--temperature must be between 0 and 1");

@@ -1,5 +1,6 @@
 #include "server/transcript_replies.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "server/replies.hpp"
@@ -22,9 +23,14 @@ Json logprobs_of(const Transcript& transcript) {
   return Json::list(logprobs);
 }
 
+/// The main one first, and then the others as they come.
 Json languages_of(const Transcript& transcript) {
-  if (transcript.language.empty()) return Json::written("[]");
-  return Json::list(std::array{Json::object({{"code", transcript.language}})});
+  std::vector<std::string> codes{transcript.language};
+  for (const TranscriptSegment& segment : transcript.segments) {
+    if (std::ranges::count(codes, segment.language) == 0) codes.push_back(segment.language);
+  }
+  std::erase(codes, "");
+  return Json::list(codes, [](const std::string& code) { return Json::object({{"code", code}}); });
 }
 
 /// What the caller asked to have included, and any warnings.

@@ -25,10 +25,12 @@ std::string value_of(const Fields& fields, const char* name) {
   return values.empty() ? "" : values.back();
 }
 
-/// A code, "auto", or empty to leave the choice to the model.
+/// A code, "auto", or empty to leave the choice to the model. Chinese keeps its region or script.
 std::string language_of(const char* name, const std::string& value) {
   try {
-    const std::string code = language_code(value.substr(0, 100));
+    std::string tag = value.substr(0, 100);
+    const std::string code = language_code(tag);
+    if ((code == "zh" || code == "yue") && tag.find_first_of("-_") != std::string::npos) return tag;
     return code.empty() && !value.empty() ? "auto" : code;
   } catch (const Error& error) {
     throw HttpError(400, error.what(), name);

@@ -19,6 +19,8 @@ _basic = BasicTextNormalizer()
 
 def scored_units(text: str, language: str) -> list[str]:
     """Words, or characters where a language does not mark its words."""
+    # Arabic's vowel marks are optional, and the normaliser would part a word at each.
+    text = re.sub("[\u064b-\u0652]", "", text)
     words: list[str] = (_english if language == "en" else _basic)(text).split()
     return list("".join(words)) if language in WRITTEN_WITHOUT_SPACES else words
 

@@ -223,10 +223,11 @@ class RealtimeConversation final : public Conversation {
     std::vector<Json> languages;
     if (!event.language.empty()) languages.push_back(Json::object({{"code", event.language}}));
     const double seconds = std::round(1000 * (event.time - item.start)) / 1000;
-    tell_of_text("completed", event.turn,
-                 {{"transcript", item.transcript},
-                  {"usage", Json::object({{"type", "duration"}, {"seconds", seconds}})},
-                  {"languages", Json::list(languages)}});
+    Json::Members members{{"transcript", item.transcript},
+                          {"usage", Json::object({{"type", "duration"}, {"seconds", seconds}})},
+                          {"languages", Json::list(languages)}};
+    if (!event.warnings.empty()) members.emplace_back("warnings", Json::list(event.warnings));
+    tell_of_text("completed", event.turn, members);
     if (!is_beta_) tell("conversation.item.done", {{"item", item_of(event.turn, item.transcript)}});
   }
 

@@ -51,7 +51,8 @@ class PieceSequence final : public LockstepSequence {
     if (bytes.empty()) return;
     if (!part_)
       part_ = DecodedWord{{.start = std::max(text_.start, end - period), .probability = 1}};
-    auto& [word, tokens] = *part_;
+    auto& [word, tokens, language] = *part_;
+    language = text_.language;
     word.text += hearing_->decoder.push(choice.token);
     word.end = end;
     word.probability *= std::exp(choice.logprob);
@@ -66,7 +67,7 @@ class PieceSequence final : public LockstepSequence {
   void add_to_words(DecodedWord part) {
     if (text_.words.empty() || starts_word(text_.words.back().word.text, part.word.text))
       return text_.words.push_back(std::move(part));
-    auto& [word, tokens] = text_.words.back();
+    auto& [word, tokens, language] = text_.words.back();
     word.text += part.word.text;
     word.end = part.word.end;
     word.probability *= part.word.probability;

@@ -1,11 +1,13 @@
 #include "speech/lockstep/turn_reader.hpp"
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <random>
 
 #include "audio/live/window_plan.hpp"
 #include "speech/lockstep/pieces.hpp"
+#include "speech/text/chinese_script.hpp"
 
 namespace troupe::speech {
 namespace {
@@ -125,6 +127,10 @@ class LockstepTurnReader final : public TurnReader {
     turn.has_text = turn.has_text || !heard.text.empty();
     std::vector<LiveEvent> events;
     const double time = audio::seconds_of(turn.sent_to);
+    // Too little comes at once to tell its script, so only one that was asked for is kept to.
+    if (const ChineseScript asked = turn.options.chinese_script;
+        asked != ChineseScript::as_first_heard)
+      ChineseWriter().rewrite(std::array{&heard.text}, asked);
     if (!heard.text.empty())
       events.push_back({LiveEvent::Kind::text, turn.number, time, std::move(heard.text)});
     if (runs_last_)

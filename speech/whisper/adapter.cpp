@@ -34,9 +34,9 @@ class WhisperAdapter final : public Adapter {
       throw Error(ErrorCode::invalid_input,
                   "the payload must be a troupe::Transcription or LiveTranscription");
     }
-    const auto make =
-        transcription->splits_channels ? speech::make_channel_splitter : speech::make_transcriber;
-    return {Way::staged, {}, make(std::move(*transcription))};
+    if (transcription->splits_channels)
+      return {Way::staged, {}, speech::make_channel_splitter(std::move(*transcription))};
+    return {Way::staged, {}, speech::make_transcriber(std::move(*transcription))};
   }
 
   std::size_t memory_bytes(const Replica& replica) override {

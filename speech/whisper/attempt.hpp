@@ -62,6 +62,7 @@ class Attempt {
   float avg_logprob() const;
   /// Of the tokens that may come first, together.
   float words_prob() const { return words_prob_; }
+  bool is_prompted() const { return prompt_size_ > 0; }
   bool echoes_prompt() const;
   bool looped() const;
   bool ran_out_of_tokens() const { return std::ssize(tokens_) >= settings_.position_limit; }

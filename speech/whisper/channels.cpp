@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "speech/whisper/language_tally.hpp"
 #include "speech/whisper/transcriber.hpp"
 
 namespace troupe::speech {
@@ -14,7 +15,7 @@ class ChannelSplitter final : public Segmenter {
  public:
   explicit ChannelSplitter(Transcription transcription) : whole_(std::move(transcription)) {
     source_ = whole_.audio ? whole_.audio->channel(0) : nullptr;
-    transcriber_ = make_transcriber({source_ ? source_ : whole_.audio, whole_.options});
+    transcriber_ = make_transcriber({source_ ? source_ : whole_.audio, whole_.options}, chinese_);
   }
 
   Cut cut() override {
@@ -23,7 +24,7 @@ class ChannelSplitter final : public Segmenter {
     if (channel_has_ended_) {
       keep(transcriber_->finish());
       source_ = whole_.audio->channel(++channel_);
-      transcriber_ = make_transcriber({source_, whole_.options});
+      transcriber_ = make_transcriber({source_, whole_.options}, chinese_);
     }
     Cut cut = transcriber_->cut();
     if (source_->channels() > most_channels)
@@ -41,6 +42,7 @@ class ChannelSplitter final : public Segmenter {
   std::vector<Payload> finish() override {
     keep(transcriber_->finish());
     for (auto& [start, segment] : by_start_) all_.segments.push_back(std::move(segment));
+    if (!spoken_.leader().empty()) all_.language = spoken_.leader();
     if (channel_ == 0) {
       for (TranscriptSegment& segment : all_.segments) segment.channel = 0;
       all_.warnings.emplace_back(
@@ -55,6 +57,7 @@ class ChannelSplitter final : public Segmenter {
       auto& part = std::any_cast<Transcript&>(payload);
       for (TranscriptSegment& segment : std::exchange(part.segments, {})) {
         segment.channel = channel_ + 1;
+        spoken_.add(segment.language, segment.end - segment.start);
         by_start_.emplace(segment.start, segment);
       }
       all_.append(std::move(part));
@@ -63,6 +66,8 @@ class ChannelSplitter final : public Segmenter {
 
   Transcription whole_;
   int channel_ = 0;
+  std::shared_ptr<ChineseWriter> chinese_ = std::make_shared<ChineseWriter>();
+  LanguageTally spoken_;
   std::shared_ptr<AudioSource> source_;
   std::unique_ptr<Segmenter> transcriber_;
   bool channel_has_ended_ = false;

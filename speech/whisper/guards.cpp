@@ -9,10 +9,6 @@
 namespace troupe::speech {
 namespace {
 
-// These two are the thresholds of the Whisper paper.
-constexpr float doubtful_logprob = -1;
-constexpr float doubtful_compression = 2.4F;
-
 // In seconds.
 constexpr double long_piece = 8;
 constexpr double shortest_to_halve = 1;
@@ -77,8 +73,12 @@ bool expects_words(const Impression& sound, float words_prob) {
   return sound.no_speech_prob + 2 * (1 - words_prob) <= 1;
 }
 
+bool is_sure(const Evidence& evidence) {
+  return evidence.different_words > 0 && evidence.avg_logprob > -0.6F && !is_repetitive(evidence);
+}
+
 bool is_fluent(const Evidence& evidence) {
-  return evidence.different_words >= 4 && evidence.avg_logprob > -0.8F && !is_repetitive(evidence);
+  return evidence.different_words >= 4 && is_sure(evidence);
 }
 
 bool may_be_speech(const Impression& sound) {
@@ -93,7 +93,12 @@ bool is_repetitive(const Evidence& evidence) {
 
 bool is_babble(const Evidence& evidence) {
   return has_no_likely_language(evidence.sound) &&
-         (is_repetitive(evidence) || evidence.words > 3 * evidence.different_words);
+         (is_repetitive(evidence) || evidence.words > 3 * evidence.different_words ||
+          (evidence.has_gap && evidence.different_words < 3));
+}
+
+bool outweighs_babble(const Evidence& evidence) {
+  return evidence.different_words >= 3 && !evidence.has_gap && !is_babble(evidence);
 }
 
 Verdict judge(const Evidence& evidence) {
@@ -106,11 +111,14 @@ Verdict judge(const Evidence& evidence) {
   if (evidence.prompted && (poor || evidence.echoes_prompt)) return Verdict::retry_without_prompt;
   const bool is_long = evidence.seconds >= long_piece;
   // A model that has lost its place in the sound invents more when it is hotter.
-  if (evidence.has_gap && (has_no_likely_language(evidence.sound) || (poor && is_long)))
-    return Verdict::retry_in_halves;
+  if (evidence.has_gap && poor && is_long) return Verdict::retry_in_halves;
   if (!poor && !evidence.ran_out_of_tokens) return Verdict::accept;
   if (evidence.thinned) return Verdict::retry_with_full_window;
   return is_long && is_repetitive(evidence) ? Verdict::retry_in_halves : Verdict::retry_hotter;
+}
+
+bool is_flawless(const Evidence& evidence) {
+  return evidence.different_words > 0 && !evidence.has_gap && judge(evidence) == Verdict::accept;
 }
 
 }  // namespace troupe::speech

@@ -8,6 +8,10 @@
 // How a decode is judged, as plain functions of plain values.
 namespace troupe::speech {
 
+// The thresholds of the Whisper paper for a poor text.
+inline constexpr float doubtful_logprob = -1;
+inline constexpr float doubtful_compression = 2.4F;
+
 /// Whether the last tokens repeat one run more often than speech would.
 bool is_looping(std::span<const std::int32_t> tokens);
 
@@ -52,14 +56,19 @@ bool expects_words(const Impression& sound, float words_prob);
 /// Several different words, which the model is sure of.
 bool is_fluent(const Evidence& evidence);
 
-/// Whether a gap is speech that the model skipped.
+/// Whether a gap is worth decoding.
 bool may_be_speech(const Impression& sound);
 
 bool is_repetitive(const Evidence& evidence);
 
-/// The same few words over and over, in no language that the model can name. That is how it writes
-/// a bark or a beat, so afterwards only a fluent text is believed.
+/// Whether it has words that the model is sure of.
+bool is_sure(const Evidence& evidence);
+
+/// The same few words over and over, or a word or two for seconds of sound, in no language that the
+/// model can name. That is how it writes a bark or a beat.
 bool is_babble(const Evidence& evidence);
+/// Whether a later text is believed, when the first was babble.
+bool outweighs_babble(const Evidence& evidence);
 
 enum class Verdict {
   accept,  ///< If its gaps hold no speech.
@@ -71,5 +80,8 @@ enum class Verdict {
 
 /// For a piece that is speech. No verdict gives it up.
 Verdict judge(const Evidence& evidence);
+
+/// Whether it has words, needs no retry and has no gap.
+bool is_flawless(const Evidence& evidence);
 
 }  // namespace troupe::speech

@@ -18,7 +18,7 @@ constexpr std::array<std::string_view, 43> common_languages{
 
 // Prior weights, against 1 for a common language.
 constexpr float rare_weight = 0.1F;
-constexpr float english_weight = 2;  // It is most often spoken with another language's accent.
+constexpr float english_weight = 1.5F;  // It is most often spoken with another language's accent.
 constexpr float neighbour_weight = 10;
 constexpr float neighbour_weight_if_short = 300;
 /// On a word or two the model rules languages out that it should not.

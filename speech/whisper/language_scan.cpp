@@ -17,12 +17,27 @@ constexpr int shortest_part = audio::samples_in(0.5);
 LanguageScan::LanguageScan(const whisper::Encoding& encoding)
     : encoding_(encoding), excerpt_(encoding, 0, excerpt_pages) {}
 
-bool LanguageScan::hear(std::vector<LanguageCandidate> ranking) {
+bool LanguageScan::hear(std::vector<LanguageCandidate> ranking, float no_speech_prob) {
+  // The model takes silence for English.
+  const float weight = std::min(1.0F, 1.5F * (1 - no_speech_prob));
+  for (LanguageCandidate& language : ranking) language.probability *= weight;
   rankings_.push_back(std::move(ranking));
   const auto next = static_cast<int>(rankings_.size());
   if (next + excerpt_pages > compute::pages_for(encoding_.frames.sound)) return false;
   excerpt_ = whisper::Excerpt(encoding_, next, excerpt_pages);
   return true;
+}
+
+audio::Stretch LanguageScan::edge_before(int excerpt) const {
+  constexpr int reach = 4;
+  const auto is_clear = [&](int index) { return rankings_[index].front().probability >= 0.8F; };
+  const auto count = static_cast<int>(rankings_.size());
+  int before = excerpt - 1;
+  while (before > std::max(0, excerpt - reach) && !is_clear(before)) --before;
+  int after = excerpt;
+  while (after + 1 < std::min(count, excerpt + reach) && !is_clear(after)) ++after;
+  const auto centre_of = [](int index) { return (2 * index + excerpt_pages) * page_samples / 2; };
+  return {centre_of(before) - page_samples / 2, centre_of(after) + page_samples / 2};
 }
 
 std::optional<LanguageScan::Parting> LanguageScan::part(const audio::Piece& piece) const {
@@ -31,12 +46,11 @@ std::optional<LanguageScan::Parting> LanguageScan::part(const audio::Piece& piec
   Parting parting{{piece}, {change->inside, change->outside}};
   // The later cut comes first, so that both are measured from the piece's start.
   for (const int excerpt : {change->end, change->first}) {
+    if (excerpt == 0 || excerpt == std::ssize(rankings_)) continue;
     const auto length = static_cast<int>(parting.parts.front().samples.size());
-    // Midway between the centres of this excerpt and the one before it.
-    const int middle = (2 * excerpt + excerpt_pages - 1) * page_samples / 2;
-    const audio::Stretch range{std::max(middle - page_samples, shortest_part),
-                               std::min(middle + page_samples, length - shortest_part)};
-    if (excerpt == 0 || excerpt == std::ssize(rankings_) || range.length() <= 0) continue;
+    const audio::Stretch edge = edge_before(excerpt);
+    const audio::Stretch range{edge.begin, std::min(edge.end, length - shortest_part)};
+    if (range.length() <= 0) continue;
     auto [before, after] = audio::cut_apart(parting.parts.front(), range);
     parting.parts.front() = std::move(after);
     parting.parts.insert(parting.parts.begin(), std::move(before));

@@ -16,7 +16,7 @@ class LanguageScan {
   /// The excerpt to probe next.
   const whisper::Excerpt& excerpt() const { return excerpt_; }
   /// Takes the ranking for that excerpt. Returns whether there is another.
-  bool hear(std::vector<LanguageCandidate> ranking);
+  bool hear(std::vector<LanguageCandidate> ranking, float no_speech_prob);
 
   struct Parting {
     std::vector<audio::Piece> parts;
@@ -26,6 +26,9 @@ class LanguageScan {
   std::optional<Parting> part(const audio::Piece& piece) const;
 
  private:
+  /// Where the language may change, if it is between this excerpt and the one before.
+  audio::Stretch edge_before(int excerpt) const;
+
   const whisper::Encoding& encoding_;
   whisper::Excerpt excerpt_;
   std::vector<std::vector<LanguageCandidate>> rankings_;

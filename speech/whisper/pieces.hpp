@@ -27,7 +27,7 @@ struct PieceText {
   double start = 0;
   double end = 0;
   bool overlaps_next = false;
-  std::string language;
+  std::string language;            ///< The words that filled a gap may be in another.
   std::vector<DecodedWord> words;  ///< Empty if the piece holds no speech.
   float temperature = 0;
   float avg_logprob = 0;
@@ -44,13 +44,14 @@ struct PieceText {
     return text;
   }
 
-  /// Puts its words into one script, if they are Chinese. Its tokens stay as the model chose them.
+  /// Puts its Chinese words into one script. Its tokens stay as the model chose them.
   void write_chinese(ChineseWriter& writer, ChineseScript asked) {
-    if (translated || (language != "zh" && language != "yue")) return;
     std::vector<std::string*> texts;
-    texts.reserve(words.size());
-    for (DecodedWord& decoded : words) texts.push_back(&decoded.word.text);
-    writer.rewrite(texts, asked);
+    for (DecodedWord& decoded : words) {
+      if (decoded.language == "zh" || decoded.language == "yue")
+        texts.push_back(&decoded.word.text);
+    }
+    if (!texts.empty() && !translated) writer.rewrite(texts, asked);
   }
 };
 

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <iomanip>
-#include <ranges>
-#include <set>
-#include <sstream>
 #include <utility>
+
+#include "speech/whisper/model_options.hpp"
 
 namespace troupe::speech {
 namespace {
@@ -14,48 +12,13 @@ namespace {
 using audio::seconds_of;
 
 constexpr int frame_samples = 2 * audio::mel_hop;
-constexpr int most_splits = 12;  // Bounds the work that one piece can take.
 constexpr std::size_t most_languages_tried = 3;
 constexpr float temperature_step = 0.2F;
 constexpr int pause_between_words = audio::samples_in(1);
-constexpr int gap_margin = audio::samples_in(0.3);  // The words beside a gap may reach into it.
 
 // Room for text is reserved by the length of the sound. Denser speech is split.
 constexpr int spare_tokens = 48;
 constexpr int tokens_per_second = 20;
-
-/// The model's own language and task count where the caller has chosen none.
-TranscriptionOptions with_defaults(TranscriptionOptions options, const DefaultTask& defaults) {
-  if (options.language.empty() && options.candidate_languages.empty())
-    options.language = defaults.language;
-  options.translate = options.translate || (defaults.translate && !options.no_translate);
-  return options;
-}
-
-void require_ability(const WhisperConfig& config, const TranscriptionOptions& options) {
-  const auto knows = [&](const std::string& code) {
-    return config.multilingual() ? config.tokens.languages.contains(code) : code == "en";
-  };
-  // Of several candidates, it is enough that the model knows one.
-  const auto& candidates = options.candidate_languages;
-  const bool lacks_all = !candidates.empty() && std::ranges::none_of(candidates, knows);
-  const std::string& language =
-      options.language.empty() && lacks_all ? candidates.front() : options.language;
-  if (config.multilingual()) {
-    if (options.translate && !config.can_translate()) {
-      throw Error(ErrorCode::invalid_input,
-                  "this model does not translate: like turbo and the distilled models, it has a "
-                  "shortened decoder that was trained only to transcribe; use one such as small or "
-                  "large-v3");
-    }
-    if (language.empty() || knows(language)) return;
-    throw Error(ErrorCode::invalid_input, "this model does not know " + language_name(language));
-  }
-  if (options.translate || (!language.empty() && !knows(language))) {
-    throw Error(ErrorCode::invalid_input,
-                "this model only transcribes English; use one without \".en\" in its name");
-  }
-}
 
 Progress not_a_number() {
   return {.error = Error(ErrorCode::internal, "the model's output is not a number")};
@@ -70,52 +33,33 @@ Impression impression_of(const compute::Choice& choice, const LanguageOdds& odds
   return sound;
 }
 
-std::string no_text_warning(double start, double end) {
-  std::ostringstream warning;
-  warning.imbue(std::locale::classic());
-  warning << std::fixed << std::setprecision(1) << "the sound from " << start << " s to " << end
-          << " s seems to be speech, but gave no text";
-  return warning.str();
-}
-
 }  // namespace
 
 WhisperSequence::WhisperSequence(const WhisperAssets& assets, PieceTask task)
     : assets_(assets),
-      options_(with_defaults(std::move(task.options), assets.config.default_task)),
+      options_(options_for(assets.config, std::move(task.options))),
       is_draft_(task.is_draft),
       neighbours_(std::move(task.neighbours)),
       prompt_(prompt_tokens(assets, options_.prompt)),
-      thin_(assets.thin_padding) {
-  require_ability(assets.config, options_);
-  if (!assets.config.multilingual()) options_.language = "en";
-  pieces_.push_back(std::move(task.piece));
-}
-
-std::span<const float> WhisperSequence::samples() const {
-  const std::span<const float> all = piece().samples;
-  if (found_.question != Question::are_its_gaps_speech || !found_.best) return all;
-  const audio::Stretch gap = found_.best->gaps.back();
-  return all.subspan(gap.begin + gap_margin, gap.length() - 2 * gap_margin);
-}
+      parts_(std::move(task.piece)),
+      thin_(assets.thin_padding) {}
 
 Progress WhisperSequence::preprocess() {
   const whisper::Shape& shape = assets_.config.shape;
   const int window = shape.encoder.positions;
-  const auto length = static_cast<int>(samples().size());
+  const auto length = static_cast<int>(piece().samples.size());
   if (length > window * frame_samples) return halve_piece();
   if (length == 0) return deliver_nothing();
 
-  const audio::Loudness loudness(samples());
-  pauses_ = loudness.pauses(pause_between_words);
-  steady_ = loudness.steady_stretches();
+  const audio::Loudness loudness(piece().samples);
+  quiet_ = {loudness.pauses(pause_between_words), loudness.lulls()};
+  const auto steady = loudness.steady_stretches();
   // A file's cutter leaves such pieces out, but a caller may commit one.
-  if (options_.guards && found_.question == Question::first_impression && !steady_.empty() &&
-      steady_.front().length() == length) {
+  if (options_.guards && !steady.empty() && steady.front().length() == length)
     return deliver_nothing();
-  }
   const int sound = (length + frame_samples - 1) / frame_samples;
-  encoding_.mel = assets_.mel.compute(samples(), options_.guards ? loudness.gain() : 1, 2 * window);
+  encoding_.mel =
+      assets_.mel.compute(piece().samples, options_.guards ? loudness.gain() : 1, 2 * window);
   encoding_.frames =
       thin_ ? whisper::thinned_window(sound, window) : whisper::full_window(sound, window);
 
@@ -145,7 +89,8 @@ whisper::Feed WhisperSequence::feed(TokenRun run) const {
 }
 
 bool WhisperSequence::is_prompted() const {
-  return !prompt_.empty() && !found_.prompt_dropped && found_.question != Question::is_it_speech;
+  return !prompt_.empty() && !found_.prompt_dropped && !is_short_gap() &&
+         found_.question != Question::is_it_speech;
 }
 
 Attempt::Settings WhisperSequence::next_settings() const {
@@ -183,11 +128,10 @@ TokenRun WhisperSequence::uncached_prefix() const {
 
 Progress WhisperSequence::hear_probe(const compute::Choice& choice, const LanguageOdds& odds) {
   if (!std::isfinite(choice.logprob)) return not_a_number();
-  if (scan_) return hear_excerpt(odds);
-  if (found_.question == Question::are_its_gaps_speech)
-    return hear_gap(impression_of(choice, odds));
+  if (scan_) return hear_excerpt(odds, choice.watched_probability);
   if (found_.question == Question::first_impression) {
     found_.sound = impression_of(choice, odds);
+    if (parts_.gap() && !may_be_speech(found_.sound)) return deliver_nothing();
     choose_languages(odds);
     // What a draft says cannot be taken back, and it gets no second language.
     if (is_draft_ && options_.guards && found_.languages.front().probability < 0.9F)
@@ -215,6 +159,10 @@ void WhisperSequence::choose_languages(const LanguageOdds& odds) {
     return;
   }
   found_.language_is_in_doubt = !is_beyond_doubt(alone, seconds());
+  if (is_short_gap() && found_.language_is_in_doubt) {
+    found_.languages = {{parts_.texts().back().language, 1}};
+    return;
+  }
   found_.may_change_language = may_change_language(alone, seconds());
   if (found_.language_is_in_doubt) context.neighbours = neighbours_;
   found_.languages = rank_languages(odds, context);
@@ -224,13 +172,13 @@ void WhisperSequence::choose_languages(const LanguageOdds& odds) {
 
 void WhisperSequence::accept_as_speech() {
   found_.question = Question::which_language;
-  if (!found_.may_change_language || is_draft_ || splits_ >= most_splits) return;
+  if (!found_.may_change_language || is_draft_ || !parts_.may_split()) return;
   found_.question = Question::does_its_language_change;
   scan_.emplace(encoding_);
 }
 
-Progress WhisperSequence::hear_excerpt(const LanguageOdds& odds) {
-  if (scan_->hear(rank_languages(odds, {.allowed = options_.candidate_languages})))
+Progress WhisperSequence::hear_excerpt(const LanguageOdds& odds, float no_speech_prob) {
+  if (scan_->hear(rank_languages(odds, {.allowed = options_.candidate_languages}), no_speech_prob))
     return {Need::dispatch};
   auto parting = scan_->part(piece());
   scan_.reset();
@@ -252,46 +200,10 @@ Progress WhisperSequence::hear_step(const compute::Choice& choice) {
   return {goes_on ? Need::decode : Need::finalize};
 }
 
-WhisperSequence::Reading WhisperSequence::read(const whisper::AttentionMap& map) const {
-  auto words = group_words(attempt_.timed_tokens(map.first_frames()), assets_.tokenizer);
-  trim_pauses(words, pauses_);
-  // What is only quiet may be a second speaker, so it does not explain a gap.
-  auto gaps = unexplained_gaps(words, steady_, static_cast<int>(piece().samples.size()));
-
-  const double start = seconds_of(piece().start);
-  std::set<std::string> different_words;
-  for (DecodedWord& decoded : words) {
-    decoded.word.start += start;
-    decoded.word.end += start;
-    different_words.insert(bare_word(decoded.word.text));
-  }
-  different_words.erase("");
-  PieceText text{.start = start,
-                 .end = start + seconds(),
-                 .overlaps_next = piece().overlaps_next,
-                 .language = attempt_.settings().language,
-                 .words = std::move(words),
-                 .temperature = attempt_.settings().temperature,
-                 .avg_logprob = attempt_.avg_logprob(),
-                 .no_speech_prob = found_.sound.no_speech_prob};
-  text.compression_ratio = compression_ratio(text.joined());
-  const Evidence evidence{.sound = found_.sound,
-                          .seconds = seconds(),
-                          .thinned = encoding_.frames.thinned(),
-                          .prompted = is_prompted(),
-                          .avg_logprob = text.avg_logprob,
-                          .compression_ratio = text.compression_ratio,
-                          .words = static_cast<int>(text.words.size()),
-                          .different_words = static_cast<int>(different_words.size()),
-                          .echoes_prompt = attempt_.echoes_prompt(),
-                          .looped = attempt_.looped(),
-                          .ran_out_of_tokens = attempt_.ran_out_of_tokens(),
-                          .has_gap = !gaps.empty()};
-  return {std::move(text), evidence, std::move(gaps)};
-}
-
 Progress WhisperSequence::conclude(const whisper::AttentionMap& map) {
-  Reading reading = read(map);
+  Reading reading =
+      read_attempt(attempt_, map.first_frames(), assets_.tokenizer, piece(), quiet_, found_.sound);
+  reading.evidence.thinned = encoding_.frames.thinned();
   if (!options_.guards) return deliver(std::move(reading.text));
   if (found_.question == Question::is_it_speech) {
     if (!is_fluent(reading.evidence)) return deliver_nothing();
@@ -299,9 +211,10 @@ Progress WhisperSequence::conclude(const whisper::AttentionMap& map) {
     return {Need::dispatch};
   }
   found_.babbled = found_.babbled || (found_.languages_tried == 0 && is_babble(reading.evidence));
-  if (is_draft_) {
+  // Neither is worth a second attempt: a draft is heard again, and a short gap is mostly nothing.
+  if (is_draft_ || is_short_gap()) {
     const bool stands =
-        !found_.babbled && reading.gaps.empty() && judge(reading.evidence) == Verdict::accept;
+        !found_.babbled && (is_draft_ ? is_flawless(reading.evidence) : is_sure(reading.evidence));
     return stands ? deliver(std::move(reading.text)) : deliver_nothing();
   }
   if (found_.question == Question::which_language) return compare_languages(std::move(reading));
@@ -310,8 +223,9 @@ Progress WhisperSequence::conclude(const whisper::AttentionMap& map) {
 
 Progress WhisperSequence::compare_languages(Reading reading) {
   // A loop is likely by the model's own measure, so it counts as a poor text.
-  reading.score = trial_score(found_.languages[found_.languages_tried],
-                              is_repetitive(reading.evidence) ? -2 : reading.text.avg_logprob);
+  reading.score =
+      trial_score(found_.languages[found_.languages_tried],
+                  is_repetitive(reading.evidence) ? doubtful_logprob : reading.text.avg_logprob);
   const Reading& best = keep_if_best(std::move(reading));
   if (++found_.languages_tried < found_.languages.size() &&
       is_worth_a_trial(found_.languages[found_.languages_tried], best.score)) {
@@ -326,7 +240,7 @@ Progress WhisperSequence::compare_languages(Reading reading) {
 
 Progress WhisperSequence::follow_verdict(Reading reading) {
   if (auto echo = std::exchange(found_.echo, std::nullopt);
-      echo && reading.gaps.empty() &&
+      echo && !reading.evidence.has_gap &&
       are_alike(bare_word(echo->text.joined()), bare_word(reading.text.joined()))) {
     return deliver_speech(std::move(*echo));
   }
@@ -339,15 +253,15 @@ Progress WhisperSequence::follow_verdict(Reading reading) {
       found_.best.reset();
       return encode_afresh(false);
     case Verdict::retry_in_halves:
-      if (splits_ < most_splits) return halve_piece();
+      if (parts_.may_split()) return halve_piece();
       return is_repetitive(reading.evidence) ? retry_hotter(std::move(reading))
-                                             : check_gaps(std::move(reading));
+                                             : deliver_speech(std::move(reading));
     case Verdict::retry_hotter:
       return retry_hotter(std::move(reading));
     case Verdict::accept:
       break;
   }
-  return check_gaps(std::move(reading));
+  return deliver_speech(std::move(reading));
 }
 
 Progress WhisperSequence::retry_hotter(Reading reading) {
@@ -355,38 +269,18 @@ Progress WhisperSequence::retry_hotter(Reading reading) {
   // Here any other text beats a loop.
   reading.score = reading.text.avg_logprob - (is_repetitive(reading.evidence) ? 100.0F : 0.0F);
   keep_if_best(std::move(reading));
-  if (hottest) return check_gaps(take_best());
+  if (hottest) return deliver_speech(take_best());
   ++found_.hotter_attempts;
   return {Need::dispatch};
 }
 
-const WhisperSequence::Reading& WhisperSequence::keep_if_best(Reading reading) {
+const Reading& WhisperSequence::keep_if_best(Reading reading) {
   if (found_.best && reading.score <= found_.best->score) return *found_.best;
   return found_.best.emplace(std::move(reading));
 }
 
-WhisperSequence::Reading WhisperSequence::take_best() {
+Reading WhisperSequence::take_best() {
   return std::exchange(found_.best, std::nullopt).value_or(Reading());
-}
-
-Progress WhisperSequence::check_gaps(Reading reading) {
-  if (reading.gaps.empty()) return deliver_speech(std::move(reading));
-  found_.question = Question::are_its_gaps_speech;
-  found_.best = std::move(reading);
-  return encode_afresh(assets_.thin_padding);
-}
-
-Progress WhisperSequence::hear_gap(const Impression& sound) {
-  Reading reading = take_best();
-  if (may_be_speech(sound)) {
-    if (splits_ < most_splits) return halve_piece();
-    const audio::Stretch gap = reading.gaps.back();
-    reading.text.warnings.insert(reading.text.warnings.begin(),
-                                 no_text_warning(seconds_of(piece().start + gap.begin),
-                                                 seconds_of(piece().start + gap.end)));
-  }
-  reading.gaps.pop_back();
-  return check_gaps(std::move(reading));
 }
 
 void WhisperSequence::add_neighbour(const std::string& language) {
@@ -401,25 +295,25 @@ Progress WhisperSequence::halve_piece() {
 }
 
 Progress WhisperSequence::split_piece(std::vector<audio::Piece> parts) {
-  ++splits_;
-  pieces_.pop_front();
-  for (audio::Piece& part : std::views::reverse(parts)) pieces_.push_front(std::move(part));
+  parts_.split(std::move(parts));
   found_ = {};
   return encode_afresh(assets_.thin_padding);
 }
 
 Progress WhisperSequence::deliver_speech(Reading reading) {
   PieceText& text = reading.text;
-  if (reading.evidence.different_words == 0 || (found_.babbled && !is_fluent(reading.evidence))) {
+  if (reading.evidence.different_words == 0 ||
+      (found_.babbled && !outweighs_babble(reading.evidence))) {
     text.words.clear();
     text.warnings = {no_text_warning(text.start, text.end)};
+    reading.gaps.clear();
   }
   if (found_.language_is_in_doubt) {
     text.doubtful_sound = piece();
   } else if (!text.words.empty()) {
     add_neighbour(text.language);
   }
-  return deliver(std::move(text));
+  return deliver(std::move(text), reading.gaps);
 }
 
 Progress WhisperSequence::deliver_nothing() {
@@ -427,16 +321,16 @@ Progress WhisperSequence::deliver_nothing() {
   return deliver({start, start + seconds(), piece().overlaps_next, options_.language});
 }
 
-Progress WhisperSequence::deliver(PieceText text) {
+Progress WhisperSequence::deliver(PieceText text, std::span<const Gap> gaps) {
   text.translated = options_.translate;
-  texts_.push_back(std::move(text));
-  pieces_.pop_front();
+  if (!parts_.gap()) finish_reason_ = attempt_.finish_reason();
+  parts_.finish(std::move(text), gaps);
   found_ = {};
   Progress progress = encode_afresh(assets_.thin_padding);
-  if (!pieces_.empty()) return progress;
+  if (!parts_.are_done()) return progress;
   progress.next = Need::nothing;
-  progress.finish_reason = attempt_.finish_reason();
-  progress.outputs.emplace_back(std::move(texts_));
+  progress.finish_reason = finish_reason_;
+  progress.outputs.emplace_back(std::move(parts_.texts()));
   return progress;
 }
 

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <deque>
-
-#include "speech/whisper/attempt.hpp"
-#include "speech/whisper/guards.hpp"
 #include "speech/whisper/language_scan.hpp"
-#include "speech/whisper/pieces.hpp"
+#include "speech/whisper/parts.hpp"
+#include "speech/whisper/reading.hpp"
 #include "troupe/staged_model.hpp"
 
 namespace troupe::speech {
@@ -36,25 +33,16 @@ class WhisperSequence final : public Sequence {
   Progress conclude(const whisper::AttentionMap& map);
 
  private:
-  /// What is being found out about a piece, in this order. A plain piece skips most of them.
+  /// What is being found out about a part, in this order. Clear speech skips most of them.
   enum class Question {
     first_impression,
     is_it_speech,
     does_its_language_change,
     which_language,
     which_text,
-    are_its_gaps_speech,
   };
 
-  /// An attempt's outcome.
-  struct Reading {
-    PieceText text;
-    Evidence evidence;
-    std::vector<audio::Stretch> gaps;
-    float score = 0;  // Against the other readings for the same question.
-  };
-
-  /// What is known of the piece under way.
+  /// What is known of the part under way.
   struct Findings {
     Question question = Question::first_impression;
     Impression sound;
@@ -70,33 +58,28 @@ class WhisperSequence final : public Sequence {
     std::optional<Reading> echo;  // Like the prompt; right if the text without it is alike.
   };
 
-  const audio::Piece& piece() const { return pieces_.front(); }
+  const audio::Piece& piece() const { return parts_.piece(); }
+  bool is_short_gap() const { return !parts_.gap().value_or(Gap{.is_long = true}).is_long; }
   double seconds() const { return audio::seconds_of(std::ssize(piece().samples)); }
-  /// The piece, or the gap in it that is being checked.
-  std::span<const float> samples() const;
   bool is_prompted() const;
   Attempt::Settings next_settings() const;
-  Reading read(const whisper::AttentionMap& map) const;
 
   void choose_languages(const LanguageOdds& odds);
   /// Goes on to the next question, now that the piece is known to be speech.
   void accept_as_speech();
-  Progress hear_excerpt(const LanguageOdds& odds);
-  Progress hear_gap(const Impression& sound);
+  Progress hear_excerpt(const LanguageOdds& odds, float no_speech_prob);
   Progress compare_languages(Reading reading);
   Progress follow_verdict(Reading reading);
   Progress retry_hotter(Reading reading);
   const Reading& keep_if_best(Reading reading);
   Reading take_best();
-  /// Delivers a reading, once its gaps are known to hold no speech.
-  Progress check_gaps(Reading reading);
   void add_neighbour(const std::string& language);
 
   Progress halve_piece();
   Progress split_piece(std::vector<audio::Piece> parts);
   Progress deliver_speech(Reading reading);
   Progress deliver_nothing();
-  Progress deliver(PieceText text);
+  Progress deliver(PieceText text, std::span<const Gap> gaps = {});
   Progress encode_afresh(bool thin);
 
   const WhisperAssets& assets_;
@@ -104,13 +87,11 @@ class WhisperSequence final : public Sequence {
   bool is_draft_;
   std::vector<std::string> neighbours_;
   std::vector<std::int32_t> prompt_;
-  std::deque<audio::Piece> pieces_;  // The one under way, and the parts still to do.
-  PieceTexts texts_;                 // Of the parts that are done.
-  int splits_ = 0;
+  Parts parts_;
+  std::string_view finish_reason_;  // Of the last part that was no gap.
 
   bool thin_;
-  std::vector<audio::Stretch> pauses_;
-  std::vector<audio::Stretch> steady_;
+  Quiet quiet_;
   int position_limit_ = 0;
   whisper::Encoding encoding_;
   compute::Pages text_pages_;

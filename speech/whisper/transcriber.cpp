@@ -20,11 +20,12 @@ double whole_milliseconds(double seconds) { return std::round(seconds * 1000) / 
 
 class Transcriber final : public Segmenter {
  public:
-  explicit Transcriber(Transcription transcription)
+  Transcriber(Transcription transcription, std::shared_ptr<ChineseWriter> chinese)
       : source_(transcription.audio),
         cutter_(transcription.audio,
                 transcription.options.guards ? Silences::leave_out : Silences::keep),
-        options_(std::move(transcription.options)) {}
+        options_(std::move(transcription.options)),
+        chinese_(std::move(chinese)) {}
 
   Cut cut() override {
     if (auto piece = neighbours_.has_repeat() ? std::nullopt : cutter_.next()) {
@@ -89,7 +90,7 @@ class Transcriber final : public Segmenter {
                     {}};
     for (PieceText& text : texts) {
       part.translated = part.translated || text.translated;
-      text.write_chinese(chinese_, options_.chinese_script);
+      text.write_chinese(*chinese_, options_.chinese_script);
       for (std::string& warning : text.warnings) {
         if (warnings_.size() < most_warnings) {
           warnings_.push_back(std::move(warning));
@@ -112,24 +113,25 @@ class Transcriber final : public Segmenter {
 
   void add_segments(PieceText& text, Transcript& part) {
     bool starts_segment = true;
-    for (auto& [word, tokens] : text.words) {
+    for (auto& [word, tokens, language] : text.words) {
       word.start = std::max(whole_milliseconds(word.start), last_end_);
       word.end = std::max(whole_milliseconds(word.end), word.start);
-      if (starts_segment || word.start - last_end_ >= gap_between_segments) {
+      if (starts_segment || word.start - last_end_ >= gap_between_segments ||
+          language != part.segments.back().language) {
         part.segments.push_back({.start = word.start,
                                  .piece_start = text.start,
                                  .temperature = text.temperature,
                                  .avg_logprob = text.avg_logprob,
                                  .compression_ratio = text.compression_ratio,
                                  .no_speech_prob = text.no_speech_prob,
-                                 .language = text.language});
+                                 .language = language});
       }
       starts_segment = ends_sentence(word.text);
       TranscriptSegment& segment = part.segments.back();
       segment.text += word.text;
       segment.end = last_end_ = word.end;
       segment.tokens.insert(segment.tokens.end(), tokens.begin(), tokens.end());
-      spoken_.add(text.language, word.end - word.start);
+      spoken_.add(language, word.end - word.start);
       part.language = spoken_.leader();
       segment.words.push_back(std::move(word));
     }
@@ -138,11 +140,11 @@ class Transcriber final : public Segmenter {
   std::shared_ptr<AudioSource> source_;
   audio::Cutter cutter_;
   TranscriptionOptions options_;
+  std::shared_ptr<ChineseWriter> chinese_;
   Neighbours neighbours_;
   std::deque<bool> is_repeat_;  // For each segment that is cut and not yet joined.
   bool has_cut_piece_ = false;
   bool is_one_piece_ = false;  // Then it has no neighbours, and need not queue for a last cut.
-  ChineseWriter chinese_;
   LanguageTally spoken_;
   std::vector<std::string> warnings_;
   std::size_t untold_warnings_ = 0;
@@ -152,10 +154,11 @@ class Transcriber final : public Segmenter {
 
 }  // namespace
 
-std::unique_ptr<Segmenter> make_transcriber(Transcription transcription) {
+std::unique_ptr<Segmenter> make_transcriber(Transcription transcription,
+                                            std::shared_ptr<ChineseWriter> chinese) {
   if (!transcription.audio) throw Error(ErrorCode::invalid_input, "the transcription has no audio");
   transcription.options = checked(std::move(transcription.options));
-  return std::make_unique<Transcriber>(std::move(transcription));
+  return std::make_unique<Transcriber>(std::move(transcription), std::move(chinese));
 }
 
 }  // namespace speech

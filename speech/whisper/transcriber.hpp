@@ -2,13 +2,16 @@
 
 #include <memory>
 
+#include "speech/text/chinese_script.hpp"
 #include "troupe/adapter.hpp"
 #include "troupe/transcription.hpp"
 
 namespace troupe::speech {
 
 /// Cuts one recording into `PieceTask`s, and joins their `PieceText`s into `Transcript` parts.
-/// Throws an `Error` if the options are wrong.
-std::unique_ptr<Segmenter> make_transcriber(Transcription transcription);
+/// Throws an `Error` if the options are wrong. The channels of one recording share `chinese`.
+std::unique_ptr<Segmenter> make_transcriber(
+    Transcription transcription,
+    std::shared_ptr<ChineseWriter> chinese = std::make_shared<ChineseWriter>());
 
 }  // namespace troupe::speech

@@ -19,7 +19,7 @@ namespace speech {
 
 TROUPE_FIELDS(PieceTask, piece, options, is_draft, neighbours)
 TROUPE_FIELDS(StreamTask, stream, start, samples, known_tokens, is_last, options, caller)
-TROUPE_FIELDS(DecodedWord, word, tokens)
+TROUPE_FIELDS(DecodedWord, word, tokens, language)
 TROUPE_FIELDS(PieceText, start, end, overlaps_next, language, words, temperature, avg_logprob,
               compression_ratio, no_speech_prob, translated, doubtful_sound, warnings)
 

@@ -13,8 +13,6 @@
 namespace troupe::speech {
 namespace {
 
-constexpr int least_gap = audio::samples_in(2);
-
 /// Seconds that a word is unlikely to exceed. A number can take half a second for each digit.
 double likely_length(const Word& word) {
   const auto digits = std::ranges::count_if(word.text, [](char c) { return c >= '0' && c <= '9'; });
@@ -68,7 +66,8 @@ std::vector<DecodedWord> group_words(std::span<const TimedToken> tokens,
       current.word.probability += std::exp(token.logprob);
     }
   }
-  for (auto& [word, own] : words) word.probability /= static_cast<float>(own.size());
+  for (DecodedWord& decoded : words)
+    decoded.word.probability /= static_cast<float>(decoded.tokens.size());
   if (!words.empty()) space_first_word(words.front().word.text);
   return words;
 }
@@ -99,22 +98,6 @@ void trim_pauses(std::span<DecodedWord> words, std::span<const audio::Stretch> p
     }
   }
   if (words.size() > 1) move_up_if_stranded(words[0].word, words[1].word, pauses);
-}
-
-std::vector<audio::Stretch> unexplained_gaps(std::span<const DecodedWord> words,
-                                             std::span<const audio::Stretch> pauses, int length) {
-  std::vector<audio::Stretch> gaps;
-  for (std::size_t next = 0; next <= words.size(); ++next) {
-    const audio::Stretch gap{
-        next > 0 ? audio::samples_in(words[next - 1].word.end) : 0,
-        next < words.size() ? std::min(length, audio::samples_in(words[next].word.start)) : length};
-    int sound = gap.length();
-    for (const audio::Stretch pause : pauses) {
-      sound -= std::max(0, std::min(gap.end, pause.end) - std::max(gap.begin, pause.begin));
-    }
-    if (sound >= least_gap) gaps.push_back(gap);
-  }
-  return gaps;
 }
 
 std::string bare_word(std::string_view text) {

@@ -13,6 +13,7 @@ namespace troupe::speech {
 struct DecodedWord {
   Word word;
   std::vector<Token> tokens;
+  std::string language;
 };
 
 struct TimedToken {
@@ -29,10 +30,6 @@ std::vector<DecodedWord> group_words(std::span<const TimedToken> tokens,
 
 /// Alignment gives every moment to some word. This takes the pauses out again.
 void trim_pauses(std::span<DecodedWord> words, std::span<const audio::Stretch> pauses);
-
-/// The stretches of a piece of `length` samples that have no word, but seconds of sound.
-std::vector<audio::Stretch> unexplained_gaps(std::span<const DecodedWord> words,
-                                             std::span<const audio::Stretch> pauses, int length);
 
 /// A word's letters and digits, in lower case: what two hearings of it have in common.
 std::string bare_word(std::string_view text);

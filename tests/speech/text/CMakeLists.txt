@@ -1,3 +1,3 @@
 troupe_test(text
-  SOURCES languages_test.cpp token_table_test.cpp tokenizer_test.cpp utf8_test.cpp
+  SOURCES chinese_script_test.cpp languages_test.cpp token_table_test.cpp tokenizer_test.cpp utf8_test.cpp
   LINKS Troupe::hub Troupe::text)

@@ -13,17 +13,23 @@ std::vector<std::int32_t> repeated(int period, int times) {
   return tokens;
 }
 
-/// The verdict on a good decode of ten seconds, once `change` has been made to its evidence.
+/// A good decode of ten seconds, once `change` has been made to its evidence.
 template <class Change>
-bool gets(Verdict verdict, Change change) {
-  Evidence evidence{.seconds = 10,
+Evidence good_but(Change change) {
+  Evidence evidence{.sound = {.language_prob = 0.99F},
+                    .seconds = 10,
                     .thinned = true,
-                    .language_prob = 0.99F,
                     .avg_logprob = -0.2F,
                     .compression_ratio = 1.4F,
-                    .has_words = true};
+                    .words = 20,
+                    .different_words = 18};
   change(evidence);
-  return judge(evidence) == verdict;
+  return evidence;
+}
+
+template <class Change>
+bool gets(Verdict verdict, Change change) {
+  return judge(good_but(change)) == verdict;
 }
 
 BOOST_AUTO_TEST_CASE(a_loop_is_four_repeats_and_32_tokens) {
@@ -51,9 +57,10 @@ BOOST_AUTO_TEST_CASE(a_doubtful_decode_gets_the_full_window_before_more_heat) {
 
 BOOST_AUTO_TEST_CASE(dense_or_skipped_speech_is_not_accepted_as_it_is) {
   BOOST_TEST(gets(Verdict::retry_in_halves, [](Evidence& e) { e.ran_out_of_tokens = true; }));
-  BOOST_TEST(gets(Verdict::accept_if_gaps_hold_no_speech, [](Evidence& e) { e.has_gap = true; }));
-  BOOST_TEST(sounds_like_speech({.no_speech_prob = 0.7F, .language_prob = 0.98F}));
-  BOOST_TEST(!sounds_like_speech({.no_speech_prob = 0.1F, .language_prob = 0.3F}));
+  BOOST_TEST(gets(Verdict::retry_in_halves, [](Evidence& e) { e.has_gap = e.looped = true; }));
+  BOOST_TEST(!is_flawless(good_but([](Evidence& e) { e.has_gap = true; })));
+  BOOST_TEST(may_be_speech({.no_speech_prob = 0.7F, .language_prob = 0.98F}));
+  BOOST_TEST(!may_be_speech({.no_speech_prob = 0.1F, .language_prob = 0.3F}));
 }
 
 BOOST_AUTO_TEST_CASE(an_echo_of_the_prompt_is_checked_without_it) {
@@ -65,18 +72,34 @@ BOOST_AUTO_TEST_CASE(an_echo_of_the_prompt_is_checked_without_it) {
   BOOST_TEST(!are_alike("meetingnumber481began", "hasneverbeensurpassed"));
 }
 
-BOOST_AUTO_TEST_CASE(no_speech_needs_two_signs) {
-  BOOST_TEST(gets(Verdict::accept, [](Evidence& e) { e.no_speech_prob = 0.9F; }));
-  BOOST_TEST(gets(Verdict::accept, [](Evidence& e) { e.language_prob = 0.3F; }));
-  BOOST_TEST(gets(Verdict::no_speech, [](Evidence& e) {
-    e.no_speech_prob = 0.9F;
-    e.language_prob = 0.3F;
-  }));
-  BOOST_TEST(gets(Verdict::no_speech, [](Evidence& e) {
-    e.no_speech_prob = 0.9F;
-    e.language_prob.reset();
+BOOST_AUTO_TEST_CASE(any_of_three_signs_shows_speech) {
+  BOOST_TEST(has_plain_language({.no_speech_prob = 0.9F, .language_prob = 0.95F}));
+  BOOST_TEST(!has_plain_language({.language_prob = 0.8F}));
+  BOOST_TEST(!has_plain_language({}));
+
+  BOOST_TEST(expects_words({.no_speech_prob = 0.7F}, 0.95F));
+  BOOST_TEST(expects_words({.no_speech_prob = 0.1F}, 0.6F));
+  BOOST_TEST(!expects_words({.no_speech_prob = 0.5F}, 0.6F));
+
+  BOOST_TEST(is_fluent(good_but([](Evidence&) {})));
+  BOOST_TEST(!is_fluent(good_but([](Evidence& e) { e.different_words = 2; })));
+  BOOST_TEST(!is_fluent(good_but([](Evidence& e) { e.avg_logprob = -0.9F; })));
+  BOOST_TEST(!is_fluent(good_but([](Evidence& e) { e.looped = true; })));
+}
+
+BOOST_AUTO_TEST_CASE(repetition_is_babble_only_where_no_language_is_likely) {
+  Evidence barks = good_but([](Evidence& e) { e.different_words = 1; });
+  BOOST_TEST(!is_babble(barks));
+  barks.sound.language_prob = 0.3F;
+  BOOST_TEST(is_babble(barks));
+  BOOST_TEST(!outweighs_babble(barks));
+
+  const Evidence mumbled = good_but([](Evidence& e) {
+    e.sound.language_prob = 0.3F;
     e.avg_logprob = -1.5F;
-  }));
+  });
+  BOOST_TEST(!is_babble(mumbled));
+  BOOST_TEST(outweighs_babble(mumbled));
 }
 
 }  // namespace

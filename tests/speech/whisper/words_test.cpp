@@ -55,7 +55,7 @@ BOOST_AUTO_TEST_CASE(any_tokens_give_valid_words_that_keep_every_token) {
     // The first 256 are single bytes.
     for (int& id : ids) id = static_cast<int>(random() % (random() % 2 == 0 ? 256 : 50257));
     std::vector<int> kept;
-    for (const auto& [word, tokens] : words_from(ids)) {
+    for (const auto& [word, tokens, language] : words_from(ids)) {
       BOOST_TEST_REQUIRE(valid_utf8(word.text) == word.text);
       std::ranges::transform(tokens, std::back_inserter(kept), &Token::id);
     }
@@ -63,7 +63,7 @@ BOOST_AUTO_TEST_CASE(any_tokens_give_valid_words_that_keep_every_token) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(pauses_are_taken_out_of_words_and_other_sound_becomes_a_gap) {
+BOOST_AUTO_TEST_CASE(pauses_are_taken_out_of_words) {
   std::vector<DecodedWord> words{{{" One", 0, 2}, {}},
                                  {{" two.", 2, 5}, {}},
                                  {{" Three", 5, 12}, {}},
@@ -71,11 +71,8 @@ BOOST_AUTO_TEST_CASE(pauses_are_taken_out_of_words_and_other_sound_becomes_a_gap
   const std::vector<audio::Stretch> pauses{{0, samples_in(1.5)}, {samples_in(2.5), samples_in(5)}};
   trim_pauses(words, pauses);
   std::vector<double> times;
-  for (const auto& [word, tokens] : words) times.insert(times.end(), {word.start, word.end});
+  for (const DecodedWord& each : words) times.insert(times.end(), {each.word.start, each.word.end});
   BOOST_TEST(times == (std::vector<double>{1.5, 2, 2, 2.5, 11, 12, 12, 15}));
-  const auto gaps = unexplained_gaps(words, pauses, samples_in(16));
-  BOOST_TEST_REQUIRE(gaps.size() == 1);
-  BOOST_TEST(gaps[0].end == samples_in(11));
 }
 
 BOOST_AUTO_TEST_CASE(a_first_word_stranded_in_music_joins_its_sentence) {
