@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <utility>
 
 #include "speech/text/word_breaks.hpp"
 
@@ -85,6 +86,32 @@ std::vector<Gap> open_gaps(std::span<DecodedWord> words, std::span<const audio::
     for (std::size_t i = next; i < words.size() && words[i].word.start < paced[next].start; ++i)
       words[i].word = paced[i];
   }
+  return gaps;
+}
+
+std::vector<Gap> misheard_gaps(std::span<const DecodedWord> words, double start, int length) {
+  constexpr float unsure_logprob = -0.7F;
+  const auto sample_at = [&](double time) {
+    return std::clamp(audio::samples_in(time - start), 0, length);
+  };
+  std::vector<Gap> gaps;
+  int begin = 0;
+  float surplus = 0;  // Of the sentence's log-probabilities over `unsure_logprob`.
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    for (const Token& token : words[i].tokens) surplus += token.logprob - unsure_logprob;
+    const bool is_last = i + 1 == words.size();
+    if (!is_last && !ends_sentence(words[i].word.text)) continue;
+    const int end = is_last ? length : sample_at((words[i].word.end + words[i + 1].word.start) / 2);
+    if (std::exchange(surplus, 0) < 0) {
+      if (gaps.empty() || gaps.back().stretch.end != begin)
+        gaps.push_back({.stretch = {begin}, .is_long = true, .is_misheard = true});
+      gaps.back().stretch.end = end;
+    }
+    begin = end;
+  }
+  std::erase_if(gaps, [&](const Gap& gap) {
+    return gap.stretch.length() < long_gap || gap.stretch.length() == length;
+  });
   return gaps;
 }
 

@@ -97,40 +97,36 @@ bool is_worth_a_trial(const LanguageCandidate& language, float best_score) {
          trial_score(language, good_logprob) > best_score;
 }
 
-bool may_change_language(std::span<const LanguageCandidate> ranking, double seconds) {
+bool may_change_language(std::span<const LanguageCandidate> ranking, double seconds,
+                         bool changes_nearby) {
   // A few seconds of another language leave only a trace in the odds for the whole.
   constexpr float trace = 0.002F;
-  return seconds >= 2 * short_seconds && ranking.size() > 1 && ranking[1].probability >= trace;
+  return seconds >= 2 * short_seconds && ranking.size() > 1 &&
+         (changes_nearby || ranking[1].probability >= trace);
 }
 
-std::optional<LanguageChange> find_language_change(
-    std::span<const std::vector<LanguageCandidate>> parts) {
-  // One part alone cannot reach this, however sure the model is of it.
-  constexpr float least_evidence = 0.6F;
+std::optional<PartRun> find_other_language(std::span<const std::vector<LanguageCandidate>> parts,
+                                           const std::string& main) {
+  constexpr float least_evidence = 0.5F;
   const auto count = static_cast<int>(parts.size());
-  std::map<std::string, float> evidence;
+  Run run;
   for (const auto& part : parts) {
-    const std::string& code = part.front().code;
-    evidence[code] =
-        best_run(count, [&](int i) { return probability_in(parts[i], code) - 0.5F; }).sum;
+    const std::string& other = part.front().code;
+    // The model says English wherever it hears little.
+    const float margin = other == "en" ? 0.35F : 0.05F;
+    run = std::ranges::max(run,
+                           best_run(count,
+                                    [&](int i) {
+                                      return probability_in(parts[i], other) -
+                                             probability_in(parts[i], main) - margin;
+                                    }),
+                           {}, &Run::sum);
   }
-  std::vector<std::pair<std::string, float>> found(evidence.begin(), evidence.end());
-  std::ranges::stable_sort(found, std::greater(), &std::pair<std::string, float>::second);
-  if (found.size() < 2 || found[1].second < least_evidence) return std::nullopt;
-
-  const std::string& outside = found[0].first;
-  const std::string& inside = found[1].first;
-  const auto lead = [&](int i) {
-    return probability_in(parts[i], inside) - probability_in(parts[i], outside);
-  };
-  Run run = best_run(count, lead);
+  if (run.sum < least_evidence) return std::nullopt;
   // Before and after it may be only a pause, which is not worth a cut.
-  const auto is_outside = [&](int first, int end) {
-    return best_run(end - first, [&](int i) { return -lead(first + i); }).sum >= least_evidence;
-  };
-  if (!is_outside(0, run.first)) run.first = 0;
-  if (!is_outside(run.end, count)) run.end = count;
-  return LanguageChange{run.first, run.end, inside, outside};
+  const auto holds_main = [&](const auto& part) { return probability_in(part, main) >= 0.4F; };
+  return PartRun{std::ranges::any_of(parts.first(run.first), holds_main) ? run.first : 0,
+                 std::ranges::any_of(parts.subspan(run.end), holds_main) ? run.end : count};
 }
 
 }  // namespace troupe::speech

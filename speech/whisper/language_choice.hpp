@@ -38,18 +38,18 @@ float trial_score(const LanguageCandidate& language, float avg_logprob);
 bool is_worth_a_trial(const LanguageCandidate& language, float best_score);
 
 /// Whether a piece may hold a second language, so that its parts should be probed one by one.
-bool may_change_language(std::span<const LanguageCandidate> ranking, double seconds);
+bool may_change_language(std::span<const LanguageCandidate> ranking, double seconds,
+                         bool changes_nearby);
 
-/// The parts from `first` up to `end` are in `inside`, and the others in `outside`.
-struct LanguageChange {
+/// The parts from `first` up to `end`.
+struct PartRun {
   int first = 0;
   int end = 0;
-  std::string inside;
-  std::string outside;
 };
 
-/// From a ranking for each part of a piece, in order.
-std::optional<LanguageChange> find_language_change(
-    std::span<const std::vector<LanguageCandidate>> parts);
+/// Where another language than `main` seems to be spoken, from a ranking for each part of a piece.
+/// A false alarm costs only time, since what is cut out is then heard on its own.
+std::optional<PartRun> find_other_language(std::span<const std::vector<LanguageCandidate>> parts,
+                                           const std::string& main);
 
 }  // namespace troupe::speech

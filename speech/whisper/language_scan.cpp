@@ -40,23 +40,23 @@ audio::Stretch LanguageScan::edge_before(int excerpt) const {
   return {centre_of(before) - page_samples / 2, centre_of(after) + page_samples / 2};
 }
 
-std::optional<LanguageScan::Parting> LanguageScan::part(const audio::Piece& piece) const {
-  const auto change = find_language_change(rankings_);
-  if (!change) return std::nullopt;
-  Parting parting{{piece}, {change->inside, change->outside}};
+std::vector<audio::Piece> LanguageScan::cut(const audio::Piece& piece,
+                                            const std::string& main) const {
+  const auto change = find_other_language(rankings_, main);
+  std::vector parts{piece};
+  if (!change) return parts;
   // The later cut comes first, so that both are measured from the piece's start.
   for (const int excerpt : {change->end, change->first}) {
     if (excerpt == 0 || excerpt == std::ssize(rankings_)) continue;
-    const auto length = static_cast<int>(parting.parts.front().samples.size());
+    const auto length = static_cast<int>(parts.front().samples.size());
     const audio::Stretch edge = edge_before(excerpt);
     const audio::Stretch range{edge.begin, std::min(edge.end, length - shortest_part)};
     if (range.length() <= 0) continue;
-    auto [before, after] = audio::cut_apart(parting.parts.front(), range);
-    parting.parts.front() = std::move(after);
-    parting.parts.insert(parting.parts.begin(), std::move(before));
+    auto [before, after] = audio::cut_apart(parts.front(), range);
+    parts.front() = std::move(after);
+    parts.insert(parts.begin(), std::move(before));
   }
-  if (parting.parts.size() == 1) return std::nullopt;
-  return parting;
+  return parts;
 }
 
 }  // namespace troupe::speech

@@ -18,12 +18,9 @@ class LanguageScan {
   /// Takes the ranking for that excerpt. Returns whether there is another.
   bool hear(std::vector<LanguageCandidate> ranking, float no_speech_prob);
 
-  struct Parting {
-    std::vector<audio::Piece> parts;
-    std::vector<std::string> languages;
-  };
-  /// After the last excerpt: the piece, cut where its language changes, if it does.
-  std::optional<Parting> part(const audio::Piece& piece) const;
+  /// After the last excerpt: the piece, cut where its `main` language gives way to another or comes
+  /// back. That is one part if it never does.
+  std::vector<audio::Piece> cut(const audio::Piece& piece, const std::string& main) const;
 
  private:
   /// Where the language may change, if it is between this excerpt and the one before.

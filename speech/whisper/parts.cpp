@@ -35,12 +35,19 @@ void Parts::finish(PieceText text, std::span<const Gap> gaps) {
       const auto samples = done.piece.samples.begin();
       waiting_.insert(waiting_.begin() + queued++,
                       {{start + begin, {samples + begin, samples + end}}, found});
-    } else if (found.is_long) {
+    } else if (found.is_long && !found.is_misheard) {
       text.warnings.push_back(
           no_text_warning(audio::seconds_of(start + begin), audio::seconds_of(start + end)));
     }
   }
   if (!done.gap) return texts_.push_back(std::move(text));
+  if (done.gap->is_misheard) {
+    if (text.words.empty() || text.language == texts_.back().language) return;
+    std::erase_if(texts_.back().words, [&](const DecodedWord& decoded) {
+      const double middle = (decoded.word.start + decoded.word.end) / 2;
+      return decoded.language != text.language && middle >= text.start && middle <= text.end;
+    });
+  }
   fill_gap(texts_.back().words, std::move(text.words), done.gap->least_words);
   std::ranges::move(text.warnings, std::back_inserter(texts_.back().warnings));
 }

@@ -133,6 +133,11 @@ Progress WhisperSequence::hear_probe(const compute::Choice& choice, const Langua
     found_.sound = impression_of(choice, odds);
     if (parts_.gap() && !may_be_speech(found_.sound)) return deliver_nothing();
     choose_languages(odds);
+    if (parts_.gap().value_or(Gap()).is_misheard &&
+        (!has_plain_language(found_.sound) ||
+         found_.languages.front().code == parts_.texts().back().language)) {
+      return deliver_nothing();
+    }
     // What a draft says cannot be taken back, and it gets no second language.
     if (is_draft_ && options_.guards && found_.languages.front().probability < 0.9F)
       return deliver_nothing();
@@ -163,7 +168,8 @@ void WhisperSequence::choose_languages(const LanguageOdds& odds) {
     found_.languages = {{parts_.texts().back().language, 1}};
     return;
   }
-  found_.may_change_language = may_change_language(alone, seconds());
+  if (may_change_language(alone, seconds(), changes_language_))
+    found_.main_language = alone.front().code;
   if (found_.language_is_in_doubt) context.neighbours = neighbours_;
   found_.languages = rank_languages(odds, context);
   found_.languages.resize(found_.language_is_in_doubt ? std::min(alone.size(), most_languages_tried)
@@ -172,7 +178,7 @@ void WhisperSequence::choose_languages(const LanguageOdds& odds) {
 
 void WhisperSequence::accept_as_speech() {
   found_.question = Question::which_language;
-  if (!found_.may_change_language || is_draft_ || !parts_.may_split()) return;
+  if (found_.main_language.empty() || is_draft_ || !parts_.may_split()) return;
   found_.question = Question::does_its_language_change;
   scan_.emplace(encoding_);
 }
@@ -180,12 +186,12 @@ void WhisperSequence::accept_as_speech() {
 Progress WhisperSequence::hear_excerpt(const LanguageOdds& odds, float no_speech_prob) {
   if (scan_->hear(rank_languages(odds, {.allowed = options_.candidate_languages}), no_speech_prob))
     return {Need::dispatch};
-  auto parting = scan_->part(piece());
+  auto parts = scan_->cut(piece(), found_.main_language);
   scan_.reset();
   found_.question = Question::which_language;
-  if (!parting) return {Need::dispatch};
-  for (const std::string& language : parting->languages) add_neighbour(language);
-  return split_piece(std::move(parting->parts));
+  if (parts.size() == 1) return {Need::dispatch};
+  changes_language_ = true;
+  return split_piece(std::move(parts));
 }
 
 Progress WhisperSequence::hear_step(const compute::Choice& choice) {
@@ -288,13 +294,13 @@ void WhisperSequence::add_neighbour(const std::string& language) {
 }
 
 Progress WhisperSequence::halve_piece() {
-  if (!found_.languages.empty() && !found_.language_is_in_doubt)
-    add_neighbour(found_.languages.front().code);
   auto [first, second] = audio::halve(piece());
   return split_piece({std::move(first), std::move(second)});
 }
 
 Progress WhisperSequence::split_piece(std::vector<audio::Piece> parts) {
+  if (!found_.languages.empty() && !found_.language_is_in_doubt)
+    add_neighbour(found_.languages.front().code);
   parts_.split(std::move(parts));
   found_ = {};
   return encode_afresh(assets_.thin_padding);
@@ -307,6 +313,12 @@ Progress WhisperSequence::deliver_speech(Reading reading) {
     text.words.clear();
     text.warnings = {no_text_warning(text.start, text.end)};
     reading.gaps.clear();
+  } else if (!found_.main_language.empty() && !parts_.gap()) {
+    // The scan misses a language that the rest of the piece drowns out. These go first, since they
+    // replace words.
+    const auto misheard =
+        misheard_gaps(text.words, text.start, static_cast<int>(piece().samples.size()));
+    reading.gaps.insert(reading.gaps.begin(), misheard.begin(), misheard.end());
   }
   if (found_.language_is_in_doubt) {
     text.doubtful_sound = piece();

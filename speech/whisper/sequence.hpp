@@ -50,7 +50,7 @@ class WhisperSequence final : public Sequence {
     std::vector<LanguageCandidate> languages;  // To try, or at last only the one that won.
     std::size_t languages_tried = 0;
     bool language_is_in_doubt = false;
-    bool may_change_language = false;
+    std::string main_language;  // Empty unless there may be another too.
     bool babbled = false;
     bool prompt_dropped = false;
     int hotter_attempts = 0;
@@ -88,6 +88,7 @@ class WhisperSequence final : public Sequence {
   std::vector<std::string> neighbours_;
   std::vector<std::int32_t> prompt_;
   Parts parts_;
+  bool changes_language_ = false;
   std::string_view finish_reason_;  // Of the last part that was no gap.
 
   bool thin_;

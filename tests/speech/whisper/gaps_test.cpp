@@ -57,6 +57,19 @@ BOOST_AUTO_TEST_CASE(a_dictated_number_is_not_heard_twice) {
   BOOST_TEST(filled_with({" Two,", " three."}, gaps[0].least_words) == " It is late. We must go.");
 }
 
+BOOST_AUTO_TEST_CASE(unlikely_sentences_side_by_side_are_heard_again_as_one) {
+  const auto sentence = [](double start, float logprob) {
+    return DecodedWord{{" Word.", start, start + 2}, {{.logprob = logprob}}};
+  };
+  const Words words{sentence(10, -0.1F), sentence(12, -1.5F), sentence(14, -1),
+                    sentence(17, -0.2F)};
+  const auto gaps = misheard_gaps(words, 10, samples_in(9));
+  BOOST_TEST_REQUIRE(gaps.size() == 1);
+  BOOST_TEST(gaps[0].stretch.begin == samples_in(2));
+  BOOST_TEST(gaps[0].stretch.end == samples_in(6.5));
+  BOOST_TEST(misheard_gaps(std::span(words).subspan(1, 2), 12, samples_in(4)).empty());
+}
+
 BOOST_AUTO_TEST_CASE(a_gap_adds_only_words_that_are_new) {
   BOOST_TEST(filled_with({" Is", " that", " so?"}) == " It is late. Is that so? We must go.");
   BOOST_TEST(filled_with({" Late.", " Oh", " no!", " We"}) == " It is late. Oh no! We must go.");

@@ -17,9 +17,9 @@ std::string change_in(std::string_view letters) {
         {'e', {"en", 0.98F}}, {'d', {"de", 0.98F}}, {'f', {"fr", 0.98F}}, {'?', {"ja", 0.3F}}};
     parts.push_back({heard.at(letter)});
   }
-  const auto change = find_language_change(parts);
+  const auto change = find_other_language(parts, "en");
   if (!change) return "none";
-  return change->inside + ' ' + std::to_string(change->first) + '-' + std::to_string(change->end);
+  return std::to_string(change->first) + '-' + std::to_string(change->end);
 }
 
 BOOST_AUTO_TEST_CASE(a_rare_language_needs_strong_evidence_or_a_place_in_the_list) {
@@ -48,13 +48,12 @@ BOOST_AUTO_TEST_CASE(a_second_language_is_tried_only_if_its_text_could_win) {
   BOOST_TEST(trial_score(second, -0.3F) > trial_score(first, -1.2F));
 }
 
-BOOST_AUTO_TEST_CASE(a_change_of_language_needs_two_clear_parts) {
+BOOST_AUTO_TEST_CASE(another_language_is_found_with_the_pauses_at_the_edge) {
   BOOST_TEST(change_in("eeeeee") == "none");
-  BOOST_TEST(change_in("eee?deee") == "none");
-  BOOST_TEST(change_in("????") == "none");
-  BOOST_TEST(change_in("eeeddeee") == "de 3-5");
-  BOOST_TEST(change_in("?eedddd") == "en 0-3");
-  BOOST_TEST(change_in("eeeeffdddd?") != "none");
+  BOOST_TEST(change_in("eee?eee") == "none");
+  BOOST_TEST(change_in("eeeddeee") == "3-5");
+  BOOST_TEST(change_in("?ddeeee") == "0-3");
+  BOOST_TEST(change_in("eeeeffeddd?") == "7-11");
 }
 
 }  // namespace

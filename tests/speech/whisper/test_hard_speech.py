@@ -1,11 +1,13 @@
 """What Whisper gets wrong unaided."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from support.recordings import ASTERISK, VOICES
 from support.scoring import word_error_rate, words
 from support.sound import RATE, at_level, load, noise, save
 
@@ -78,25 +80,6 @@ def test_music_alone_before_between_and_under(troupe, sentence, music, tmp_path,
         assert words(result["text"]) == times * words(sentence.text), result["file"]
 
 
-@both_models
-def test_the_language_is_decided_once_and_from_speech(troupe, prompt, music, tmp_path, model):
-    french = load(prompt("vm-intro", "fr").path)
-    english = load(prompt("vm-intro").path)
-    tune = load(music)[: 40 * RATE]
-    late = save(tmp_path / "late.wav", tune, french)
-    mixed = save(tmp_path / "mixed.wav", french, noise(5), english)
-    detected = troupe.transcribe(late, mixed, model=model)
-    assert [result["language"] for result in detected] == ["french", "french"]
-    assert "message" in words(detected[0]["text"])
-    assert detected[1:] == troupe.transcribe("--language", "fr", mixed, model=model)
-
-
-def test_a_short_first_word_does_not_decide_the_language(troupe, prompt, tmp_path):
-    greeting = load(prompt("auth-thankyou").path)
-    path = save(tmp_path / "a.wav", greeting, noise(5), load(prompt("vm-intro", "fr").path))
-    assert troupe.transcribe(path) == troupe.transcribe("--language", "fr", path)
-
-
 @pytest.mark.parametrize("hertz", [[1000], [262, 330, 392], range(150, 1300, 150)], ids=str)
 def test_speech_under_a_louder_tone_chord_or_buzz(troupe, sentence, tmp_path, hertz):
     speech = np.concatenate([noise(3), at_level(load(sentence.path), 0.05), noise(3)])
@@ -113,6 +96,43 @@ def test_a_much_quieter_second_speaker(troupe, sentence, librivox, tmp_path):
     loud, quiet = at_level(load(sentence.path), 0.1), at_level(load(librivox[3].path), 0.002)
     [result] = troupe.transcribe(save(tmp_path / "a.wav", loud, quiet), model=MODELS[1])
     assert word_error_rate(f"{sentence.text} {librivox[3].text}", result["text"]) < 0.25
+
+
+@both_models
+@pytest.mark.parametrize("line", ["conf-kicked", "vm-tooshort"])
+def test_a_faint_telephone_line_between_loud_ones(troupe, librivox, prompt, tmp_path, model, line):
+    faint = at_level(load(prompt(line).path, "highpass=300,lowpass=3400"), 0.1 * 10 ** (-15 / 20))
+    first, last = (at_level(load(librivox[i].path), 0.1) for i in (3, 4))
+    [result] = troupe.transcribe(save(tmp_path / "a.wav", first, faint, last), model=model)
+    assert " ".join(words(result["text"])).count(" ".join(words(prompt(line).text))) == 1
+
+
+@both_models
+@pytest.mark.parametrize("flags", [[], ["-l", "de"], ["--prompt", "Hello."]], ids=str)
+def test_beeps_and_monkeys_give_no_text_whatever_is_asked(troupe, model, flags):
+    sounds = ASTERISK / "sounds" / VOICES["en"]
+    paths = [sounds / f"{name}.wav" for name in ("beep", "ascending-2tone", "tt-monkeys")]
+    assert [result["text"] for result in troupe.transcribe(*flags, *paths, model=model)] == [""] * 3
+
+
+def test_speech_that_gives_no_text_is_reported_with_its_times(troupe, sentence, tmp_path):
+    """A model that may write nothing but a full stop hears the speech and finds no word for it."""
+    tiny = Path(troupe.run("pull", MODELS[0]).stdout.strip())
+    for name in "config.json", "tokenizer.json", "model.safetensors":
+        (tmp_path / name).symlink_to(tiny / name)
+    settings = json.loads((tiny / "generation_config.json").read_text())
+    full_stop, end = 13, 50257
+    settings["suppress_tokens"] = [token for token in range(end) if token != full_stop]
+    (tmp_path / "generation_config.json").write_text(json.dumps(settings))
+    path = save(tmp_path / "a.wav", noise(10), load(sentence.path), noise(1))
+
+    [result] = troupe.transcribe(path, model=tmp_path)
+    [done] = [e for e in troupe.transcribe("--live", path, model=tmp_path) if e["event"] == "done"]
+    assert result["text"] == ""
+    for [warning] in result["warnings"], done["warnings"]:
+        times = re.fullmatch(r"the sound from (.*) s to (.*) s seems to be speech, but .*", warning)
+        assert 9 < float(times[1]) < 10.5
+        assert 12.5 < float(times[2]) < 14.5
 
 
 def copy_with_fewer_positions(model, folder, positions):
