@@ -22,7 +22,7 @@ def read(tmp_path):
 
 def test_windows_file_with_columns_in_another_order(read, tmp_path):
     content = '\ufeffText\tLanguage\tFile\r\n\r\n"Ça va\tFR\ta.wav\t\r\n\t\t\r\n'.encode()
-    assert read(content) == [Recording("a.wav", tmp_path / "a.wav", "fr", '"Ça va')]
+    assert read(content) == [Recording("a.wav", tmp_path / "a.wav", "fr", '"Ça va', tmp_path.name)]
 
 
 @pytest.mark.parametrize(
