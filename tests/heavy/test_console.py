@@ -135,7 +135,7 @@ def test_more_files_than_connections_each_get_their_text(page, librivox, cards):
     clips = librivox + cards[:2]
     finished = [until_done(card) for card in pick(page, *(clip.path for clip in clips))]
     heard = " ".join(map(text_of, finished))
-    assert word_error_rate(" ".join(clip.text for clip in clips), heard) < 0.35
+    assert word_error_rate(" ".join(clip.text for clip in clips), heard) < 0.15
     assert all(text_of(card) for card in finished)
 
 
@@ -145,7 +145,7 @@ def test_a_dropped_file_is_transcribed(page, speech):
     for step in ("dragEnter", "dragOver", "drop"):
         devtools.send("Input.dispatchDragEvent", {"type": step, "x": 200, "y": 200, "data": data})
     card = until_done(page.get_by_role("article", name=speech.path.name))
-    assert word_error_rate(speech.text, text_of(card)) < 0.3
+    assert word_error_rate(speech.text, text_of(card)) < 0.2
 
 
 def test_a_recording_is_transcribed_and_can_be_heard(page, speech):
@@ -153,7 +153,7 @@ def test_a_recording_is_transcribed_and_can_be_heard(page, speech):
     expect(button(page, "Stop")).to_contain_text("0:07")
     button(page, "Stop").click()
     card = until_done(page.get_by_role("article", name="Recording"))
-    assert word_error_rate(speech.text, text_of(card)) < 0.4
+    assert word_error_rate(speech.text, text_of(card)) < 0.2
     expect(button(page, "Record")).to_be_visible()
 
     # A browser's own recording has no index, and must be sought in all the same.
@@ -298,7 +298,7 @@ def test_a_stream_that_fails_keeps_its_text_and_can_be_tried_again(page, speech)
 
     page.unroute_all()
     button(card, "Try again").click()
-    assert word_error_rate(speech.text, text_of(until_done(card))) < 0.3
+    assert word_error_rate(speech.text, text_of(until_done(card))) < 0.2
     expect(card.get_by_role("alert")).to_be_empty()
 
 
@@ -345,7 +345,7 @@ def test_it_works_under_a_path_prefix(tab, server, speech):
 
     tab.route("**/prefix/**", without_prefix)
     tab.goto(f"{server.url}/prefix/")
-    assert word_error_rate(speech.text, text_of(transcribe(tab, speech.path))) < 0.3
+    assert word_error_rate(speech.text, text_of(transcribe(tab, speech.path))) < 0.2
     expect(condition(tab)).to_have_text("Ready")
 
 

@@ -117,18 +117,16 @@ def test_fetch_content_and_add_subdirectory_with_no_speech_dependency(tmp_path):
         assert run(folder / "host") == SHOUTED
 
 
-def test_phone_call(package, troupe, librivox, tmp_path):
+def test_phone_call(package, troupe, prompt, tmp_path):
     def converted(*options, content=None) -> bytes:
         command = ["ffmpeg", "-v", "error", *options, "-"]
         return subprocess.run(command, input=content, capture_output=True, check=True).stdout
 
     line = "-ar", "8000", "-f", "mulaw"
     command = [example("phone_call", package, tmp_path), "base"]
-    call = subprocess.run(
-        command, input=converted("-i", librivox[4].path, *line), capture_output=True
-    )
-    assert b"have been made" in call.stderr
+    said = prompt("conf-onlyperson")
+    call = subprocess.run(command, input=converted("-i", said.path, *line), capture_output=True)
+    assert b"the only person" in call.stderr
     answer = converted(*line, "-i", "-", "-f", "wav", content=call.stdout)
     heard = troupe.transcribe("-", stdin=answer, model="base")[0]["text"]
-    # The words cross a telephone line twice, and the voice has noise of its own.
-    assert word_error_rate(f"You said {librivox[4].text}", heard) <= 0.5
+    assert word_error_rate(f"You said {said.text}", heard) < 0.2

@@ -21,6 +21,6 @@ def test_sound_goes_in_real_time_and_latency_counts_from_the_commit(
     assert done.returncode == 0, done.stderr
     report = json.loads(done.stdout)
     assert report["completed"] == 2
-    assert report["word_errors_percent"] < 40
+    assert report["word_errors_percent"] == 0
     waited = 2 * report["latency_ms"]["mean"] / 1000
     assert report["audio_seconds"] < report["audio_seconds"] + waited <= report["seconds"] + 0.01

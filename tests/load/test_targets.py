@@ -152,7 +152,7 @@ def test_whisper_is_the_default_target(load, librivox, write):
     report = load("--manifest", manifest, "--model", MODEL, "--clients 2 --requests 4")
 
     assert (report["completed"], report["changed_texts"]) == (4, 0)
-    assert report["word_errors_percent"] < 40
+    assert report["word_errors_percent"] < 15
     assert min(report["stage_ms"][stage] for stage in ("prepare", "prefill", "decode")) > 0
 
 

@@ -116,14 +116,14 @@ def test_silence_is_an_empty_success(transcribe, silence, name, expected):
 
 
 def test_a_translation_is_english(sdk, transcribe, prompt):
-    clip = prompt("vm-sorry", "es")
+    clip = prompt("conf-locked", "es")
     create = sdk.audio.translations.create
     reply = create(file=clip.path, model="whisper-1", response_format="verbose_json")
     result = TranslationVerbose.model_validate(reply.to_dict(), strict=True)
     assert (result.task, result.language) == ("translate", "english")
-    assert "i" in words(result.text)
+    assert "conference" in words(result.text)
     assert create(file=clip.path, model="whisper-1").text == result.text
-    assert word_error_rate(clip.text, transcribe(clip.path).text) < 0.7
+    assert words(transcribe(clip.path).text) == words(clip.text)
 
 
 @pytest.mark.parametrize(

@@ -90,7 +90,7 @@ def test_text_comes_while_the_speaker_talks_and_is_never_taken_back(server, libr
         talking.result()
         text = client.commit()
     assert "".join(event.delta for event in client.of(DELTA)) == text
-    assert word_error_rate(librivox[0].text, text) < 0.45
+    assert word_error_rate(librivox[0].text, text) < 0.15
 
 
 def test_speech_with_no_pause_is_cut_safely(server, http, librivox, tmp_path):

@@ -14,7 +14,7 @@ from support.raw_client import SPEECH, form
 from support.scoring import word_error_rate
 from support.server import eventually
 
-TEXT = "The weather is fine. We shall go out. Are you coming?"
+TEXT = "Please call me in the morning. I will be at home. Thank you very much."
 ENDLESS = "This sentence is said again and again. " * 5000
 
 
@@ -47,8 +47,7 @@ def test_the_sdk_fetches_each_format(sdk, transcribe, tmp_path, name, content_ty
         1,
     )
     subprocess.run(["ffmpeg", "-v", "error", *source, "-i", file, tmp_path / "a.wav"], check=True)
-    # The tiny model mishears this voice's first words.
-    assert word_error_rate(TEXT, transcribe(tmp_path / "a.wav").text) < 0.5
+    assert word_error_rate(TEXT, transcribe(tmp_path / "a.wav").text) < 0.1
 
 
 def test_streamed_wav_has_one_header_and_is_what_the_command_writes(http, troupe):

@@ -88,7 +88,7 @@ def test_speech_under_a_louder_tone_chord_or_buzz(troupe, sentence, tmp_path, he
     )
     paths = save(tmp_path / "a.wav", speech + tone), save(tmp_path / "b.wav", tone)
     under, alone = troupe.transcribe(*paths, model=MODELS[1])
-    assert word_error_rate(sentence.text, under["text"]) < 0.5
+    assert word_error_rate(sentence.text, under["text"]) < 0.15
     assert alone["text"] == ""
 
 
