@@ -91,6 +91,11 @@ OutputFolder::Review OutputFolder::review(Job& job, Console& console) const {
         console.report(output.path.string() + ": warning: was made with other settings; " +
                        "add its format to do it again");
         break;
+      case Verdict::needs_own_run:
+        review.out_of_date = true;
+        console.report(output.path.string() + ": is out of date, and was made with other " +
+                       "settings; run again with its format");
+        break;
       case Verdict::out_of_date:
         review.out_of_date = true;
         console.report(output.path.string() + ": is out of date, but may hold your edits; " +
@@ -128,7 +133,8 @@ OutputFolder::Verdict OutputFolder::judge(OutputFile& output, const Fingerprint&
     // That may be meant, as with English subtitles beside a text in the spoken language.
     if (!is_asked_for) return Verdict::other_settings;
   }
-  return is_untouched ? Verdict::redo : Verdict::out_of_date;
+  if (!is_untouched) return Verdict::out_of_date;
+  return is_asked_for || origin->settings == settings_ ? Verdict::redo : Verdict::needs_own_run;
 }
 
 Fingerprint OutputFolder::fingerprint(const Job& job) try {

@@ -26,7 +26,7 @@ class OutputFolder {
   void save(const Job& job, const Fingerprint& input, const std::vector<std::string>& texts) const;
 
  private:
-  enum class Verdict { keep, write, redo, other_settings, out_of_date };
+  enum class Verdict { keep, write, redo, other_settings, needs_own_run, out_of_date };
   struct Review {
     bool redoes = false;
     bool out_of_date = false;

@@ -2,22 +2,28 @@
 
 #include "cli/fingerprint.hpp"
 #include "digest/digest.hpp"
-#include "format/ascii.hpp"
 #include "format/json.hpp"
+#include "speech/live/options.hpp"
 
 namespace troupe::cli {
 
 Settings result_settings(const TranscribeCommand& command) {
-  const TranscriptionOptions& options = command.options;
+  const TranscriptionOptions options = speech::checked(command.options);
   const std::string& model = command.config.model;
   const Precision precision = command.config.whisper.device.precision;
   const Padding padding = command.config.whisper.padding;
-  const std::string language = format::lower_case(format::trimmed(options.language));
+  std::string language = options.language;
+  for (const std::string& code : options.candidate_languages) language += ' ' + code;
+  if (options.candidate_languages == language_codes()) language = "auto";
 
   std::error_code ignored;
   const bool is_folder = std::filesystem::is_directory(model, ignored);
   Settings settings{{"model", is_folder ? hash_model_folder(model) : full_model_name(model)}};
   if (!language.empty()) settings["language"] = language;
+  if (options.chinese_script != ChineseScript::as_first_heard) {
+    settings["script"] =
+        options.chinese_script == ChineseScript::simplified ? "simplified" : "traditional";
+  }
   if (options.translate) settings["task"] = "translate";
   if (options.no_translate) settings["task"] = "transcribe";
   if (!options.prompt.empty()) settings["prompt"] = Digest().add(options.prompt).hex();

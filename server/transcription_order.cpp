@@ -2,6 +2,7 @@
 
 #include <array>
 #include <limits>
+#include <sstream>
 
 #include "server/field_values.hpp"
 
@@ -61,17 +62,25 @@ std::string prompt_of(const Fields& fields) {
 }
 
 TranscriptionOptions options_of(const Fields& fields) {
+  const std::string language = value_of(fields, "language");
+  const bool is_list = language.find(',') != std::string::npos;
   TranscriptionOptions options{
-      .language = language_of("language", value_of(fields, "language")),
+      .language = is_list ? "" : language_of("language", language),
       .prompt = prompt_of(fields),
       .temperature = number_of("temperature", value_of(fields, "temperature"), 0.0F, 1.0F,
                                "a number from 0 to 1"),
       .seed = number_of<std::uint64_t>("seed", value_of(fields, "seed"), 0,
                                        std::numeric_limits<std::uint64_t>::max(),
                                        "a whole number from 0 up")};
-  for (const std::string& language : values_of(fields, "languages")) {
-    options.candidate_languages.push_back(language_of("languages", language));
-  }
+  const auto add_candidates = [&](const char* name, const std::string& value) {
+    std::istringstream list(value);
+    for (std::string tag; std::getline(list, tag, ',');) {
+      if (!trimmed(tag).empty()) options.candidate_languages.push_back(language_of(name, tag));
+    }
+  };
+  if (is_list) add_candidates("language", language);
+  for (const std::string& value : values_of(fields, "languages"))
+    add_candidates("languages", value);
   if (options.language.empty() && options.candidate_languages.size() == 1) {
     options.language = options.candidate_languages.front();
   }

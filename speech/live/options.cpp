@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "audio/live/turn_detector.hpp"
+#include "format/ascii.hpp"
 #include "speech/text/chinese_script.hpp"
 
 namespace troupe {
@@ -13,23 +14,24 @@ namespace {
 
 /// Leaves codes in the place of names and tags, and a list in `candidate_languages`.
 void read_languages(TranscriptionOptions& options) {
+  bool names_auto = false;
   const auto code_of = [&](std::string_view tag) {
+    names_auto = names_auto || format::lower_case(format::trimmed(tag)) == "auto";
     if (options.chinese_script == ChineseScript::as_first_heard)
       options.chinese_script = speech::script_of_tag(tag).value_or(options.chinese_script);
     return language_code(tag);
   };
   std::vector<std::string>& candidates = options.candidate_languages;
   if (options.language.find(',') != std::string::npos) {
-    std::istringstream list(std::exchange(options.language, "auto"));
+    std::istringstream list(std::exchange(options.language, ""));
     for (std::string tag; std::getline(list, tag, ',');) candidates.push_back(tag);
   }
-  const bool names_language = !options.language.empty();
   options.language = code_of(options.language);
+  const bool detects_among_all = std::exchange(names_auto, false) && candidates.empty();
   for (std::string& tag : candidates) tag = code_of(tag);
   std::erase(candidates, "");
   // "auto" asks for detection among all, whatever language the model's own settings name.
-  if (names_language && options.language.empty() && candidates.empty())
-    candidates = language_codes();
+  if (detects_among_all || names_auto) candidates = language_codes();
 }
 
 }  // namespace

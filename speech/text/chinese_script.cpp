@@ -3,6 +3,7 @@
 #include <opencc.h>
 
 #include <algorithm>
+#include <array>
 
 #include "format/ascii.hpp"
 #include "speech/text/word_breaks.hpp"
@@ -19,15 +20,45 @@ opencc::SimpleConverter load_converter(const std::string& name) {
   }
 }
 
-// Taiwan's forms of the characters are those that Whisper writes. No word is changed for another.
-std::string simplified(const std::string& text) {
+/// Removes and returns the first `count` characters.
+std::string take_characters(std::string_view& text, std::size_t count) {
+  std::size_t bytes = 0;
+  for (; bytes < text.size(); ++bytes) {
+    const bool starts_character = (static_cast<unsigned char>(text[bytes]) & 0xC0U) != 0x80U;
+    if (starts_character && count-- == 0) break;
+  }
+  std::string taken(text.substr(0, bytes));
+  text.remove_prefix(bytes);
+  return taken;
+}
+
+// OpenCC's converters spoil text that is not in the script they start from, and Whisper may mix
+// the two. Only this one is safe for any text, but it leaves the particle 著 as it is.
+std::string mostly_simplified(const std::string& text) {
   static const auto converter = load_converter("t2s.json");
   return converter.Convert(text);
 }
 
+/// In Taiwan's forms, which are those that Whisper writes. No word is changed for another.
 std::string traditional(const std::string& text) {
   static const auto converter = load_converter("s2tw.json");
-  return converter.Convert(text);
+  const std::string plain = mostly_simplified(text);
+  std::string converted = converter.Convert(plain);
+  if (characters_of(converted).size() != characters_of(text).size()) return converted;
+  // A character that was traditional already is a better guess than the converter's.
+  std::array<std::string_view, 3> rest{text, plain, converted};
+  std::string merged;
+  while (!rest[0].empty()) {
+    const std::string written = take_characters(rest[0], 1);
+    const std::string guessed = take_characters(rest[2], 1);
+    merged += written == take_characters(rest[1], 1) ? guessed : written;
+  }
+  return merged;
+}
+
+std::string simplified(const std::string& text) {
+  static const auto converter = load_converter("tw2s.json");
+  return mostly_simplified(text) == text ? text : converter.Convert(traditional(text));
 }
 
 std::size_t characters_changed(const std::string& before, const std::string& after) {
@@ -45,18 +76,6 @@ ChineseScript script_of(const std::string& text) {
   if (only_traditional + only_simplified == 0) return ChineseScript::as_first_heard;
   return only_traditional > only_simplified ? ChineseScript::traditional
                                             : ChineseScript::simplified;
-}
-
-/// Removes and returns the first `count` characters.
-std::string take_characters(std::string_view& text, std::size_t count) {
-  std::size_t bytes = 0;
-  for (; bytes < text.size(); ++bytes) {
-    const bool starts_character = (static_cast<unsigned char>(text[bytes]) & 0xC0U) != 0x80U;
-    if (starts_character && count-- == 0) break;
-  }
-  std::string taken(text.substr(0, bytes));
-  text.remove_prefix(bytes);
-  return taken;
 }
 
 }  // namespace

@@ -95,8 +95,8 @@ class WordList {
     }
   }
 
-  void end_segment() {
-    if (!words_.empty()) improve_boundary(Boundary::segment);
+  void end_segment(Boundary boundary) {
+    if (!words_.empty()) improve_boundary(boundary);
   }
 
   std::vector<TimedWord> take() { return std::move(words_); }
@@ -140,9 +140,12 @@ std::string on_one_line(std::string_view text) { return to_utf8(printable_code_p
 
 std::vector<TimedWord> timed_words(const Transcript& transcript, int max_length) {
   WordList list(max_length);
-  for (const TranscriptSegment& segment : transcript.segments) {
-    for (const Word& word : segment.words) list.add(word);
-    list.end_segment();
+  const auto& segments = transcript.segments;
+  for (std::size_t i = 0; i < segments.size(); ++i) {
+    for (const Word& word : segments[i].words) list.add(word);
+    const bool ends_language =
+        i + 1 < segments.size() && segments[i + 1].language != segments[i].language;
+    list.end_segment(ends_language ? Boundary::sentence : Boundary::segment);
   }
   return list.take();
 }

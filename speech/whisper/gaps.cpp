@@ -1,6 +1,7 @@
 #include "speech/whisper/gaps.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <utility>
 
@@ -65,6 +66,26 @@ int sound_in(audio::Stretch stretch, std::span<const audio::Stretch> lulls) {
   return sound;
 }
 
+bool are_same(const DecodedWord& left, const DecodedWord& right) {
+  return bare_word(left.word.text) == bare_word(right.word.text);
+}
+
+/// How many of the first words `heard` come from sound that has its `words` already. A gap may
+/// overlap the one before it, or lie inside it.
+std::ptrdiff_t heard_before(std::span<const DecodedWord> heard,
+                            std::span<const DecodedWord> words) {
+  constexpr double same_time = 0.5;
+  std::ptrdiff_t overlap = 0;
+  for (std::ptrdiff_t count = 0, repeats = 0; const DecodedWord& decoded : heard) {
+    ++count;
+    const bool is_repeat = std::ranges::any_of(words, [&](const DecodedWord& known) {
+      return std::abs(known.word.end - decoded.word.end) < same_time && are_same(known, decoded);
+    });
+    if (is_repeat && 2 * ++repeats > count && repeats >= 3) overlap = count;
+  }
+  return overlap;
+}
+
 }  // namespace
 
 std::vector<Gap> open_gaps(std::span<DecodedWord> words, std::span<const audio::Stretch> lulls,
@@ -116,15 +137,13 @@ std::vector<Gap> misheard_gaps(std::span<const DecodedWord> words, double start,
 }
 
 void fill_gap(std::vector<DecodedWord>& words, std::vector<DecodedWord> heard, int least_words) {
+  heard.erase(heard.begin(), heard.begin() + heard_before(heard, words));
   if (heard.empty()) return;
   constexpr std::ptrdiff_t nearby = 3;
   const double middle = (heard.front().word.start + heard.back().word.end) / 2;
-  const auto place = std::ranges::find_if(words, [&](const DecodedWord& known) {
+  auto place = std::ranges::find_if(words, [&](const DecodedWord& known) {
     return known.word.start + known.word.end > 2 * middle;
   });
-  const auto are_same = [](const DecodedWord& left, const DecodedWord& right) {
-    return bare_word(left.word.text) == bare_word(right.word.text);
-  };
   const std::span around(place - std::min(nearby, place - words.begin()),
                          place + std::min(nearby, words.end() - place));
   const auto is_known = [&](const DecodedWord& decoded) {
@@ -136,6 +155,16 @@ void fill_gap(std::vector<DecodedWord>& words, std::vector<DecodedWord> heard, i
   if (place != words.begin() && !heard.empty() && are_same(heard.front(), *(place - 1)))
     heard.erase(heard.begin());
   if (std::ssize(heard) < least_words) return;
+  // The first word after skipped speech may have been aligned with the start of it. If that speech
+  // is in another language, it has been put in by now.
+  const auto before = std::ranges::find(std::make_reverse_iterator(place), words.rend(),
+                                        heard.back().language, &DecodedWord::language);
+  if (before != words.rend() && !ends_sentence(before->word.text) &&
+      are_same(heard.back(), *before)) {
+    const auto index = place - words.begin() - 1;
+    words.erase(before.base() - 1);
+    place = words.begin() + index;
+  }
   words.insert(place, std::make_move_iterator(heard.begin()), std::make_move_iterator(heard.end()));
 }
 

@@ -56,7 +56,7 @@ bool expects_words(const Impression& sound, float words_prob);
 /// Several different words, which the model is sure of.
 bool is_fluent(const Evidence& evidence);
 
-/// Whether a gap is worth decoding.
+/// Whether a short gap is worth decoding.
 bool may_be_speech(const Impression& sound);
 
 bool is_repetitive(const Evidence& evidence);

@@ -131,7 +131,7 @@ Progress WhisperSequence::hear_probe(const compute::Choice& choice, const Langua
   if (scan_) return hear_excerpt(odds, choice.watched_probability);
   if (found_.question == Question::first_impression) {
     found_.sound = impression_of(choice, odds);
-    if (parts_.gap() && !may_be_speech(found_.sound)) return deliver_nothing();
+    if (is_short_gap() && !may_be_speech(found_.sound)) return deliver_nothing();
     choose_languages(odds);
     if (parts_.gap().value_or(Gap()).is_misheard &&
         (!has_plain_language(found_.sound) ||
@@ -170,7 +170,8 @@ void WhisperSequence::choose_languages(const LanguageOdds& odds) {
   }
   if (may_change_language(alone, seconds(), changes_language_))
     found_.main_language = alone.front().code;
-  if (found_.language_is_in_doubt) context.neighbours = neighbours_;
+  // The text around a gap is no guide to its language, since the model skips what is in another.
+  if (found_.language_is_in_doubt && !parts_.gap()) context.neighbours = neighbours_;
   found_.languages = rank_languages(odds, context);
   found_.languages.resize(found_.language_is_in_doubt ? std::min(alone.size(), most_languages_tried)
                                                       : 1);
@@ -272,8 +273,8 @@ Progress WhisperSequence::follow_verdict(Reading reading) {
 
 Progress WhisperSequence::retry_hotter(Reading reading) {
   const bool hottest = reading.text.temperature + temperature_step > 1.001F;
-  // Here any other text beats a loop.
-  reading.score = reading.text.avg_logprob - (is_repetitive(reading.evidence) ? 100.0F : 0.0F);
+  // Of poor texts the coolest stands, unless it loops. The likeliest is often a stock phrase.
+  reading.score = -reading.text.temperature - (is_repetitive(reading.evidence) ? 100.0F : 0.0F);
   keep_if_best(std::move(reading));
   if (hottest) return deliver_speech(take_best());
   ++found_.hotter_attempts;

@@ -116,8 +116,11 @@ class Transcriber final : public Segmenter {
     for (auto& [word, tokens, language] : text.words) {
       word.start = std::max(whole_milliseconds(word.start), last_end_);
       word.end = std::max(whole_milliseconds(word.end), word.start);
-      if (starts_segment || word.start - last_end_ >= gap_between_segments ||
-          language != part.segments.back().language) {
+      const std::string before = std::exchange(last_language_, language);
+      const bool changes_language = !before.empty() && before != language;
+      // Chinese and Japanese bring no space of their own.
+      if (changes_language && !word.text.starts_with(' ')) word.text.insert(word.text.begin(), ' ');
+      if (starts_segment || changes_language || word.start - last_end_ >= gap_between_segments) {
         part.segments.push_back({.start = word.start,
                                  .piece_start = text.start,
                                  .temperature = text.temperature,
@@ -150,6 +153,7 @@ class Transcriber final : public Segmenter {
   std::size_t untold_warnings_ = 0;
   std::optional<PieceText> overlapping_;  // Held back until the next piece says where it ends.
   double last_end_ = 0;
+  std::string last_language_;
 };
 
 }  // namespace

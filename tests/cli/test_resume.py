@@ -119,6 +119,7 @@ def test_a_setting_counts_by_its_value_wherever_it_comes_from(folder):
     assert folder.skips("--config", "full.yaml", env={"TROUPE_LANGUAGE": "ZH-tw"})
     assert not folder.skips("--config", "full.yaml", env={"TROUPE_LANGUAGE": "zh-CN"})
     assert not folder.skips("-l", "zh-CN")
+    assert folder.skips("-l", "zh-Hans")
 
 
 def test_other_settings_redo_nothing(folder):
@@ -180,6 +181,13 @@ def test_a_format_that_is_not_asked_for_keeps_its_own_settings(folder):
     folder.run()
     assert "out/a.txt: warning" in folder.run("-f", "srt", "--translate")
     assert folder.skips()
+
+    subtitles = folder.result("a.srt")
+    folder.record_speech()
+    assert "out/a.srt: is out of date, and was made with other" in folder.run(status=1)
+    assert (WORDS in folder.result(), folder.result("a.srt")) == (True, subtitles)
+    folder.run("-f", "srt", "--translate")
+    assert WORDS in folder.result("a.srt")
 
 
 def test_a_folder_with_no_record_resumes_and_notices_later_changes(folder):

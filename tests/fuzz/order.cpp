@@ -18,8 +18,8 @@ void check_order(std::string_view lines, const UploadBudget& budget) {
   require(model.size() <= config.max_field, "a field keeps to its limit");
   require(options.temperature >= 0 && options.temperature <= 1, "a temperature is in its range");
   require(options.language.empty() || options.language == "auto" ||
-              !language_name(options.language).empty(),
-          "a language is a known code");
+              !language_code(options.language).empty(),
+          "a language is a known one");
   const bool is_subtitles =
       style.format == ResponseFormat::srt || style.format == ResponseFormat::vtt;
   require(!(style.stream && is_subtitles), "subtitles are not streamed");

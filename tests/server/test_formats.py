@@ -135,6 +135,8 @@ def test_a_translation_is_english(sdk, transcribe, prompt):
         ({"languages": ["de", "es"]}, "es"),
         ({"languages": ["de", "ja"]}, "de|ja"),
         ({"languages": ["it"]}, "it"),
+        ({"language": "en-US, es"}, "es"),
+        ({"languages": ["auto", "de"]}, "es"),
     ],
 )
 def test_the_language_is_given_or_detected(transcribe, prompt, fields, code):

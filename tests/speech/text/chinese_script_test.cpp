@@ -36,6 +36,15 @@ BOOST_AUTO_TEST_CASE(a_character_takes_the_form_that_its_word_needs) {
   BOOST_TEST(written(writer, {"這裡", "没有"}, simplified) == "这里|没有|");
 }
 
+BOOST_AUTO_TEST_CASE(text_that_is_right_already_stays_as_it_is) {
+  ChineseWriter writer;
+  for (const std::string text : {"干擾", "萬里長城", "佛羅里達", "不准許", "這是隻貓", "接著說"})
+    BOOST_TEST(written(writer, {text}, traditional) == text + '|');
+  for (const std::string text : {"什么", "显著", "接着说"})
+    BOOST_TEST(written(writer, {text}, simplified) == text + '|');
+  BOOST_TEST(written(writer, {"接著說", "什么", "显著"}, simplified) == "接着说|什么|显著|");
+}
+
 BOOST_AUTO_TEST_CASE(the_first_text_that_shows_a_script_sets_it) {
   ChineseWriter writer;
   BOOST_TEST(written(writer, {"你好"}) == "你好|");

@@ -17,7 +17,7 @@ BOOST_AUTO_TEST_CASE(parts_add_up) {
   last.warnings = {"cut off", "two tracks"};
   whole.append(last);
   BOOST_TEST(whole.text() == "One. Two.");
-  BOOST_TEST(whole.language == "en");
+  BOOST_TEST(whole.language == "de");
   BOOST_TEST(whole.duration == 4);
   BOOST_TEST(whole.expected_duration.value_or(0) == 9);
   BOOST_TEST(whole.warnings == last.warnings);
@@ -60,6 +60,7 @@ BOOST_AUTO_TEST_CASE(json_has_the_fields_that_clients_require) {
   Transcript transcript = transcript_of({{" Guten", 30.1, 30.4004}, {" Tag.", 30.4004, 31.2}});
   transcript.language = "de";
   TranscriptSegment& segment = transcript.segments[0];
+  segment.language = "de";
   segment.tokens = {{7}, {8}};
   segment.piece_start = 29.98;
   segment.temperature = 0.2F;
@@ -70,7 +71,8 @@ BOOST_AUTO_TEST_CASE(json_has_the_fields_that_clients_require) {
              R"({"task":"transcribe","language":"german","duration":31.2,"text":"Guten Tag.",)"
              R"("segments":[{"id":0,"seek":2998,"start":30.1,"end":31.2,"text":" Guten Tag.",)"
              R"("tokens":[7,8],"temperature":0.2,"avg_logprob":-0.25,"compression_ratio":1.5,)"
-             R"("no_speech_prob":0.0}],"words":[{"word":"Guten","start":30.1,"end":30.4},)"
+             R"("no_speech_prob":0.0,"language":"german"}],)"
+             R"("words":[{"word":"Guten","start":30.1,"end":30.4},)"
              R"({"word":"Tag.","start":30.4,"end":31.2}],)"
              R"("usage":{"type":"duration","seconds":32}})");
 

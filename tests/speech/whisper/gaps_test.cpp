@@ -77,5 +77,38 @@ BOOST_AUTO_TEST_CASE(a_gap_adds_only_words_that_are_new) {
   BOOST_TEST(filled_with({}) == " It is late. We must go.");
 }
 
+/// A letter for each word, one a second.
+Words letters(std::string_view text, double start) {
+  Words words;
+  for (const char letter : text) {
+    words.push_back({{{' ', letter}, start, start + 1}});
+    ++start;
+  }
+  return words;
+}
+
+std::string spelling_of(const Words& words) {
+  std::string text;
+  for (const DecodedWord& each : words) text += each.word.text.back();
+  return text;
+}
+
+BOOST_AUTO_TEST_CASE(sound_that_two_gaps_share_is_written_once) {
+  Words words = letters("abcdefghijklmn", 0);
+  fill_gap(words, letters("abcdefXhijklmn", 0.1), 1);
+  BOOST_TEST(spelling_of(words) == "abcdefghijklmn");
+  fill_gap(words, letters("jklmnop", 9.1), 1);
+  BOOST_TEST(spelling_of(words) == "abcdefghijklmnop");
+  fill_gap(words, letters("abcd", 20), 1);
+  BOOST_TEST(spelling_of(words) == "abcdefghijklmnopabcd");
+}
+
+BOOST_AUTO_TEST_CASE(a_word_that_was_left_before_its_gap_moves_after_it) {
+  Words words = letters("ab", 0);
+  words.push_back(letters("c", 7).front());
+  fill_gap(words, letters("wxyzb", 2), 1);
+  BOOST_TEST(spelling_of(words) == "awxyzbc");
+}
+
 }  // namespace
 }  // namespace troupe::speech
