@@ -111,11 +111,18 @@ bool is_description(std::string_view bytes) {
 }
 
 AfterSamples look_after_samples(ByteInput& input, std::int64_t position) {
-  const std::string bytes = input.bytes_at(position, max_padding_bytes);
+  constexpr std::string_view padding = "\0\xFF"sv;
+  std::string bytes = input.bytes_at(position, max_padding_bytes);
+  // A recorder may have reserved far more room than it used. In a pipe we cannot look past that.
+  while (input.seekable() && bytes.size() == max_padding_bytes &&
+         bytes.find_first_not_of(padding) == std::string::npos) {
+    position += std::ssize(bytes);
+    bytes = input.bytes_at(position, max_padding_bytes);
+  }
   std::string_view rest = bytes;
-  rest.remove_prefix(std::min(rest.find_first_not_of("\0\xFF"sv), rest.size()));
+  rest.remove_prefix(std::min(rest.find_first_not_of(padding), rest.size()));
   if (rest.size() < least_sample_bytes) {
-    // Padding that goes on and on is taken for a pause.
+    // Padding that may have samples after it is taken for a pause.
     return bytes.size() < max_padding_bytes ? AfterSamples::no_samples : AfterSamples::more_samples;
   }
   if (rest.starts_with("data")) return AfterSamples::data_chunk;

@@ -21,7 +21,7 @@ def conditions(troupe: Troupe) -> dict[str, str]:
         "CPU": f"{cpu[1] if cpu else platform.machine()}, {CORES} cores",
         "Versions": ", ".join([ours, *others]),
         "Model": troupe.model,
-        "Language": "detected" if troupe.detect_language else "given",
+        "Language": "detected" if troupe.detect_language else "given, where speed is measured",
         "Troupe's flags": " ".join(troupe.flags) or "none",
     }
 

@@ -164,6 +164,12 @@ BOOST_AUTO_TEST_CASE(a_wav_is_read_past_a_size_that_is_too_small) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(room_that_a_recorder_left_unused_is_no_sound_unless_some_follows) {
+  const std::string room(300'000, '\0');
+  BOOST_CHECK(read_file(write("unused", wav + room)).samples == speech);
+  BOOST_TEST(read(wav + room + wav.substr(44)).samples.size() == 2 * speech.size() + 150'000);
+}
+
 BOOST_AUTO_TEST_CASE(an_aiff_with_a_size_that_is_too_small_has_a_warning) {
   std::string bytes = made("", "s.aiff");
   bytes.replace(bytes.find("SSND") + 4, 4, "\0\0\xFA\x08"s);
