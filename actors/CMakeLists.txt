@@ -10,4 +10,4 @@ troupe_library(runtime
           supervisor/fingerprints.cpp supervisor/models.cpp supervisor/nodes.cpp
           supervisor/replicas.cpp supervisor/router.cpp supervisor/supervisor.cpp
           supervisor/workers.cpp
-  LINKS Troupe::config Troupe::format Troupe::caf Threads::Threads)
+  LINKS Troupe::config Troupe::base Troupe::caf Threads::Threads)

@@ -3,8 +3,8 @@
 #include <optional>
 #include <utility>
 
+#include "base/shortage.hpp"
 #include "messages/values.hpp"
-#include "posix/shortage.hpp"
 
 namespace troupe::actors {
 

@@ -12,7 +12,7 @@ namespace {
 
 /// CAF wakes its clock's thread whenever an actor ends, which would be a third of what a request
 /// costs. Our actors take their own alarms off.
-class Clock final : public caf::detail::thread_safe_actor_clock {
+class QuietClock final : public caf::detail::thread_safe_actor_clock {
  public:
   void cancel_timeouts(caf::abstract_actor* self) override {
     if (std::string_view(static_cast<caf::local_actor*>(self)->name()).starts_with("troupe."))
@@ -47,7 +47,7 @@ class OwnSystem::Threads {
   Threads& operator=(const Threads&) = delete;
   ~Threads() { stop(); }
 
-  Clock& clock() { return clock_; }
+  QuietClock& clock() { return clock_; }
   /// Before the first `enqueue`.
   void serve(caf::actor_system& system) { system_ = &system; }
 
@@ -99,7 +99,7 @@ class OwnSystem::Threads {
   }
 
   caf::actor_system* system_ = nullptr;
-  Clock clock_;
+  QuietClock clock_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<caf::resumable*> ready_;
@@ -116,7 +116,7 @@ class OwnSystem::Scheduler final : public caf::scheduler::abstract_coordinator {
   }
 
   void enqueue(caf::resumable* actor) override { threads_.enqueue(actor); }
-  Clock& clock() noexcept override { return threads_.clock(); }
+  QuietClock& clock() noexcept override { return threads_.clock(); }
 
   void start() override {
     utility_actors_[printer_id] = system().spawn<caf::hidden + caf::lazy_init>(silent_printer);

@@ -11,6 +11,6 @@ if(TROUPE_SPEECH)
 
   add_executable(hardware_bench hardware/main.cpp)
   troupe_configure(hardware_bench)
-  target_link_libraries(hardware_bench PRIVATE Troupe::config Troupe::cpu Troupe::format)
+  target_link_libraries(hardware_bench PRIVATE Troupe::config Troupe::cpu Troupe::base)
   set_target_properties(hardware_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 endif()

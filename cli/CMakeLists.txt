@@ -12,5 +12,6 @@ target_link_libraries(troupe PRIVATE
   Troupe::cluster Troupe::load Troupe::piper Troupe::digest Troupe::json_parser
   CLI11::CLI11 spdlog::spdlog Threads::Threads)
 set_target_properties(troupe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set_source_files_properties(arguments.cpp PROPERTIES
+# Reading the flags takes no time, but optimising CLI11 does.
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O1
   COMPILE_DEFINITIONS TROUPE_VERSION="${PROJECT_VERSION}")

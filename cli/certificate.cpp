@@ -1,5 +1,5 @@
+#include "base/printable.hpp"
 #include "cli/commands.hpp"
-#include "format/printable.hpp"
 #include "troupe/cluster.hpp"
 
 namespace troupe::cli {
@@ -8,7 +8,7 @@ ExitStatus run(const CertificateCommand& command, Console& console) {
   for (const std::string& name : command.names) {
     const auto file =
         as_usage([&] { return make_certificate(command.folder, name, command.days); });
-    console.print(format::printable(file.native()) + '\n');
+    console.print(base::printable(file.native()) + '\n');
   }
   return ExitStatus::success;
 }

@@ -9,8 +9,8 @@
 #include <cstdlib>
 #include <tuple>
 
+#include "base/printable.hpp"
 #include "cli/interrupts.hpp"
-#include "format/printable.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -62,7 +62,7 @@ void Console::print(std::string_view result) {
 }
 
 void Console::report(std::string_view message) {
-  report_verbatim("troupe: " + format::printable(message) + '\n');
+  report_verbatim("troupe: " + base::printable(message) + '\n');
 }
 
 void Console::report_verbatim(std::string_view text) {
@@ -76,7 +76,7 @@ void Console::show_progress(std::optional<double> fraction, std::string_view lab
   if (!progress_.empty() && now - drawn_at_ < redraw_interval) return;
   drawn_at_ = now;
   // A line that wraps could not be erased.
-  const std::string line = (fraction ? bar(*fraction) : "") + format::printable(label);
+  const std::string line = (fraction ? bar(*fraction) : "") + base::printable(label);
   progress_ = line.substr(0, terminal_columns() - 1);
   write_message(std::string(erase_line) + progress_);
 }

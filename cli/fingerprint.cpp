@@ -7,8 +7,8 @@
 #include <ctime>
 #include <set>
 
-#include "digest/digest.hpp"
-#include "posix/descriptor.hpp"
+#include "base/descriptor.hpp"
+#include "base/digest/digest.hpp"
 
 namespace troupe::cli {
 namespace {

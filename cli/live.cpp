@@ -9,10 +9,10 @@
 #include <thread>
 #include <utility>
 
+#include "base/json.hpp"
+#include "base/printable.hpp"
 #include "cli/interrupts.hpp"
 #include "cli/speech_runtime.hpp"
-#include "format/json.hpp"
-#include "format/printable.hpp"
 #include "troupe/audio_file.hpp"
 
 namespace troupe::cli {
@@ -75,15 +75,15 @@ class Feeder {
   std::shared_ptr<LiveAudio> audio_;
 };
 
-std::string json_line(const LiveEvent& event) {
+std::string event_line(const LiveEvent& event) {
   constexpr std::array names{"started", "text", "stopped", "done", "cleared"};
-  format::Json::Members members{{"event", names.at(static_cast<int>(event.kind))},
-                                {"turn", event.turn},
-                                {"time", std::round(1000 * event.time) / 1000}};
+  base::Json::Members members{{"event", names.at(static_cast<int>(event.kind))},
+                              {"turn", event.turn},
+                              {"time", std::round(1000 * event.time) / 1000}};
   if (!event.text.empty()) members.emplace_back("text", event.text);
   if (!event.language.empty()) members.emplace_back("language", event.language);
-  if (!event.warnings.empty()) members.emplace_back("warnings", format::Json::list(event.warnings));
-  return format::Json::object(members).text() + '\n';
+  if (!event.warnings.empty()) members.emplace_back("warnings", base::Json::list(event.warnings));
+  return base::Json::object(members).text() + '\n';
 }
 
 }  // namespace
@@ -105,9 +105,9 @@ ExitStatus run_live(const TranscribeCommand& command, Console& console) {
   for (; std::holds_alternative<Data>(chunk); chunk = handle.next()) {
     const auto& event = std::any_cast<const LiveEvent&>(std::get<Data>(chunk).payload);
     if (command.formats.contains(Format::json)) {
-      console.print(json_line(event));
+      console.print(event_line(event));
     } else if (!event.text.empty()) {
-      console.print(format::printable(event.text));
+      console.print(base::printable(event.text));
       has_open_line = true;
     } else if (event.kind == LiveEvent::Kind::done && std::exchange(has_open_line, false)) {
       console.print("\n");

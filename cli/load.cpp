@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <atomic>
 
-#include "bench/load/strings.hpp"
 #include "cli/atomic_file.hpp"
 #include "cli/interrupts.hpp"
 #include "cli/speech_runtime.hpp"
+#include "loadgen/strings.hpp"
 #include "troupe/audio_file.hpp"
 #include "troupe/live.hpp"
 

@@ -3,11 +3,11 @@
 #include <sstream>
 
 #include "audio/file/encoder.hpp"
-#include "bench/load/objectives.hpp"
-#include "bench/load/scenario.hpp"
 #include "cli/inputs.hpp"
 #include "cli/load.hpp"
 #include "cli/text_input.hpp"
+#include "loadgen/objectives.hpp"
+#include "loadgen/scenario.hpp"
 #include "troupe/audio_file.hpp"
 
 namespace troupe::cli {

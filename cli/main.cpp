@@ -5,10 +5,10 @@
 
 #include <csignal>
 
+#include "base/shortage.hpp"
 #include "cli/arguments.hpp"
 #include "cli/interrupts.hpp"
 #include "cli/out_of_memory.hpp"
-#include "posix/shortage.hpp"
 
 namespace troupe::cli {
 namespace {

@@ -5,8 +5,8 @@
 #include <exception>
 #include <mutex>
 
+#include "base/shortage.hpp"
 #include "cli/commands.hpp"
-#include "posix/shortage.hpp"
 
 namespace troupe::cli {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/digest/digest.hpp"
 #include "cli/atomic_file.hpp"
-#include "digest/digest.hpp"
 
 namespace troupe::cli {
 namespace {

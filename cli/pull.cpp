@@ -1,6 +1,6 @@
+#include "base/printable.hpp"
 #include "cli/commands.hpp"
 #include "cli/download_progress.hpp"
-#include "format/printable.hpp"
 
 namespace troupe::cli {
 
@@ -9,7 +9,7 @@ ExitStatus run(const PullCommand& command, Console& console) {
   for (const std::string& model : command.models) {
     try {
       const auto fetch = names_voice(model) ? fetch_voice : fetch_model;
-      console.print(format::printable(fetch(model, show_downloads(console)).native()) + '\n');
+      console.print(base::printable(fetch(model, show_downloads(console)).native()) + '\n');
     } catch (const Error& error) {
       console.report(error.what());
       status = ExitStatus::failure;

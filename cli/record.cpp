@@ -6,8 +6,8 @@
 #include <boost/json/value_to.hpp>
 #include <fstream>
 
-#include "format/json.hpp"
-#include "format/parse/bounded_json.hpp"
+#include "base/json.hpp"
+#include "base/parse/bounded_json.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -50,7 +50,7 @@ Record read_record(const fs::path& path) {
 
   std::string fault = file.is_open() ? "is damaged" : "cannot be opened";
   try {
-    const json::value value = format::parse_json(text, max_values).value;
+    const json::value value = base::parse_json(text, max_values).value;
     const std::int64_t found = value.at("version").as_int64();
     if (found == version) return from_json(value);
     if (found > version) fault = "is from a later version of Troupe";
@@ -61,7 +61,7 @@ Record read_record(const fs::path& path) {
 }
 
 std::string to_json(const Record& record) {
-  using format::Json;
+  using base::Json;
   const Json results = Json::list(record.results, [](const Origin& origin) {
     return Json::object({{"extension", origin.extension},
                          {"sha256", origin.sha256},

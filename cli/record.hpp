@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "base/descriptor.hpp"
 #include "cli/fingerprint.hpp"
 #include "cli/result_settings.hpp"
-#include "posix/descriptor.hpp"
 
 namespace troupe::cli {
 

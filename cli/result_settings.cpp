@@ -1,8 +1,8 @@
 #include "cli/result_settings.hpp"
 
+#include "base/digest/digest.hpp"
+#include "base/json.hpp"
 #include "cli/fingerprint.hpp"
-#include "digest/digest.hpp"
-#include "format/json.hpp"
 #include "speech/live/options.hpp"
 
 namespace troupe::cli {
@@ -27,7 +27,7 @@ Settings result_settings(const TranscribeCommand& command) {
   if (options.translate) settings["task"] = "translate";
   if (options.no_translate) settings["task"] = "transcribe";
   if (!options.prompt.empty()) settings["prompt"] = Digest().add(options.prompt).hex();
-  if (options.temperature != 0) settings["temperature"] = format::Json(options.temperature).text();
+  if (options.temperature != 0) settings["temperature"] = base::Json(options.temperature).text();
   if (options.seed != 0) settings["seed"] = std::to_string(options.seed);
   if (!options.guards) settings["guards"] = "off";
   if (command.splits_channels) settings["channels"] = "split";

@@ -2,15 +2,15 @@
 
 #include <cerrno>
 
+#include "base/printable.hpp"
 #include "cli/atomic_file.hpp"
-#include "format/printable.hpp"
 #include "troupe/transcript_formats.hpp"
 
 namespace troupe::cli {
 namespace {
 
 std::string json_line(const Input& input, const std::string& other_fields) {
-  return R"({"file":)" + format::json_string(input.name) + ',' + other_fields + "}\n";
+  return R"({"file":)" + base::json_string(input.name) + ',' + other_fields + "}\n";
 }
 
 std::string json_fields(const Transcript& transcript, bool with_words) {
@@ -18,8 +18,7 @@ std::string json_fields(const Transcript& transcript, bool with_words) {
   std::string fields = object.substr(1, object.size() - 2);
   if (transcript.warnings.empty()) return fields;
   fields += R"(,"warnings":[)";
-  for (const std::string& warning : transcript.warnings)
-    fields += format::json_string(warning) + ',';
+  for (const std::string& warning : transcript.warnings) fields += base::json_string(warning) + ',';
   fields.back() = ']';
   return fields;
 }
@@ -63,7 +62,7 @@ void Results::succeed(std::size_t job, const Transcript& transcript) {
   std::string text = render(format, command_.words, input, transcript);
   if (format == Format::text && plan_.several_inputs) {
     if (!text.empty()) std::replace(text.begin(), text.end() - 1, '\n', ' ');  // Between channels.
-    text = format::printable(input.name) + '\t' + (text.empty() ? "\n" : text);
+    text = base::printable(input.name) + '\t' + (text.empty() ? "\n" : text);
   }
   print_in_turn(job, std::move(text));
 }
@@ -75,7 +74,7 @@ void Results::fail(std::size_t job, const std::string& cause) {
   started_.erase(job);
   if (command_.output_dir || command_.output_file) return;
   const bool as_json = command_.formats.contains(Format::json);
-  print_in_turn(job, as_json ? json_line(input, R"("error":)" + format::json_string(cause)) : "");
+  print_in_turn(job, as_json ? json_line(input, R"("error":)" + base::json_string(cause)) : "");
 }
 
 void Results::write_files(std::size_t job, const Transcript& transcript) try {

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "audio/file/recognise_format.hpp"
-#include "format/ascii.hpp"
+#include "base/ascii.hpp"
 #include "troupe/error.hpp"
 
 namespace troupe::cli {
@@ -29,7 +29,7 @@ constexpr std::string_view other_extensions =
 constexpr std::array<std::string_view, 5> sound_marks{"ID3\2", "ID3\3", "ID3\4", "fLaC", "OggS"};
 
 bool is_listed(const std::string& extension, std::string_view list) {
-  const std::string word = format::lower_case(extension);
+  const std::string word = base::lower_case(extension);
   return word.find(' ') == std::string::npos && list.find(' ' + word + ' ') != std::string::npos;
 }
 

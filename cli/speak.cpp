@@ -5,10 +5,10 @@
 #include <cmath>
 #include <utility>
 
+#include "base/ascii.hpp"
+#include "base/json.hpp"
 #include "cli/speech_runtime.hpp"
 #include "cli/text_input.hpp"
-#include "format/ascii.hpp"
-#include "format/json.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -17,7 +17,7 @@ using Clock = std::chrono::steady_clock;
 
 SoundFormat format_of(const SpeakCommand& command) {
   const std::string ending =
-      format::lower_case(std::filesystem::path(command.output).extension().native());
+      base::lower_case(std::filesystem::path(command.output).extension().native());
   if (command.names_format || ending.empty()) return command.options.format;
   if (ending == ".ogg") return SoundFormat::opus;
   if (ending == ".raw") return SoundFormat::pcm;
@@ -120,11 +120,10 @@ ExitStatus run(const SpeakCommand& command, Console& console) {
   output.finish(options.format);
 
   if (command.stats) {
-    const auto stats =
-        format::Json::object({{"load_seconds", load_seconds},
-                              {"first_sound_seconds", first_sound},
-                              {"speak_seconds", seconds_since(started) - load_seconds},
-                              {"audio_seconds", audio_seconds}});
+    const auto stats = base::Json::object({{"load_seconds", load_seconds},
+                                           {"first_sound_seconds", first_sound},
+                                           {"speak_seconds", seconds_since(started) - load_seconds},
+                                           {"audio_seconds", audio_seconds}});
     console.report_verbatim(stats.text() + '\n');
   }
   return ExitStatus::success;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/json.hpp"
 #include "cli/atomic_file.hpp"
 #include "cli/commands.hpp"
 #include "cli/run_jobs.hpp"
 #include "cli/speech_runtime.hpp"
-#include "format/json.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -62,11 +62,10 @@ ExitStatus run(const TranscribeCommand& command, Console& console) {
                    " inputs failed");
   }
   if (command.stats) {
-    const auto stats =
-        format::Json::object({{"load_seconds", seconds_between(started, loaded)},
-                              {"transcribe_seconds", seconds_between(loaded, written)},
-                              {"audio_seconds", audio_seconds},
-                              {"files", plan.jobs.size() - results.failures()}});
+    const auto stats = base::Json::object({{"load_seconds", seconds_between(started, loaded)},
+                                           {"transcribe_seconds", seconds_between(loaded, written)},
+                                           {"audio_seconds", audio_seconds},
+                                           {"files", plan.jobs.size() - results.failures()}});
     console.report_verbatim(stats.text() + '\n');
   }
   return in_step && results.failures() == 0 ? ExitStatus::success : ExitStatus::failure;

@@ -2,9 +2,9 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/ascii.hpp"
 #include "cli/choice_flag.hpp"
 #include "cli/commands.hpp"
-#include "format/ascii.hpp"
 #include "speech/live/options.hpp"
 
 // A header, so that CLI11 is compiled only once, with arguments.cpp.
@@ -38,7 +38,7 @@ inline void add_speech_options(CLI::App& app, TranscriptionOptions& options) {
 /// A path that ends in a format's extension names one file, unless it is a folder already.
 inline void store_output(const std::filesystem::path& path, bool has_format_flag,
                          TranscribeCommand& command) {
-  const std::string ending = format::lower_case(path.extension().native());
+  const std::string ending = base::lower_case(path.extension().native());
   const auto named =
       std::ranges::find_if(extensions, [&](const auto& pair) { return pair.second == ending; });
   std::error_code ignored;

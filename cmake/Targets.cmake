@@ -14,6 +14,15 @@ function(troupe_configure target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
                                            $<$<CONFIG:>:-O3> $<$<BOOL:${TROUPE_WERROR}>:-Werror>)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF)
+  # Most of a source's time goes to the headers and templates of CAF, Boost and the standard library.
+  # Sources that are compiled together pay for those once. Their own names must then differ.
+  if(TROUPE_UNITY)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
+    # CMake includes them by their full paths. Those must not keep checkouts from sharing the
+    # compiler's cache, and GCC must not warn of the sources as if they were headers.
+    target_compile_options(${target} PRIVATE -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=
+                                             $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+  endif()
 endfunction()
 
 # troupe_library(NAME SOURCES ... [LINKS ...]) makes the static library Troupe::NAME.
@@ -39,7 +48,7 @@ function(troupe_embed name)
     COMMAND ${CMAKE_COMMAND} -DHEADER=${ARG_HEADER} -DFUNCTION=${ARG_FUNCTION} -DFOLDER=${ARG_FOLDER}
             "-DFILES=${ARG_FILES}" -DOUTPUT=${name}.cpp -P ${script})
   troupe_library(${name} SOURCES ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  set_target_properties(troupe_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  set_target_properties(troupe_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD OFF)
 endfunction()
 
 # troupe_add_part(PART REQUIRED|QUIET FOLDER...) adds the libraries that make up one component.

@@ -1,3 +1,3 @@
 troupe_library(config
   SOURCES config_file.cpp machine.cpp schema.cpp units.cpp validate.cpp yaml_document.cpp
-  LINKS Troupe::format Troupe::yaml)
+  LINKS Troupe::base Troupe::yaml)

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/ascii.hpp"
 #include "config/units.hpp"
 #include "config/validate.hpp"
-#include "format/ascii.hpp"
 
 namespace troupe::config {
 namespace {
@@ -52,7 +52,7 @@ Setting choice(const char* key, Value& value,
   for (const auto& [name, each] : names) allowed += (allowed.empty() ? "one of " : ", ") + name;
   return {key, allowed,
           [names, &value](const std::string& text) {
-            const auto found = std::ranges::find(names, format::lower_case(text),
+            const auto found = std::ranges::find(names, base::lower_case(text),
                                                  &std::pair<std::string, Value>::first);
             if (found != names.end()) value = found->second;
             return found != names.end();

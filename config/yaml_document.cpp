@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "format/printable.hpp"
+#include "base/printable.hpp"
 
 namespace troupe::config {
 namespace {
@@ -135,8 +135,8 @@ YAML::Node parse_yaml(std::string text) {
     check_size(text);
   } catch (const YAML::ParserException& error) {
     constexpr std::size_t longest_cause = 100;  // It may quote the file.
-    refuse(error.mark, "this is not YAML: " +
-                           format::printable(error.msg.substr(0, longest_cause)) + hint_for(text));
+    refuse(error.mark, "this is not YAML: " + base::printable(error.msg.substr(0, longest_cause)) +
+                           hint_for(text));
   }
   YAML::Node content;
   for (const YAML::Node& document : YAML::LoadAll(text)) {

@@ -4,6 +4,8 @@ troupe_library(cpu
           kernels/int8_portable.cpp
   LINKS Troupe::compute PkgConfig::TroupeHighway Threads::Threads)
 
+# How a kernel is compiled must not depend on which others are near it.
+set_target_properties(troupe_cpu PROPERTIES UNITY_BUILD OFF)
 # A fused multiply-add that the compiler chose could differ between tile shapes.
 target_compile_options(troupe_cpu PRIVATE -ffp-contract=off)
 # The sanitizers' level compiles quickly, but is too slow for arithmetic.

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-BUILDS = ["build", "build-arm"]  # A source is checked as the first that has it compiles it.
+BUILDS = ["build-lint", "build-arm"]  # A source is checked as the first of them compiles it.
 PASSES = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "troupe/clang-tidy"
 # At its usual depth the analyser spends most of the whole run inside CAF, Asio and CLI11.
 ANALYSER_DEPTH = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=50000"]

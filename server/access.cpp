@@ -15,14 +15,14 @@ bool is_listed(const std::string& name, const std::vector<std::string>& names) {
   return std::ranges::count(names, name) > 0 || std::ranges::count(names, "*") > 0;
 }
 
-std::string_view authority_of(std::string_view origin) {
+std::string_view authority_in(std::string_view origin) {
   const std::size_t scheme_end = origin.find("://");
   return scheme_end == std::string_view::npos ? "" : origin.substr(scheme_end + 3);
 }
 
 std::string origin_from(std::string_view setting) {
   if (setting.ends_with('/')) setting.remove_suffix(1);
-  const std::string_view authority = authority_of(setting);
+  const std::string_view authority = authority_in(setting);
   if (setting != "*" &&
       (authority.empty() || authority.find_first_of("/*") != std::string_view::npos)) {
     throw Error(ErrorCode::invalid_input, "the allowed origin " + shown(setting) +
@@ -96,7 +96,7 @@ void Access::check_host(const RequestHead& head) const {
 Headers Access::admit_page(const RequestHead& head) const {
   check_host(head);
   const std::string origin = lower_case(head.header("origin"));
-  const std::string_view authority = authority_of(origin);
+  const std::string_view authority = authority_in(origin);
   // Not the scheme, since a proxy may have ended TLS.
   const bool is_own = !authority.empty() && authority == lower_case(head.header("host"));
   if (origin.empty() || is_own) return {};

@@ -2,8 +2,8 @@
 
 #include <boost/json/serialize.hpp>
 
-#include "format/json.hpp"
-#include "format/parse/bounded_json.hpp"
+#include "base/json.hpp"
+#include "base/parse/bounded_json.hpp"
 #include "server/field_values.hpp"
 
 namespace troupe::server {
@@ -15,8 +15,8 @@ constexpr std::size_t most_values = 20'000;
 
 json::object object_in(std::string_view body) {
   if (body.starts_with("\xEF\xBB\xBF")) body.remove_prefix(3);
-  using enum format::ParsedJson::Fault;
-  auto [value, fault, cause, position] = format::parse_json(body, most_values);
+  using enum base::ParsedJson::Fault;
+  auto [value, fault, cause, position] = base::parse_json(body, most_values);
   if (fault == too_many_values) throw HttpError(413, "the JSON has " + cause, nullptr, "too_large");
   if (fault != none) throw HttpError(400, "it is not JSON in UTF-8: " + cause);
   if (!value.is_object()) throw HttpError(400, "it must be a JSON object");
@@ -28,7 +28,7 @@ std::string text_of(const json::object& fields, const char* name) {
   if (value == nullptr || value->is_null()) return "";
   if (value->is_string()) return std::string(value->get_string());
   if (!value->is_number()) refuse(name, json::serialize(*value), "a string or a number");
-  return value->is_double() ? format::Json(value->get_double()).text() : json::serialize(*value);
+  return value->is_double() ? base::Json(value->get_double()).text() : json::serialize(*value);
 }
 
 const json::object* object_at(const json::object& fields, const char* name) {

@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-#include "format/printable.hpp"
+#include "base/printable.hpp"
 #include "server/timing.hpp"
 
 namespace troupe::server {
@@ -79,7 +79,7 @@ void add_nodes(const ClusterState& cluster, Registry& registry) {
   const auto is_ready = [](const NodeModelState& model) { return model.phase == "ready"; };
   for (const NodeState& node : cluster.nodes) {
     // Two may have one name, as when one takes over from the other.
-    const prometheus::Labels labels{{"node", format::printable(node.name)},
+    const prometheus::Labels labels{{"node", base::printable(node.name)},
                                     {"address", node.address}};
     up.Add(labels).Set(node.phase != "draining" && std::ranges::any_of(node.models, is_ready) ? 1
                                                                                               : 0);

@@ -4,13 +4,13 @@
 #include <cmath>
 #include <ctime>
 
-#include "format/json.hpp"
-#include "format/printable.hpp"
+#include "base/json.hpp"
+#include "base/printable.hpp"
 
 namespace troupe::server {
 namespace {
 
-using format::Json;
+using base::Json;
 
 constexpr std::size_t longest_text = 255;
 
@@ -24,8 +24,8 @@ std::string utc_text(std::chrono::system_clock::time_point time) {
 }
 
 /// Whatever its bytes, it stays within its quotes and its line, and cannot steer a terminal.
-Json text_of(std::string_view bytes) {
-  return Json::written(format::json_string(bytes.substr(0, longest_text)));
+Json json_text(std::string_view bytes) {
+  return Json::written(base::json_string(bytes.substr(0, longest_text)));
 }
 
 }  // namespace
@@ -35,13 +35,13 @@ std::string log_line(const Outcome& outcome, LogFormat format,
   Json::Members members{{"time", utc_text(now)},
                         {"id", outcome.id},
                         {"address", outcome.peer},
-                        {"method", text_of(outcome.method)},
-                        {"path", text_of(outcome.path)},
+                        {"method", json_text(outcome.method)},
+                        {"path", json_text(outcome.path)},
                         {"status", outcome.status},
                         {"ms", duration_cast<Milliseconds>(outcome.took).count()}};
   if (const auto& work = outcome.work) {
-    members.insert(members.end(), {{"model", text_of(work->model)},
-                                   {"file", text_of(work->file_name)},
+    members.insert(members.end(), {{"model", json_text(work->model)},
+                                   {"file", json_text(work->file_name)},
                                    {"audio_seconds", std::round(work->audio_seconds * 100) / 100},
                                    {"ending", work->ending}});
   }

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "format/json.hpp"
-#include "posix/shortage.hpp"
+#include "base/json.hpp"
+#include "base/shortage.hpp"
 #include "server/http/message.hpp"
 #include "troupe/error.hpp"
 
 // The shapes that all routes share.
 namespace troupe::server {
 
-using format::Json;
+using base::Json;
 
 Reply json_reply(const Json& json, int status = 200);
 

@@ -16,7 +16,7 @@ std::optional<float> noise_of(const json::object& fields, const char* name) {
   return number_of(name, text, 0.0F, SynthesisOptions::most_noise, "a number from 0 to 2");
 }
 
-SynthesisOptions options_of(const json::object& fields) {
+SynthesisOptions synthesis_options_of(const json::object& fields) {
   SynthesisOptions options{
       .speaker = text_of(fields, "speaker"),
       .seed = number_of<std::uint64_t>("seed", text_of(fields, "seed"), 0,
@@ -47,7 +47,7 @@ SpeechOrder read_speech_order(std::string_view body) {
       text_of(fields, "model"),
       voice != nullptr && voice->is_object() ? text_of(voice->get_object(), "id")
                                              : text_of(fields, "voice"),
-      {text_of(fields, "input"), options_of(fields)},
+      {text_of(fields, "input"), synthesis_options_of(fields)},
       !stream_format.empty() && choice_of("stream_format", stream_format, {"audio", "sse"}) == 1};
   if (order.synthesis.text.empty())
     throw HttpError(400, "input is missing or empty; it is the text to speak", "input");

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/utf8.hpp"
 #include "config/units.hpp"
 #include "server/base64.hpp"
 #include "server/job.hpp"
@@ -62,8 +63,7 @@ class SpeechHandler final : public Handler {
     SynthesisOptions& options = order.synthesis.options;
     if (options.speaker.empty()) options.speaker = speaker;
     content_type_ = content_types.at(static_cast<int>(options.format));
-    characters_ = std::ranges::count_if(order.synthesis.text,
-                                        [](unsigned char byte) { return (byte & 0xC0U) != 0x80; });
+    characters_ = base::count_characters(order.synthesis.text);
     job_.start(voice, {.payload = std::move(order.synthesis), .stream = true}, "", wake);
     as_events_ = order.as_events;
   }

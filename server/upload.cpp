@@ -8,8 +8,8 @@
 #include <thread>
 #include <utility>
 
+#include "base/scratch_file.hpp"
 #include "config/units.hpp"
-#include "posix/scratch_file.hpp"
 #include "server/http/message.hpp"
 
 namespace troupe::server {

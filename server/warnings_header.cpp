@@ -3,13 +3,13 @@
 #include <array>
 #include <cstdio>
 
-#include "format/character.hpp"
-#include "format/json.hpp"
+#include "base/json.hpp"
+#include "base/utf8.hpp"
 
 namespace troupe::server {
 namespace {
 
-using format::Json;
+using base::Json;
 
 std::string escaped(unsigned utf16_unit) {
   std::array<char, 16> text{};
@@ -20,7 +20,7 @@ std::string escaped(unsigned utf16_unit) {
 std::string in_ascii(const Json& json) {
   std::string ascii;
   for (std::string_view rest = json.text(); !rest.empty();) {
-    const char32_t code = format::take_character(rest).code.value_or(U'\uFFFD');
+    const char32_t code = base::take_character(rest).code.value_or(U'\uFFFD');
     if (code < 0x7F) {
       ascii += static_cast<char>(code);
     } else if (code < 0x10000) {

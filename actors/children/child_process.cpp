@@ -11,7 +11,7 @@
 #include <memory>
 #include <system_error>
 
-#include "posix/frames.hpp"
+#include "base/frames.hpp"
 #include "troupe/error.hpp"
 
 namespace troupe::actors {

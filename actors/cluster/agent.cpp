@@ -1,7 +1,7 @@
 #include "actors/actor_base.hpp"
 #include "actors/cluster/ends.hpp"
 #include "actors/cluster/protocol.hpp"
-#include "format/printable.hpp"
+#include "base/printable.hpp"
 #include "troupe/codec.hpp"
 
 namespace troupe::actors {
@@ -162,7 +162,7 @@ class Agent final : public ActorBase<Agent, AgentActor> {
   }
 
   void log(const std::string& words) const {
-    if (setup_.log) setup_.log(format::printable(words));
+    if (setup_.log) setup_.log(base::printable(words));
   }
 
   void tell(const protocol::ToServer& message) const { setup_.line->send(to_bytes(message)); }

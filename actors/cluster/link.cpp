@@ -1,7 +1,7 @@
 #include "actors/actor_base.hpp"
 #include "actors/cluster/ends.hpp"
 #include "actors/cluster/protocol.hpp"
-#include "format/printable.hpp"
+#include "base/printable.hpp"
 #include "troupe/codec.hpp"
 
 namespace troupe::actors {
@@ -133,7 +133,7 @@ class Link final : public ActorBase<Link, LinkActor> {
 
   void log(const std::string& words) const {
     if (!setup_.log) return;
-    setup_.log(format::printable("node " + name_ + " at " + setup_.line->address() + " " + words));
+    setup_.log(base::printable("node " + name_ + " at " + setup_.line->address() + " " + words));
   }
 
   void tell(const protocol::ToNode& message) const { setup_.line->send(to_bytes(message)); }

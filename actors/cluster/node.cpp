@@ -6,8 +6,8 @@
 #include "actors/cluster/network.hpp"
 #include "actors/cluster/protocol.hpp"
 #include "actors/error_from.hpp"
+#include "base/printable.hpp"
 #include "config/validate.hpp"
-#include "format/printable.hpp"
 
 namespace troupe {
 namespace {
@@ -125,7 +125,7 @@ void Node::run() {
                        (parting.problem.empty() ? "the connection was lost" : parting.problem);
     if (parting.is_final) throw Error(ErrorCode::stopped, news);
     if (parts.log && (parting.had_joined || news != last_told))
-      parts.log(format::printable(news + "; trying again"));
+      parts.log(base::printable(news + "; trying again"));
     last_told = std::move(news);
     if (parting.had_joined) wait = first_wait;
     std::unique_lock lock(parts.mutex);

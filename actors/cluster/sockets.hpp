@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "posix/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace troupe::actors {
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <numeric>
 
-#include "format/json.hpp"
+#include "base/json.hpp"
 
 namespace troupe {
 namespace {
 
-using format::Json;
+using base::Json;
 
 template <class Value, class Keep>
 Json by_status(const ByStatus<Value>& values, Keep keep) {

@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "format/json.hpp"
+#include "base/json.hpp"
 #include "troupe/state.hpp"
 
 namespace troupe {
 
 std::string to_chrome_trace(const Timeline& timeline) {
-  using format::Json;
+  using base::Json;
   const double origin =
       timeline.empty() ? 0 : std::ranges::min(timeline, {}, &TurnRecord::started_at).started_at;
   std::map<std::string, std::size_t> tracks;

@@ -6,7 +6,7 @@
 #include <sstream>
 #include <vector>
 
-#include "format/printable.hpp"
+#include "base/printable.hpp"
 #include "messages/values.hpp"
 
 namespace troupe::actors {
@@ -38,7 +38,7 @@ Error fingerprint_mismatch(const std::string& model, std::string_view on_server,
   std::string list;
   for (const std::string& name : names) list.append(list.empty() ? "" : ", ").append(name);
   return {error.code(), std::string(error.what()) + ", or other settings: they differ in " +
-                            format::printable(list.substr(0, most_listed_bytes))};
+                            base::printable(list.substr(0, most_listed_bytes))};
 }
 
 }  // namespace troupe::actors

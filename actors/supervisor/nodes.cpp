@@ -8,7 +8,7 @@ namespace {
 /// From a second to about a minute.
 Duration wait_after(int failures) { return std::chrono::seconds(1 << std::min(failures - 1, 6)); }
 
-NodeModelState state_of(const Instance& instance, const Holding& holding) {
+NodeModelState node_model_state(const Instance& instance, const Holding& holding) {
   constexpr std::array phases{"loading", "ready", "failed", "failed", "declined"};
   return {instance.endpoint->kind, instance.name,       phases.at(static_cast<int>(holding.phase)),
           holding.problem,         holding.batch_limit, holding.room};
@@ -115,7 +115,7 @@ void Nodes::report(ClusterState& state) const {
     for (const Instance& instance : instances_) {
       const auto remote = std::ranges::find(instance.remotes, &node, &Remote::node);
       if (remote != instance.remotes.end())
-        entry.models.push_back(state_of(instance, remote->holding));
+        entry.models.push_back(node_model_state(instance, remote->holding));
     }
   }
 }

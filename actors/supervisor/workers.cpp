@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::array roles{Instance::adapter, Instance::session};
 
-std::string name_of(Instance::Role role) {
+std::string role_name(Instance::Role role) {
   return role == Instance::session ? "session" : "adapter";
 }
 
@@ -22,7 +22,7 @@ std::optional<Error> Workers::problem_of(const Instance::Replica& replica, Role 
   }
   if (replica.workers.at(role).backoff.given_up(parent_.now())) {
     return Error(ErrorCode::internal,
-                 "the " + name_of(role) + " has failed too often to be restarted");
+                 "the " + role_name(role) + " has failed too often to be restarted");
   }
   return devices_.problem_of(replica.device);
 }
@@ -117,7 +117,7 @@ void Workers::note_down(Instance& instance, const caf::down_msg& down) {
       if (const auto dismissal = std::exchange(worker.dismissal, std::nullopt))
         return router_.move_work_of(worker, *dismissal);
       worker.backoff.note_death(parent_.config().restarts, parent_.now());
-      return router_.fail_work_of(worker, death_of(name_of(role), down.reason));
+      return router_.fail_work_of(worker, death_of(role_name(role), down.reason));
     }
   }
 }

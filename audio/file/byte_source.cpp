@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "posix/scratch_file.hpp"
+#include "base/scratch_file.hpp"
 #include "troupe/error.hpp"
 
 namespace troupe::audio {

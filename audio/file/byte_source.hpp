@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "posix/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace troupe::audio {
 

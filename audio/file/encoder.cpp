@@ -51,7 +51,7 @@ std::int16_t sixteen_bits(float sample) {
   return static_cast<std::int16_t>(std::lrint(std::fmax(-1.0F, std::fmin(sample, 1.0F)) * 32767));
 }
 
-std::string little_endian(std::uint32_t value, int bytes) {
+std::string little_endian_bytes(std::uint32_t value, int bytes) {
   std::string text;
   for (int i = 0; i < bytes; ++i) text += static_cast<char>(value >> (8 * i));
   return text;
@@ -59,11 +59,15 @@ std::string little_endian(std::uint32_t value, int bytes) {
 
 std::string wav_header(int rate) {
   std::string header = "RIFF";
-  header.append(little_endian(unknown_size, 4)).append("WAVEfmt ").append(little_endian(16, 4));
-  header.append(little_endian(1, 2)).append(little_endian(1, 2));  // Integers, and one channel.
-  header.append(little_endian(rate, 4)).append(little_endian(2 * rate, 4));
-  header.append(little_endian(2, 2)).append(little_endian(16, 2));  // Bytes and bits of a sample.
-  return header.append("data").append(little_endian(unknown_size, 4));
+  header.append(little_endian_bytes(unknown_size, 4))
+      .append("WAVEfmt ")
+      .append(little_endian_bytes(16, 4));
+  header.append(little_endian_bytes(1, 2))
+      .append(little_endian_bytes(1, 2));  // Integers, and one channel.
+  header.append(little_endian_bytes(rate, 4)).append(little_endian_bytes(2 * rate, 4));
+  header.append(little_endian_bytes(2, 2))
+      .append(little_endian_bytes(16, 2));  // Bytes and bits of a sample.
+  return header.append("data").append(little_endian_bytes(unknown_size, 4));
 }
 
 void check(int status) {
@@ -209,6 +213,6 @@ void troupe::set_wav_sizes(std::span<char, wav_header_bytes> header, std::uint64
   if (stream_bytes > audio::unknown_size) return;
   // Each size counts the bytes that follow it.
   for (const std::size_t end : {std::size_t{8}, wav_header_bytes})
-    audio::little_endian(static_cast<std::uint32_t>(stream_bytes - end), 4)
+    audio::little_endian_bytes(static_cast<std::uint32_t>(stream_bytes - end), 4)
         .copy(&header[end - 4], 4);
 }

@@ -28,7 +28,7 @@ struct Signature {
 };
 
 // Asked first, because a probe may find something like sound in the middle of a document.
-constexpr std::array signatures{
+constexpr std::array refused_signatures{
     Signature{"#EXTM3U", is_playlist},
     Signature{"[playlist]", is_playlist},
     Signature{"%PDF-", "is a PDF document, not audio"},
@@ -99,7 +99,7 @@ const AVInputFormat* sure_format(ByteInput& input) { return if_sure_of_sound(pro
 const AVInputFormat& recognise_format(ByteInput& input) {
   const std::string_view head = input.peek(first_probe_bytes);
   if (head.empty()) refuse("is empty (0 bytes)");
-  for (const Signature& signature : signatures) {
+  for (const Signature& signature : refused_signatures) {
     if (head.starts_with(signature.bytes)) refuse(signature.complaint);
   }
 

@@ -12,7 +12,7 @@ namespace troupe::audio {
 namespace {
 
 constexpr int max_channels = 8;
-constexpr std::size_t block_bytes = 4096;  // So that a large push leaves no large buffer behind.
+constexpr std::size_t bytes_at_once = 4096;  // So that a large push leaves no large buffer behind.
 
 int sample_bytes(PcmFormat::Encoding encoding) {
   using enum PcmFormat::Encoding;
@@ -45,9 +45,9 @@ float PcmDecoder::value_of_sample() const {
 }
 
 void PcmDecoder::push(std::span<const std::byte> bytes, std::vector<float>& output) {
-  for (std::size_t done = 0; done < bytes.size(); done += block_bytes) {
+  for (std::size_t done = 0; done < bytes.size(); done += bytes_at_once) {
     block_.clear();
-    for (const std::byte byte : bytes.subspan(done, std::min(block_bytes, bytes.size() - done))) {
+    for (const std::byte byte : bytes.subspan(done, std::min(bytes_at_once, bytes.size() - done))) {
       sample_bits_ = sample_bits_ >> 8 | std::to_integer<std::uint32_t>(byte) << 24;
       ++frame_bytes_;
       if (frame_bytes_ % sample_bytes_ != 0) continue;

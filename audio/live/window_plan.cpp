@@ -8,7 +8,7 @@
 namespace troupe::audio {
 namespace {
 
-void check_range(std::int64_t number, const std::string& what) {
+void check_count(std::int64_t number, const std::string& what) {
   constexpr std::int64_t most = std::int64_t{1} << 48;  // Leaves room to multiply by a period.
   if (number < 0 || number > most)
     throw Error(ErrorCode::invalid_input, what + std::to_string(number) + " is out of range");
@@ -17,7 +17,7 @@ void check_range(std::int64_t number, const std::string& what) {
 }  // namespace
 
 SampleRange WindowPlan::timeline_range(std::int64_t window) const {
-  check_range(window, "window ");
+  check_count(window, "window ");
   const std::int64_t period_end = (prompt_length + window) * token_period;
   return {window == 0 ? 0 : period_end - token_period - look_back, period_end + window_look_ahead};
 }
@@ -29,7 +29,7 @@ SampleRange WindowPlan::source_range(std::int64_t window) const {
 }
 
 std::int64_t WindowPlan::window_count(std::int64_t source_samples) const {
-  check_range(source_samples, "a length of ");
+  check_count(source_samples, "a length of ");
   if (fills_last_period)
     source_samples += (token_period - source_samples % token_period) % token_period;
   const std::int64_t timeline = source_samples + (periods_before + periods_after) * token_period;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "audio/live/window_plan.hpp"
-#include "digest/digest.hpp"
+#include "base/digest/digest.hpp"
 
 namespace troupe::audio {
 

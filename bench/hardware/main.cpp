@@ -6,9 +6,9 @@
 #include <iostream>
 #include <numeric>
 
+#include "base/json.hpp"
 #include "config/machine.hpp"
 #include "cpu/workspace.hpp"
-#include "format/json.hpp"
 
 namespace troupe::cpu {
 namespace {
@@ -76,7 +76,7 @@ void print_rates() {
   const InstructionSet set = instruction_sets().front();
   const double floats = product_rate(pool, threads, 4, set.floats->multiply_panel);
   auto* const pairs = set.int8->multiply_pairs;
-  std::cout << format::Json::object(
+  std::cout << base::Json::object(
                    {{"int8",
                      product_rate(pool, threads, 1, set.int8->multiply_panel, set.int8->tile_rows)},
                     {"attention",

@@ -13,7 +13,7 @@ constexpr std::size_t longest_boundary = 200;  // The standard says 70, which no
 constexpr std::size_t most_blanks_after_boundary = 64;
 constexpr std::string_view line_end = "\r\n";
 
-[[noreturn]] void refuse(const std::string& why) {
+[[noreturn]] void refuse_body(const std::string& why) {
   throw HttpError(400, "the multipart body is not well formed: " + why);
 }
 
@@ -27,7 +27,7 @@ std::size_t position_of(std::string_view wanted, std::string_view text) {
 WithParameters disposition_in(std::string_view header) {
   constexpr std::string_view start = "\r\ncontent-disposition:";
   const std::size_t at = position_of(start, lower_case(header));
-  if (at == std::string_view::npos) refuse("a part has no Content-Disposition");
+  if (at == std::string_view::npos) refuse_body("a part has no Content-Disposition");
   header.remove_prefix(at + start.size());
   return WithParameters(header.substr(0, header.find(line_end)));
 }
@@ -71,8 +71,9 @@ void MultipartParser::take(std::string_view bytes) {
 }
 
 void MultipartParser::finish() const {
-  if (place_ == Place::preamble) refuse("it has no line with the boundary of its Content-Type");
-  if (place_ != Place::epilogue) refuse("it ends before its closing boundary");
+  if (place_ == Place::preamble)
+    refuse_body("it has no line with the boundary of its Content-Type");
+  if (place_ != Place::epilogue) refuse_body("it ends before its closing boundary");
 }
 
 bool MultipartParser::read_to_boundary(std::string_view& rest) {
@@ -98,7 +99,7 @@ bool MultipartParser::read_after_boundary(std::string_view& rest) {
   const std::string_view next = rest.substr(blanks, line_end.size());
   const bool is_complete = next.size() == line_end.size();
   if (blanks > most_blanks_after_boundary || (is_complete && next != line_end)) {
-    refuse("a boundary is not followed by CR LF");
+    refuse_body("a boundary is not followed by CR LF");
   }
   if (!is_complete) return false;
   rest.remove_prefix(blanks);
@@ -114,7 +115,7 @@ bool MultipartParser::read_part_header(std::string_view& rest) {
     throw HttpError(413, "a part's header is larger than 16 KiB");
   }
   WithParameters disposition = disposition_in(rest.substr(0, end));
-  if (!disposition.parameters.contains("name")) refuse("a part has no name");
+  if (!disposition.parameters.contains("name")) refuse_body("a part has no name");
   // Browsers escape quotes with %, and aiohttp much else.
   sink_.begin_part(percent_decoded(disposition.parameters["name"]),
                    percent_decoded(disposition.parameters["filename"]));

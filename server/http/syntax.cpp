@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "format/printable.hpp"
+#include "base/printable.hpp"
 
 namespace troupe::server {
 namespace {
@@ -87,7 +87,7 @@ bool is_ip_address(const std::string& host) {
 std::string shown(std::string_view text) {
   constexpr std::size_t longest = 100;
   std::string quoted(1, '"');
-  return quoted.append(format::printable(text.substr(0, longest)))
+  return quoted.append(base::printable(text.substr(0, longest)))
       .append(text.size() > longest ? "...\"" : "\"");
 }
 

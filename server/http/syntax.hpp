@@ -6,13 +6,13 @@
 #include <string>
 #include <string_view>
 
-#include "format/ascii.hpp"
+#include "base/ascii.hpp"
 
 // The small grammars within a request.
 namespace troupe::server {
 
-using format::lower_case;
-using format::trimmed;
+using base::lower_case;
+using base::trimmed;
 
 /// A % that starts no escape stays as it is.
 std::string percent_decoded(std::string_view text);

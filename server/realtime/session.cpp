@@ -12,7 +12,7 @@ namespace troupe::server {
 namespace {
 
 namespace json = boost::json;
-using format::Json;
+using base::Json;
 using Encoding = PcmFormat::Encoding;
 
 constexpr std::size_t longest_setting = 16384;

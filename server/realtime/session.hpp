@@ -2,7 +2,7 @@
 
 #include <boost/json/object.hpp>
 
-#include "format/json.hpp"
+#include "base/json.hpp"
 #include "server/form.hpp"
 #include "troupe/live.hpp"
 
@@ -14,7 +14,7 @@ class RealtimeSession {
   /// Only the fields that are there change; either protocol's are taken. Throws an `HttpError` or
   /// an `Error` that names one at fault, and may then have changed others.
   void update(const boost::json::object& session);
-  format::Json to_json(const std::string& id, bool is_beta) const;
+  base::Json to_json(const std::string& id, bool is_beta) const;
 
   std::string model;
   PcmFormat format{.rate = 24000};

@@ -7,7 +7,7 @@
 
 namespace troupe::server {
 
-using format::Json;
+using base::Json;
 
 void WyomingReader::read_line(std::string_view line) {
   const auto header = object_in(line);

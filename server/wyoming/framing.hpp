@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "format/json.hpp"
+#include "base/json.hpp"
 
 // A frame is a line of JSON, and then as many bytes of JSON data and of payload as that says.
 namespace troupe::server {
@@ -40,7 +40,7 @@ class WyomingReader {
   std::size_t payload_bytes_ = 0;
 };
 
-std::string wyoming_frame(std::string_view type, const format::Json::Members& data = {},
+std::string wyoming_frame(std::string_view type, const base::Json::Members& data = {},
                           std::string_view payload = {});
 
 }  // namespace troupe::server

@@ -1,4 +1,4 @@
-#include "format/ascii.hpp"
+#include "base/ascii.hpp"
 #include "server/replies.hpp"
 #include "server/wyoming/tasks.hpp"
 #include "troupe/synthesis.hpp"
@@ -20,9 +20,9 @@ Json credit(const std::string& name, const std::string& url) {
 }
 
 /// As far as its name tells.
-std::vector<std::string> languages_of(const AllowedModel& model) {
+std::vector<std::string> spoken_languages(const AllowedModel& model) {
   if (model.kind == synthesis_kind) return {model.id.substr(0, model.id.find('-'))};
-  if (format::lower_case(model.id).find("audio8") != std::string::npos) return {"en", "zh"};
+  if (base::lower_case(model.id).find("audio8") != std::string::npos) return {"en", "zh"};
   return model.id.ends_with(".en") ? std::vector<std::string>{"en"} : language_codes();
 }
 
@@ -38,7 +38,7 @@ std::string wyoming_info(const Service& service) {
       const bool is_from_hub = source.find('/') != std::string::npos;
       models.push_back(
           described(model.id, credit(source, is_from_hub ? "https://huggingface.co/" + source : ""),
-                    {{"languages", Json::list(languages_of(model))}}));
+                    {{"languages", Json::list(spoken_languages(model))}}));
     }
     if (models.empty()) return Json::written("[]");
     return Json::list(std::array{described("troupe", credit("Troupe", ""),

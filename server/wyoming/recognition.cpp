@@ -8,10 +8,10 @@
 namespace troupe::server {
 namespace {
 
-constexpr std::size_t longest_transcript = 64 << 10;  // Each chunk repeats all of it.
+constexpr std::size_t longest_repeated_text = 64 << 10;  // Each chunk repeats all of it.
 constexpr std::size_t bytes_at_once = 16 << 10;
 
-PcmFormat format_of(const boost::json::object& data) {
+PcmFormat pcm_format_of(const boost::json::object& data) {
   using enum PcmFormat::Encoding;
   constexpr std::array encodings{pcm16, pcm24, pcm32};
   return {encodings.at(choice_of("width", text_of(data, "width"), {"2", "3", "4"})),
@@ -19,7 +19,7 @@ PcmFormat format_of(const boost::json::object& data) {
           number_of("channels", text_of(data, "channels"), 1, 8, "from 1 to 8")};
 }
 
-LiveOptions options_of(const boost::json::object& settings, bool partial_text) {
+LiveOptions live_options_of(const boost::json::object& settings, bool partial_text) {
   // Names go last, which counts for more.
   Fields fields{{"language", {text_of(settings, "language")}},
                 {"keywords", texts_at(settings, "transcript_terms")}};
@@ -33,7 +33,7 @@ class Recognition final : public WyomingTask {
       : client_(client),
         errand_(client.service, client.peer, "transcribe"),
         audio_(std::make_shared<LiveAudio>(format_, client.service.config.max_live_audio)) {
-    const LiveOptions options = options_of(settings, client.service.config.partial_text);
+    const LiveOptions options = live_options_of(settings, client.service.config.partial_text);
     language_ = language_code(options.transcription.language);
     errand_.job().start(client.service.catalogue.find_model(text_of(settings, "name")),
                         {.payload = LiveTranscription{audio_, options}, .stream = true}, "",
@@ -44,7 +44,7 @@ class Recognition final : public WyomingTask {
   bool take(const WyomingEvent& event) override {
     if (event.type == "audio-stop") end_input();
     if (event.type != "audio-chunk") return true;
-    const PcmFormat format = format_of(event.data);
+    const PcmFormat format = pcm_format_of(event.data);
     if (format != format_ && !audio_->set_format(format))
       throw HttpError(429, "the format changed while the audio that waits was at max_live_audio");
     format_ = format;
@@ -66,7 +66,7 @@ class Recognition final : public WyomingTask {
       text_ += event.text;
       if (!event.language.empty()) language_ = event.language;
     }
-    if (text_.size() > longest_transcript)
+    if (text_.size() > longest_repeated_text)
       throw HttpError(413, "a transcript may have 64 KiB", nullptr, "too_long");
     if (streams() && text_.size() > before)
       unsent_ += wyoming_frame("transcript-chunk", {{"text", text_}});

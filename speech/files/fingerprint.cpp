@@ -4,7 +4,7 @@
 #include <boost/json/serialize.hpp>
 #include <vector>
 
-#include "digest/digest.hpp"
+#include "base/digest/digest.hpp"
 #include "speech/files/json_file.hpp"
 #include "speech/files/model_file.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "format/parse/bounded_json.hpp"
+#include "base/parse/bounded_json.hpp"
 #include "speech/files/model_file.hpp"
 
 namespace troupe::speech {
@@ -19,8 +19,8 @@ boost::json::object read_json_object(const std::filesystem::path& path) {
 }
 
 boost::json::object parse_json_object(std::string_view text, const std::filesystem::path& source) {
-  using enum format::ParsedJson::Fault;
-  auto [value, fault, cause, position] = format::parse_json(text, most_values);
+  using enum base::ParsedJson::Fault;
+  auto [value, fault, cause, position] = base::parse_json(text, most_values);
   if (fault == cut_off) throw file_error(source, "its JSON is cut off");
   if (fault == too_many_values) throw file_error(source, "its JSON has " + cause);
   if (fault == invalid) {

@@ -8,7 +8,7 @@
 #include <span>
 #include <string>
 
-#include "posix/descriptor.hpp"
+#include "base/descriptor.hpp"
 #include "troupe/error.hpp"
 
 namespace troupe::speech {

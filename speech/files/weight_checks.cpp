@@ -8,15 +8,13 @@
 namespace troupe::speech {
 namespace {
 
-constexpr std::uint32_t float_exponent = 0x7F800000;
-
 /// Shorter runs of zeros are never taken for damage.
 constexpr std::size_t least_zero_run = 1024;
 /// So many values with no zero among them do not occur by chance in a pruned matrix.
 constexpr std::size_t least_dense_run = 64;
 /// A matrix with no more rows or columns is a low-rank addition or a small table.
 constexpr std::size_t thin_matrix = 32;
-constexpr std::size_t block_elements = 16384;
+constexpr std::size_t scanned_at_once = 16384;
 
 /// Biases and thin matrices start as zeros, and stay so if training leaves them alone. A norm's
 /// gains and a layer's matrix never do.
@@ -84,7 +82,7 @@ std::optional<std::string> unwritten_part(const std::string& name,
   };
   std::vector<float> block;
   while (current.end < count) {
-    block.resize(std::min(block_elements, count - current.end));
+    block.resize(std::min(scanned_at_once, count - current.end));
     read(current.end, block);
     for (const float value : block) {
       const bool is_zero = std::bit_cast<std::uint32_t>(value) == 0;

@@ -11,6 +11,9 @@
 // Finds damage in weights, whatever file they came from.
 namespace troupe::speech {
 
+/// The bits of a float32 that are all set if it is not finite.
+inline constexpr std::uint32_t float_exponent = 0x7F800000;
+
 /// What one quick pass over some weights shows.
 struct WeightScan {
   bool all_finite = true;

@@ -12,8 +12,6 @@ namespace {
 /// Small enough that a block is converted and checked while it is still in the core's cache.
 constexpr std::size_t block_elements = 16384;
 
-constexpr std::uint32_t float_exponent = 0x7F800000;
-
 // The two loops below have no branch and no early exit, so that they are vectorised.
 
 void widen_bfloat16(const std::uint16_t* stored, std::span<float> values) {

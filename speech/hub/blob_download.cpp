@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <thread>
 
-#include "posix/descriptor.hpp"
+#include "base/descriptor.hpp"
 #include "speech/files/model_file.hpp"
 #include "speech/hub/content_hash.hpp"
 

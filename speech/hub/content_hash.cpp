@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "digest/digest.hpp"
+#include "base/digest/digest.hpp"
 #include "speech/files/model_file.hpp"
 
 namespace troupe::speech {

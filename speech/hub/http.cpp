@@ -6,7 +6,7 @@
 #include <exception>
 #include <memory>
 
-#include "format/ascii.hpp"
+#include "base/ascii.hpp"
 
 namespace troupe::speech {
 namespace {
@@ -121,7 +121,7 @@ class Transfer {
     HttpHead head{.status = static_cast<int>(status)};
     curl_header* field = nullptr;
     while ((field = curl_easy_nextheader(handle_.get(), CURLH_HEADER, -1, field)) != nullptr) {
-      const std::string name = format::lower_case(field->name);
+      const std::string name = base::lower_case(field->name);
       const auto [entry, is_new] = head.fields.emplace(name, field->value);
       // Each quota may have a line of its own.
       if (!is_new && name == "ratelimit") entry->second.append(",").append(field->value);

@@ -3,18 +3,14 @@
 #include <algorithm>
 #include <charconv>
 
-#include "format/ascii.hpp"
-#include "format/printable.hpp"
+#include "base/ascii.hpp"
+#include "base/printable.hpp"
 #include "speech/hub/content_hash.hpp"
 
 namespace troupe::speech {
 namespace {
 
 constexpr std::size_t max_message_bytes = 300;
-
-[[noreturn]] void fail(const std::string& cause) {
-  throw Error(ErrorCode::model_unavailable, cause);
-}
 
 std::string unquoted(std::string_view etag) {
   if (etag.starts_with("W/")) etag.remove_prefix(2);
@@ -35,9 +31,10 @@ std::optional<Number> number_in(std::string_view text) {
 std::optional<std::uint64_t> parse_size(std::string_view text) {
   if (text.empty()) return std::nullopt;
   const auto size = number_in<std::uint64_t>(text);
-  if (!size) fail("the hub gave no valid size");
+  if (!size) throw_unavailable("the hub gave no valid size");
   if (*size > max_download_bytes)
-    fail("it is larger than the limit of " + std::to_string(max_download_bytes) + " bytes");
+    throw_unavailable("it is larger than the limit of " + std::to_string(max_download_bytes) +
+                      " bytes");
   return size;
 }
 
@@ -49,7 +46,7 @@ void keep_first(std::string& kept, const std::string& value) {
 std::string_view take_until(std::string_view& text, char mark) {
   const std::string_view taken = text.substr(0, text.find(mark));
   text.remove_prefix(std::min(taken.size() + 1, text.size()));
-  return format::trimmed(taken);
+  return base::trimmed(taken);
 }
 
 /// A parameter of one quota in `RateLimit`, such as `"resolvers";r=0;t=55`.
@@ -57,7 +54,7 @@ std::optional<std::uint32_t> quota_parameter(std::string_view quota, std::string
   while (!quota.empty()) {
     std::string_view parameter = take_until(quota, ';');
     if (take_until(parameter, '=') == name)
-      return number_in<std::uint32_t>(format::trimmed(parameter));
+      return number_in<std::uint32_t>(base::trimmed(parameter));
   }
   return std::nullopt;
 }
@@ -87,8 +84,10 @@ bool FileDescription::take(const HttpHead& head) {
 }
 
 RemoteFile FileDescription::file(const std::string& name) const {
-  if (!is_hash(commit_)) fail("the server named no valid commit; is HF_ENDPOINT a hub?");
-  if (!is_hash(unquoted(etag_))) fail("the hub gave no valid hash to check it against");
+  if (!is_hash(commit_))
+    throw_unavailable("the server named no valid commit; is HF_ENDPOINT a hub?");
+  if (!is_hash(unquoted(etag_)))
+    throw_unavailable("the hub gave no valid hash to check it against");
   return {name, commit_, unquoted(etag_), parse_size(size_)};
 }
 
@@ -109,7 +108,7 @@ std::optional<std::chrono::seconds> wait_asked(const HttpHead& head) {
 std::string refusal_text(const HttpHead& head) {
   const std::string message = head.field("x-error-message").substr(0, max_message_bytes);
   return "HTTP " + std::to_string(head.status) +
-         (message.empty() ? "" : " (" + format::printable(message) + ")");
+         (message.empty() ? "" : " (" + base::printable(message) + ")");
 }
 
 }  // namespace troupe::speech

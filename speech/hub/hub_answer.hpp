@@ -6,12 +6,17 @@
 #include <string>
 
 #include "speech/hub/http.hpp"
+#include "troupe/error.hpp"
 
 // What the hub says in the header fields of its answers.
 namespace troupe::speech {
 
 /// Five times the largest Whisper in float32.
 inline constexpr std::uint64_t max_download_bytes = std::uint64_t{32} << 30;
+
+[[noreturn]] inline void throw_unavailable(const std::string& cause) {
+  throw Error(ErrorCode::model_unavailable, cause);
+}
 
 struct RemoteFile {
   std::string name;

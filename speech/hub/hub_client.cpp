@@ -31,10 +31,6 @@ struct ToldToWait : std::runtime_error {
   std::optional<seconds> asked;
 };
 
-[[noreturn]] void fail(const std::string& cause) {
-  throw Error(ErrorCode::model_unavailable, cause);
-}
-
 std::string seconds_text(milliseconds time) {
   return std::to_string(std::chrono::round<seconds>(time).count()) + " s";
 }
@@ -116,7 +112,8 @@ Lookup HubClient::look_up_once(const std::string& revision, const std::string& f
 
   if (not_found) return *not_found;
   const RemoteFile remote = description.file(file);
-  if (is_hash(revision) && remote.commit != revision) fail("the hub answered for another commit");
+  if (is_hash(revision) && remote.commit != revision)
+    throw_unavailable("the hub answered for another commit");
   return {remote};
 }
 
@@ -143,8 +140,8 @@ void HubClient::download_once(RemoteFile& file, DownloadTarget& target) const {
   request.on_body = [&](std::string_view bytes) {
     if (target.size() + bytes.size() > most_bytes()) {
       target.clear();
-      fail("the server sent more than the " + std::to_string(most_bytes()) + " bytes " +
-           (file.size ? "announced" : "allowed"));
+      throw_unavailable("the server sent more than the " + std::to_string(most_bytes()) +
+                        " bytes " + (file.size ? "announced" : "allowed"));
     }
     target.append(bytes);
   };
@@ -158,11 +155,11 @@ void HubClient::fail_with_refusal(const HttpHead& head) const {
   const std::optional<seconds> asked = wait_asked(head);
   if (status == 429 || (status >= 500 && asked)) throw ToldToWait(answer, asked);
   if (status >= 500 || status == 408) throw TransientError(answer);
-  if (status != 401 && status != 403) fail(answer);
+  if (status != 401 && status != 403) throw_unavailable(answer);
   if (status == 401 && !settings_.token.empty()) throw TokenRefused(refusal_text(head));
   // To hide private models, the hub answers a wrong name just as it does a missing token.
-  fail(answer + (token_refusal_.empty() ? "" : ", after it " + token_refusal_) +
-       "; check the name, and set a valid HF_TOKEN if the model is private or gated");
+  throw_unavailable(answer + (token_refusal_.empty() ? "" : ", after it " + token_refusal_) +
+                    "; check the name, and set a valid HF_TOKEN if the model is private or gated");
 }
 
 void HubClient::retry(const RemoteFile& file, const std::function<void()>& attempt,
@@ -180,16 +177,16 @@ void HubClient::retry(const RemoteFile& file, const std::function<void()>& attem
       token_refusal_ = std::string("refused the token with ") + refusal.what();
       report(file, bytes_done(), "the hub " + token_refusal_ + "; trying without it");
     } catch (const ToldToWait& refusal) {
-      if (attempts >= max_total_attempts) fail(subject + refusal.what());
+      if (attempts >= max_total_attempts) throw_unavailable(subject + refusal.what());
       const std::optional<milliseconds> wait = waits.next(refusal.asked);
-      if (!wait) fail(subject + waits.why_not(refusal));
+      if (!wait) throw_unavailable(subject + waits.why_not(refusal));
       report(file, bytes_done(), refusal.what() + ("; trying again in " + seconds_text(*wait)));
       pause(*wait, file, bytes_done());
     } catch (const TransientError& error) {
       fruitless = bytes_done() > furthest ? 0 : fruitless + 1;
       furthest = std::max(furthest, bytes_done());
       if (fruitless >= settings_.max_attempts || attempts >= max_total_attempts)
-        fail(subject + error.what());
+        throw_unavailable(subject + error.what());
       pause(settings_.retry_pause * (1 << fruitless) / 2, file, bytes_done());
     } catch (const Error& error) {
       if (error.code() == ErrorCode::stopped) throw;

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "audio/live/turn_detector.hpp"
-#include "format/ascii.hpp"
+#include "base/ascii.hpp"
 #include "speech/text/chinese_script.hpp"
 
 namespace troupe {
@@ -16,7 +16,7 @@ namespace {
 void read_languages(TranscriptionOptions& options) {
   bool names_auto = false;
   const auto code_of = [&](std::string_view tag) {
-    names_auto = names_auto || format::lower_case(format::trimmed(tag)) == "auto";
+    names_auto = names_auto || base::lower_case(base::trimmed(tag)) == "auto";
     if (options.chinese_script == ChineseScript::as_first_heard)
       options.chinese_script = speech::script_of_tag(tag).value_or(options.chinese_script);
     return language_code(tag);

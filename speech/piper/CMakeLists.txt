@@ -1,6 +1,6 @@
 troupe_library(spoken_text
   SOURCES ../text/markdown.cpp ../text/phonemes.cpp ../text/spoken_english.cpp
-  LINKS Troupe::format Troupe::text PkgConfig::TroupeMd4c PkgConfig::TroupeUtf8proc)
+  LINKS Troupe::base Troupe::text PkgConfig::TroupeMd4c PkgConfig::TroupeUtf8proc)
 troupe_library(piper
   SOURCES adapter.cpp model.cpp onnx_file.cpp phoneme_ids.cpp speaker.cpp voice_config.cpp
   LINKS Troupe::audio_file Troupe::backends Troupe::digest Troupe::espeak Troupe::hub

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "digest/digest.hpp"
+#include "base/digest/digest.hpp"
 #include "models/vits/network.hpp"
 #include "speech/files/fingerprint.hpp"
 #include "speech/files/model_file.hpp"

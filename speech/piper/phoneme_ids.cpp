@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/utf8.hpp"
+
 namespace troupe::speech {
 namespace {
 
@@ -64,21 +66,9 @@ Ids framed(std::u32string_view phonemes, const VoiceConfig& voice) {
 
 }  // namespace
 
-std::u32string code_points(std::string_view text) {
-  std::u32string points;
-  while (!text.empty()) {
-    utf8proc_int32_t point = 0;
-    const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                       std::ssize(text), &point);
-    if (size > 0) points += static_cast<char32_t>(point);
-    text.remove_prefix(std::max<utf8proc_ssize_t>(size, 1));
-  }
-  return points;
-}
-
 std::u32string letters_of(std::string_view text, const VoiceConfig& voice) {
   std::u32string letters;
-  for (const char32_t character : code_points(text)) {
+  for (const char32_t character : base::code_points(text)) {
     std::array<utf8proc_int32_t, 8> parts{};
     const auto count =
         utf8proc_decompose_char(static_cast<utf8proc_int32_t>(character), parts.data(),

@@ -9,9 +9,6 @@
 
 namespace troupe::speech {
 
-/// Bytes that are not UTF-8 are left out.
-std::u32string code_points(std::string_view text);
-
 /// The phonemes of a voice without eSpeak: the text's letters, decomposed, in a case that it has.
 std::u32string letters_of(std::string_view text, const VoiceConfig& voice);
 

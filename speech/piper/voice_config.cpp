@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <charconv>
 
-#include "format/printable.hpp"
+#include "base/printable.hpp"
+#include "base/utf8.hpp"
 #include "speech/files/json_settings.hpp"
 #include "speech/files/model_file.hpp"
 #include "speech/piper/phoneme_ids.hpp"
-#include "speech/text/category.hpp"
+#include "speech/text/unicode.hpp"
 #include "troupe/synthesis.hpp"
 
 namespace troupe::speech {
@@ -30,7 +31,7 @@ void read_table(const JsonSettings& settings, const std::string& key, const Take
       settings.refuse("each entry of " + key + " must be a list of at most " +
                       std::to_string(most_in_an_entry));
     }
-    const std::u32string phoneme = code_points(name);
+    const std::u32string phoneme = base::code_points(name);
     if (phoneme.size() != 1) continue;
     for (const json::value& value : values.get_array()) take(phoneme.front(), value);
   }
@@ -67,7 +68,7 @@ void read_phonemes(const JsonSettings& settings, VoiceConfig& config) {
   read_table(settings, "phoneme_map", [&](char32_t phoneme, const json::value& other) {
     if (!other.is_string()) settings.refuse("phoneme_map must list phonemes as text");
     config.phoneme_replacements[phoneme] +=
-        code_points(other.get_string()).substr(0, most_in_an_entry);
+        base::code_points(other.get_string()).substr(0, most_in_an_entry);
   });
 }
 
@@ -94,12 +95,12 @@ int VoiceConfig::speaker_number(std::string_view speaker) const {
   if (is_number && number >= 0 && number < speakers) return number;
 
   std::string message =
-      "the voice has no speaker \"" + format::printable(speaker.substr(0, 80)) + "\"; ";
+      "the voice has no speaker \"" + base::printable(speaker.substr(0, 80)) + "\"; ";
   if (speakers == 1) throw Error(ErrorCode::invalid_input, message + "it has only one");
   message += "give a number from 0 to " + std::to_string(speakers - 1);
   for (int listed = 0; const auto& [name, ignored] : speaker_numbers) {
     if (listed == speakers_in_an_error) break;
-    message.append(listed == 0 ? ", or a name such as " : ", ").append(format::printable(name));
+    message.append(listed == 0 ? ", or a name such as " : ", ").append(base::printable(name));
     ++listed;
   }
   throw Error(ErrorCode::invalid_input, message);

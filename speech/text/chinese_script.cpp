@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
-#include "format/ascii.hpp"
-#include "speech/text/word_breaks.hpp"
+#include "base/ascii.hpp"
+#include "base/utf8.hpp"
 
 namespace troupe::speech {
 namespace {
@@ -18,18 +19,6 @@ opencc::SimpleConverter load_converter(const std::string& name) {
   } catch (const std::exception& error) {
     throw Error(ErrorCode::internal, std::string("cannot read OpenCC's data: ") + error.what());
   }
-}
-
-/// Removes and returns the first `count` characters.
-std::string take_characters(std::string_view& text, std::size_t count) {
-  std::size_t bytes = 0;
-  for (; bytes < text.size(); ++bytes) {
-    const bool starts_character = (static_cast<unsigned char>(text[bytes]) & 0xC0U) != 0x80U;
-    if (starts_character && count-- == 0) break;
-  }
-  std::string taken(text.substr(0, bytes));
-  text.remove_prefix(bytes);
-  return taken;
 }
 
 // OpenCC's converters spoil text that is not in the script they start from, and Whisper may mix
@@ -44,14 +33,15 @@ std::string traditional(const std::string& text) {
   static const auto converter = load_converter("s2tw.json");
   const std::string plain = mostly_simplified(text);
   std::string converted = converter.Convert(plain);
-  if (characters_of(converted).size() != characters_of(text).size()) return converted;
+  if (base::count_characters(converted) != base::count_characters(text)) return converted;
   // A character that was traditional already is a better guess than the converter's.
   std::array<std::string_view, 3> rest{text, plain, converted};
   std::string merged;
-  while (!rest[0].empty()) {
-    const std::string written = take_characters(rest[0], 1);
-    const std::string guessed = take_characters(rest[2], 1);
-    merged += written == take_characters(rest[1], 1) ? guessed : written;
+  while (std::ranges::none_of(rest, &std::string_view::empty)) {
+    const std::string_view written = base::take_character(rest[0]).bytes;
+    const std::string_view simple = base::take_character(rest[1]).bytes;
+    const std::string_view guessed = base::take_character(rest[2]).bytes;
+    merged += written == simple ? guessed : written;
   }
   return merged;
 }
@@ -62,8 +52,8 @@ std::string simplified(const std::string& text) {
 }
 
 std::size_t characters_changed(const std::string& before, const std::string& after) {
-  const std::u32string left = characters_of(before);
-  const std::u32string right = characters_of(after);
+  const std::u32string left = base::code_points(before);
+  const std::u32string right = base::code_points(after);
   std::size_t changed = 0;
   for (std::size_t i = 0; i < std::min(left.size(), right.size()); ++i)
     changed += left[i] != right[i] ? 1 : 0;
@@ -83,7 +73,7 @@ ChineseScript script_of(const std::string& text) {
 std::optional<ChineseScript> script_of_tag(std::string_view tag) {
   if (const std::string code = language_code(tag); code != "zh" && code != "yue")
     return std::nullopt;
-  std::string subtags = format::lower_case(format::trimmed(tag)) + '-';
+  std::string subtags = base::lower_case(base::trimmed(tag)) + '-';
   std::ranges::replace(subtags, '_', '-');
   const auto has = [&](const char* subtag) { return subtags.find(subtag) != std::string::npos; };
   // A script outranks a region, as in zh-Hans-HK.
@@ -106,8 +96,10 @@ void ChineseWriter::rewrite(std::span<std::string* const> words, ChineseScript a
       asked == ChineseScript::simplified ? simplified(text) : traditional(text);
   std::string_view rest = converted;
   for (std::string* word : words) {
-    *word = take_characters(rest, word == words.back() ? rest.size() : characters_of(*word).size());
+    std::size_t count = base::count_characters(std::exchange(*word, {}));
+    while (count-- > 0 && !rest.empty()) *word += base::take_character(rest).bytes;
   }
+  if (!rest.empty()) *words.back() += rest;
 }
 
 }  // namespace troupe::speech

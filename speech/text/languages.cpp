@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "format/ascii.hpp"
+#include "base/ascii.hpp"
 #include "speech/text/utf8.hpp"
 #include "troupe/transcription.hpp"
 
@@ -77,7 +77,7 @@ const Language* find_language(std::span<const Language> table, std::string_view 
 }  // namespace
 
 std::string language_code(std::string_view language) {
-  const std::string tag = format::lower_case(format::trimmed(language));
+  const std::string tag = base::lower_case(base::trimmed(language));
   if (tag.empty() || tag == "auto") return {};
   const std::string_view base = std::string_view(tag).substr(0, tag.find_first_of("-_"));
   if (const auto* found = find_language(languages, base)) return std::string(found->code);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "speech/text/pattern.hpp"
+#include "speech/text/unicode.hpp"
 #include "troupe/error.hpp"
 
 namespace troupe::speech {
@@ -31,8 +32,7 @@ std::string text_of_entity(std::string_view entity) {
   utf8proc_int32_t code = 0;
   std::from_chars(&entity[is_hex ? 3 : 2], &entity.back(), code, is_hex ? 16 : 10);
   if (code < ' ' || !utf8proc_codepoint_valid(code)) return " ";
-  std::array<utf8proc_uint8_t, 4> bytes{};
-  return {bytes.begin(), bytes.begin() + utf8proc_encode_char(code, bytes.data())};
+  return to_utf8(std::u32string(1, code));
 }
 
 /// A short text can stand for a vast one: each row of a table is filled up to the width of its

@@ -7,10 +7,10 @@
 #include <chrono>
 #include <utility>
 
-#include "format/ascii.hpp"
-#include "format/character.hpp"
-#include "format/printable.hpp"
-#include "speech/text/category.hpp"
+#include "base/ascii.hpp"
+#include "base/printable.hpp"
+#include "base/utf8.hpp"
+#include "speech/text/unicode.hpp"
 #include "troupe/error.hpp"
 
 namespace troupe::speech {
@@ -27,7 +27,7 @@ constexpr std::chrono::seconds longest_reading{30};
 std::string plain_text(std::string_view sentence) {
   std::string text;
   while (!sentence.empty()) {
-    const auto [bytes, code] = format::take_character(sentence);
+    const auto [bytes, code] = base::take_character(sentence);
     const bool is_text = code && category_of(*code) != UTF8PROC_CATEGORY_CC;
     if (bytes == "[" && text.ends_with('[')) text += ' ';
     text += is_text ? bytes : " ";
@@ -54,7 +54,7 @@ char32_t mark_for(char32_t code) {
 char32_t closing_mark(std::string_view clause) {
   char32_t mark = 0;
   while (!clause.empty()) {
-    const char32_t code = format::take_character(clause).code.value_or(' ');
+    const char32_t code = base::take_character(clause).code.value_or(' ');
     const char32_t own = mark_for(code);
     if (category_of(code) <= UTF8PROC_CATEGORY_NO) mark = 0;
     if (own == '.' && mark == '.') {
@@ -69,7 +69,7 @@ char32_t closing_mark(std::string_view clause) {
 /// Leaves out the names of languages, such as "(en)", that stand round a foreign word.
 void append_decomposed(std::string_view ipa, std::u32string& phonemes) {
   for (bool in_name = false; !ipa.empty();) {
-    const char32_t code = format::take_character(ipa).code.value_or(' ');
+    const char32_t code = base::take_character(ipa).code.value_or(' ');
     if (code == '(' || code == ')') {
       in_name = code == '(';
     } else if (!in_name) {
@@ -85,7 +85,7 @@ bool may_be_cut_short(const Clause& clause) {
   int in_clause = 0;
   int in_word = 0;
   for (std::string_view rest = clause.phonemes; !rest.empty();) {
-    in_word = format::take_character(rest).bytes == " " ? 0 : in_word + 1;
+    in_word = base::take_character(rest).bytes == " " ? 0 : in_word + 1;
     if (++in_clause > most_phonemes_in_clause || in_word > most_phonemes_in_word) return true;
   }
   return false;
@@ -97,7 +97,7 @@ std::size_t middle_of(std::string_view text) {
   std::size_t best = 0;
   std::pair<int, std::ptrdiff_t> least_harm{3, 0};
   for (std::string_view rest = text; !rest.empty();) {
-    const char32_t code = format::take_character(rest).code.value_or(' ');
+    const char32_t code = base::take_character(rest).code.value_or(' ');
     const std::ptrdiff_t before = std::ssize(text) - std::ssize(rest);
     const int within_word = category_of(code) <= UTF8PROC_CATEGORY_NO ? 2 : 1;
     const std::pair harm{code == ' ' ? 0 : within_word, std::abs(before - std::ssize(rest))};
@@ -112,7 +112,7 @@ std::vector<Clause> read_in_parts(std::string_view text, const ClauseReader& rea
   const auto give_up = std::chrono::steady_clock::now() + longest_reading;
   std::vector<Clause> clauses;
   for (std::vector parts{text}; !parts.empty();) {  // The next is last.
-    const std::string_view part = format::trimmed(parts.back());
+    const std::string_view part = base::trimmed(parts.back());
     parts.pop_back();
     Reading reading = read(part);
     const std::size_t middle = middle_of(part);
@@ -123,7 +123,7 @@ std::vector<Clause> read_in_parts(std::string_view text, const ClauseReader& rea
       parts.insert(parts.end(), {part.substr(middle), part.substr(0, middle)});
     } else {
       throw Error(ErrorCode::internal,
-                  "eSpeak NG cannot read \"" + format::printable(part) +
+                  "eSpeak NG cannot read \"" + base::printable(part) +
                       "\": " + (reading.failure.empty() ? "it takes too long" : reading.failure));
     }
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/utf8.hpp"
 #include "speech/text/pattern.hpp"
 
 namespace troupe::speech {
@@ -16,7 +17,7 @@ std::size_t first_length(std::string_view text) {
       // otherwise at a mark, unless a small letter follows. A run of marks is read only once.
       R"(|[.!?…]++(*SKIP)["'”’»)\]]*+(?=[ \t]++\P{Ll})|[。！？।؟]++[」』”）]*+|\n)");
   std::size_t size = std::min(text.size(), longest_sentence);
-  while (size < text.size() && (static_cast<unsigned char>(text[size]) & 0xC0U) == 0x80) --size;
+  while (size < text.size() && base::is_continuation_byte(text[size])) --size;
   const std::string_view front = text.substr(0, size);
   if (const auto found = ending.find(front); !found.empty())
     return found[0].data() + found[0].size() - front.data();

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "digest/digest.hpp"
+#include "base/digest/digest.hpp"
 #include "speech/files/model_file.hpp"
 
 namespace troupe::speech {

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "speech/text/category.hpp"
+#include "base/utf8.hpp"
+#include "speech/text/unicode.hpp"
 
 namespace troupe::speech {
 namespace {
@@ -29,27 +30,14 @@ bool is_unspaced(char32_t character) {
 
 }  // namespace
 
-std::u32string characters_of(std::string_view text) {
-  std::u32string characters;
-  while (!text.empty()) {
-    utf8proc_int32_t character = 0;
-    const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                       std::ssize(text), &character);
-    if (size <= 0) break;
-    characters.push_back(character);
-    text.remove_prefix(size);
-  }
-  return characters;
-}
-
 bool is_letter_or_digit(char32_t character) {
   const auto category = category_of(character);
   return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO;
 }
 
 bool starts_word(std::string_view word, std::string_view next) {
-  const std::u32string before = characters_of(word);
-  const std::u32string after = characters_of(next);
+  const std::u32string before = base::code_points(word);
+  const std::u32string after = base::code_points(next);
   if (after.empty() || std::ranges::none_of(before, is_letter_or_digit)) return false;
   // French sets some closing marks after a space.
   constexpr std::u32string_view closing = U"?!:;»";
@@ -63,7 +51,7 @@ bool starts_word(std::string_view word, std::string_view next) {
 
 void space_first_word(std::string& word) {
   if (word.empty() || word.front() == ' ') return;
-  if (std::ranges::none_of(characters_of(word), is_unspaced)) word.insert(0, 1, ' ');
+  if (std::ranges::none_of(base::code_points(word), is_unspaced)) word.insert(0, 1, ' ');
 }
 
 }  // namespace troupe::speech

@@ -6,7 +6,6 @@
 // Where the words of a model's text begin. All text here is valid UTF-8.
 namespace troupe::speech {
 
-std::u32string characters_of(std::string_view text);
 bool is_letter_or_digit(char32_t character);
 
 /// Whether `next`, a token's whole characters, begins a new word after `word`. In scripts that have

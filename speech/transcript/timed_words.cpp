@@ -6,6 +6,9 @@
 #include <array>
 #include <cmath>
 
+#include "base/utf8.hpp"
+#include "speech/text/unicode.hpp"
+
 namespace troupe::speech {
 namespace {
 
@@ -25,26 +28,13 @@ bool is_among(char32_t letter, std::u32string_view marks) {
 std::u32string printable_code_points(std::string_view text) {
   std::u32string letters;
   while (!text.empty()) {
-    utf8proc_int32_t letter = 0;
-    const auto size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                                       std::ssize(text), &letter);
-    text.remove_prefix(std::max<utf8proc_ssize_t>(size, 1));
-    if (size < 0) letter = U'\uFFFD';
+    const char32_t letter = base::take_character(text).code.value_or(U'\uFFFD');
     const auto category = utf8proc_category(letter);
     const bool is_control = category == UTF8PROC_CATEGORY_CC || category == UTF8PROC_CATEGORY_ZL ||
                             category == UTF8PROC_CATEGORY_ZP;
     letters.push_back(is_control ? U' ' : letter);
   }
   return letters;
-}
-
-std::string to_utf8(std::u32string_view letters) {
-  std::string text;
-  for (const char32_t letter : letters) {
-    std::array<utf8proc_uint8_t, 4> bytes{};
-    text.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(letter, bytes.data()));
-  }
-  return text;
 }
 
 Boundary boundary_after(std::u32string_view word) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "format/printable.hpp"
+#include "base/printable.hpp"
 #include "troupe/transcription.hpp"
 
 namespace troupe::speech {
@@ -18,7 +18,7 @@ std::string read_language(const JsonSettings& generation, const SpecialTokens& t
   const bool is_token = stated.size() > 4 && stated.starts_with("<|") && stated.ends_with("|>");
   std::string language = is_token ? stated.substr(2, stated.size() - 4) : stated;
   if (tokens.languages.contains(language)) return language;  // Perhaps one that a fine-tune added.
-  const std::string unknown = "language is \"" + format::printable(stated.substr(0, 80)) +
+  const std::string unknown = "language is \"" + base::printable(stated.substr(0, 80)) +
                               "\", which this model has no token for";
   try {
     language = language_code(language);

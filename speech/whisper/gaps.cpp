@@ -5,6 +5,7 @@
 #include <iterator>
 #include <utility>
 
+#include "base/utf8.hpp"
 #include "speech/text/word_breaks.hpp"
 
 namespace troupe::speech {
@@ -18,7 +19,7 @@ constexpr int long_gap = audio::samples_in(2);
 double usual_length(const Word& word) {
   constexpr char32_t first_ideograph = 0x2E80;  // From here on, a character is a syllable or two.
   double seconds = 0.2;
-  for (const char32_t character : characters_of(word.text)) {
+  for (const char32_t character : base::code_points(word.text)) {
     if (character >= U'0' && character <= U'9') {
       seconds += 0.8;  // People dictate numbers slowly.
     } else if (is_letter_or_digit(character)) {
@@ -33,7 +34,7 @@ bool has_digit(const Word& word) {
 }
 
 bool ends_with_mark(const Word& word) {
-  const std::u32string characters = characters_of(word.text);
+  const std::u32string characters = base::code_points(word.text);
   return !characters.empty() && !is_letter_or_digit(characters.back());
 }
 

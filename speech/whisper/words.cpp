@@ -7,7 +7,9 @@
 #include <cmath>
 #include <utility>
 
+#include "base/utf8.hpp"
 #include "speech/text/token_decoder.hpp"
+#include "speech/text/unicode.hpp"
 #include "speech/text/word_breaks.hpp"
 
 namespace troupe::speech {
@@ -27,7 +29,7 @@ bool is_one_of(char32_t character, std::u32string_view set) {
 void move_up_if_stranded(Word& first, const Word& second, std::span<const audio::Stretch> pauses) {
   constexpr double least_distance = 1.5;
   constexpr double usual_length = 0.3;
-  const std::u32string characters = characters_of(first.text);
+  const std::u32string characters = base::code_points(first.text);
   if (second.start - first.end < least_distance || characters.empty() ||
       !is_letter_or_digit(characters.back())) {
     return;
@@ -101,19 +103,16 @@ void trim_pauses(std::span<DecodedWord> words, std::span<const audio::Stretch> p
 }
 
 std::string bare_word(std::string_view text) {
-  std::string bare;
-  for (const char32_t character : characters_of(text)) {
-    if (!is_letter_or_digit(character)) continue;
-    std::array<utf8proc_uint8_t, 4> bytes{};
-    const auto size = utf8proc_encode_char(
-        utf8proc_tolower(static_cast<utf8proc_int32_t>(character)), bytes.data());
-    bare.append(bytes.begin(), bytes.begin() + size);
+  std::u32string bare;
+  for (const char32_t character : base::code_points(text)) {
+    if (is_letter_or_digit(character))
+      bare += utf8proc_tolower(static_cast<utf8proc_int32_t>(character));
   }
-  return bare;
+  return to_utf8(bare);
 }
 
 bool ends_sentence(std::string_view text) {
-  const std::u32string characters = characters_of(text);
+  const std::u32string characters = base::code_points(text);
   const auto last = characters.find_last_not_of(U"\"')]»”’」』 ");
   if (last == std::u32string::npos) return false;
   if (is_one_of(characters[last], U"?!。？！؟।…")) return true;

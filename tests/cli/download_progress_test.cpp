@@ -4,7 +4,7 @@
 
 #include <boost/test/unit_test.hpp>
 
-#include "posix/descriptor.hpp"
+#include "base/descriptor.hpp"
 #include "tests/support/scratch_folder.hpp"
 #include "tests/support/whole_files.hpp"
 

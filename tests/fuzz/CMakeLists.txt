@@ -4,4 +4,5 @@ add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL
   replies.cpp safetensors.cpp sound.cpp spoken_text.cpp syntax.cpp text.cpp token_table.cpp units.cpp
   wire.cpp wyoming.cpp yaml.cpp)
 troupe_configure(fuzz_targets)
+set_target_properties(fuzz_targets PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(fuzz_targets PRIVATE Boost::headers PkgConfig::TroupeFFmpeg)

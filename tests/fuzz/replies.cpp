@@ -2,8 +2,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "bench/load/reply.hpp"
-#include "format/printable.hpp"
+#include "base/printable.hpp"
+#include "loadgen/reply.hpp"
 #include "speech/hub/hub_answer.hpp"
 #include "speech/hub/repository_cache.hpp"
 #include "tests/fuzz/fuzz.hpp"
@@ -35,7 +35,7 @@ void check_hub_answer(std::string_view lines) {
   using namespace speech;
   const HttpHead head = head_of(lines);
   const std::string text = refusal_text(head);
-  require(text.size() < 1300 && format::printable(text) == text,
+  require(text.size() < 1300 && base::printable(text) == text,
           "the hub's words are short and harmless");
   require(wait_asked(head).value_or(std::chrono::seconds(0)).count() >= 0,
           "a wait is not negative");

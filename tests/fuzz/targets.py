@@ -21,16 +21,16 @@ SOURCE_FLAGS = {
     "speech/piper/onnx_file.cpp": "-DONNX_NAMESPACE=onnx -DONNX_ML=1",
 }
 
-SYNTAX = "server/http/syntax.cpp format/printable.cpp"
+SYNTAX = "server/http/syntax.cpp base/printable.cpp"
 ORDER = (
     "server/transcription_order.cpp server/form.cpp server/upload.cpp config/units.cpp"
     f" server/allowance.cpp speech/text/languages.cpp speech/text/utf8.cpp {SYNTAX}"
 )
-JSON = "format/parse/bounded_json.cpp"
+JSON = "base/parse/bounded_json.cpp"
 SAFETENSORS = (
     f"speech/files/safetensors.cpp speech/files/json_file.cpp speech/files/model_file.cpp {JSON}"
 )
-TOKEN_TABLE = "speech/text/token_table_file.cpp speech/text/utf8.cpp digest/digest.cpp"
+TOKEN_TABLE = "speech/text/token_table_file.cpp speech/text/utf8.cpp base/digest/digest.cpp"
 TARGETS = {
     "multipart": Target(
         f"server/http/multipart.cpp {SYNTAX}",
@@ -60,7 +60,7 @@ TARGETS = {
         ],
     ),
     "wyoming": Target(
-        f"server/wyoming/framing.cpp server/json_fields.cpp format/json.cpp {JSON} {SYNTAX}",
+        f"server/wyoming/framing.cpp server/json_fields.cpp base/json.cpp {JSON} {SYNTAX}",
         [
             b'{"type":"a","data":{"b":1},"data_length":7,"payload_length":3}\n{"b":2}xyz'
             b'{"type":"describe","data":null,"payload_length":null}\n'
@@ -68,7 +68,7 @@ TARGETS = {
         "-lboost_json",
     ),
     "text": Target(
-        "format/json.cpp format/printable.cpp",
+        "base/json.cpp base/printable.cpp",
         ['a"\\\n\x9bé\u202e\U0001f399'.encode(), b"\xed\xa0\x80\xc0\xaf"],
         "-lboost_json",
     ),
@@ -105,28 +105,28 @@ TARGETS = {
     ),
     "cluster": Target(
         "actors/cluster/handshake.cpp actors/cluster/sockets.cpp speech/whisper/travel.cpp"
-        " digest/digest.cpp",
+        " base/digest/digest.cpp",
         seeds.cluster(),
         "-lcaf_openssl -lcaf_core -lssl -lcrypto",
     ),
     "replies": Target(
         "speech/hub/hub_answer.cpp speech/hub/content_hash.cpp speech/hub/repository_cache.cpp"
-        " speech/files/model_file.cpp digest/digest.cpp format/printable.cpp"
-        f" bench/load/reply.cpp bench/load/texts.cpp {JSON}",
+        " speech/files/model_file.cpp base/digest/digest.cpp base/printable.cpp"
+        f" loadgen/reply.cpp loadgen/texts.cpp {JSON}",
         seeds.replies(),
         "-lboost_json -lcrypto -lutf8proc",
     ),
     "yaml": Target(
         "config/config_file.cpp config/schema.cpp config/units.cpp config/validate.cpp"
-        " bench/load/scenario_file.cpp bench/load/scenario.cpp bench/load/input_files.cpp"
-        " bench/load/objectives.cpp bench/load/texts.cpp config/yaml_document.cpp"
-        " format/printable.cpp",
+        " loadgen/scenario_file.cpp loadgen/scenario.cpp loadgen/input_files.cpp"
+        " loadgen/objectives.cpp loadgen/texts.cpp config/yaml_document.cpp"
+        " base/printable.cpp",
         seeds.yaml(),
         "-lyaml-cpp -lcurl -lutf8proc",
         runs=3000,
     ),
     "json_requests": Target(
-        "server/speech_order.cpp server/realtime/session.cpp server/json_fields.cpp format/json.cpp"
+        "server/speech_order.cpp server/realtime/session.cpp server/json_fields.cpp base/json.cpp"
         " speech/live/options.cpp audio/live/turn_detector.cpp audio/live/voice_detector.cpp"
         " audio/power_spectrum.cpp audio/cutter.cpp audio/loudness.cpp audio/whitened_energy.cpp"
         f" {JSON} {ORDER}",
@@ -139,7 +139,7 @@ TARGETS = {
         " speech/piper/voice_config.cpp speech/piper/phoneme_ids.cpp speech/piper/onnx_file.cpp"
         " speech/text/tokenizer.cpp speech/text/vocabulary.cpp speech/text/tekken.cpp"
         " speech/text/word_splitter.cpp speech/text/pattern.cpp speech/text/languages.cpp"
-        " speech/text/token_table.cpp speech/text/token_table_maker.cpp format/printable.cpp"
+        " speech/text/token_table.cpp speech/text/token_table_maker.cpp base/printable.cpp"
         " speech/whisper/default_task.cpp speech/files/weight_checks.cpp"
         f" speech/files/json_settings.cpp {SAFETENSORS} {TOKEN_TABLE}",
         seeds.model_files(),
@@ -149,7 +149,7 @@ TARGETS = {
     "spoken_text": Target(
         "speech/text/markdown.cpp speech/text/sentences.cpp speech/text/spoken_english.cpp"
         " speech/text/phonemes.cpp speech/text/pattern.cpp speech/text/utf8.cpp"
-        " speech/piper/phoneme_ids.cpp format/printable.cpp",
+        " speech/piper/phoneme_ids.cpp base/printable.cpp",
         [
             b"# A\n\n9. **q** [b][c] ![d](e 'f')\n   - [x] `g` &#xe9; &amp;\n\n[c]: http://a.example/b",
             b"| a | b |\n|---|---|\n| 1 |\n\n```\nq\n```\n> ~~h~~ https://www.a.example/b?c.",

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <boost/json/parse.hpp>
 
-#include "format/json.hpp"
-#include "format/printable.hpp"
+#include "base/json.hpp"
+#include "base/printable.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 // Boost.JSON is the judge of what is JSON, and of what is UTF-8.
@@ -29,15 +29,15 @@ bool is_harmless(const std::string& text) {
 
 void try_input(std::string_view input) {
   const std::string bytes(input);
-  for (const std::string& json : {format::Json(bytes).text(), format::json_string(bytes)}) {
+  for (const std::string& json : {base::Json(bytes).text(), base::json_string(bytes)}) {
     const std::optional<std::string> parsed = string_in(json);
     require(parsed.has_value(), "any bytes give valid JSON");
     require((parsed == bytes) == is_utf8(bytes), "UTF-8 comes back as it was, and nothing else");
   }
-  const std::string printable = format::printable(bytes);
-  require(is_harmless(printable) && is_harmless(format::json_string(bytes)),
+  const std::string printable = base::printable(bytes);
+  require(is_harmless(printable) && is_harmless(base::json_string(bytes)),
           "a name cannot steer a terminal");
-  require(format::printable(printable) == printable, "printable text stays as it is");
+  require(base::printable(printable) == printable, "printable text stays as it is");
 }
 
 }  // namespace troupe::fuzz

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "bench/load/scenario.hpp"
-#include "bench/load/texts.hpp"
 #include "config/schema.hpp"
 #include "config/validate.hpp"
+#include "loadgen/scenario.hpp"
+#include "loadgen/texts.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "tests/support/scratch_folder.hpp"
 #include "tests/support/whole_files.hpp"

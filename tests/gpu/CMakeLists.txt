@@ -15,6 +15,7 @@ set_target_properties(cuda_stand_in PROPERTIES OUTPUT_NAME cublas SOVERSION 0)
 add_library(gpu_on_host OBJECT ${troupe_gpu_sources})
 set_source_files_properties(${troupe_gpu_sources} PROPERTIES LANGUAGE CXX)
 troupe_configure(gpu_on_host)
+set_target_properties(gpu_on_host PROPERTIES UNITY_BUILD OFF)  # As nvcc sees the kernels.
 target_compile_options(gpu_on_host PRIVATE $<$<CONFIG:Sanitized>:-O1>)
 target_link_libraries(gpu_on_host PUBLIC cuda_stand_in Troupe::compute ${CMAKE_DL_LIBS})
 target_compile_definitions(gpu_on_host PRIVATE TROUPE_CUBLAS_FOLDER="")

@@ -8,8 +8,6 @@
 namespace troupe::simulation {
 namespace {
 
-constexpr std::array ways{Way::serial, Way::batch, Way::continuous, Way::staged};
-
 int turns_of(const Machine& machine, const std::string& name) {
   return static_cast<int>(std::ranges::count_if(machine.ledger.turns, [&](const auto& turn) {
     return turn.site == Site::step && turn.members.find(name) != std::string::npos;
@@ -19,7 +17,7 @@ int turns_of(const Machine& machine, const std::string& name) {
 BOOST_AUTO_TEST_CASE(a_server_that_only_routes_loads_nothing_and_every_way_works_on_a_node) {
   Rig rig;
   rig.only_route_to(1);
-  for (const Way way : ways) {
+  for (const Way way : all_ways) {
     const Client& client = rig.run({.name = "a", .way = way, .steps = 40, .emits_steps = true});
     BOOST_TEST(client.succeeded());
     BOOST_TEST(client.ending->profile.device_share_ms >= 40);
@@ -45,7 +43,7 @@ BOOST_AUTO_TEST_CASE(a_node_is_sent_no_more_than_it_has_asked_for) {
   Rig rig;
   rig.only_route_to(2, {}, {.room = 3});
   for (int i = 0; i < 40; ++i)
-    rig.submit({.name = std::to_string(i), .way = ways.at(i % 4), .steps = 5});
+    rig.submit({.name = std::to_string(i), .way = all_ways.at(i % 4), .steps = 5});
   int most = 0;
   while (!rig.await_all(1ms)) {
     for (Machine& machine : rig.machines)
@@ -66,7 +64,7 @@ BOOST_AUTO_TEST_CASE(work_goes_to_the_node_that_runs_a_compatible_batch) {
 }
 
 BOOST_AUTO_TEST_CASE(a_cancel_or_a_deadline_stops_the_work_on_the_node) {
-  for (const Way way : ways) {
+  for (const Way way : all_ways) {
     for (const bool by_deadline : {false, true}) {
       Rig rig;
       rig.only_route_to(1);

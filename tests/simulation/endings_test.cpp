@@ -6,8 +6,6 @@
 namespace troupe::simulation {
 namespace {
 
-constexpr std::array all_ways{Way::serial, Way::batch, Way::continuous, Way::staged};
-
 BOOST_AUTO_TEST_CASE(a_cancel_or_a_deadline_at_any_moment_ends_the_request_and_frees_its_slot) {
   for (const Way way : all_ways) {
     for (Milliseconds moment = 0ms; moment < 70ms; moment += 3ms) {

@@ -5,8 +5,6 @@
 namespace troupe::simulation {
 namespace {
 
-constexpr std::array ways{Way::serial, Way::batch, Way::continuous, Way::staged};
-
 /// Replaces each node that ends, as a service manager would.
 void restart_when_ended(Rig& rig, Machine& machine) {
   machine.on_end = [&rig] {
@@ -15,7 +13,7 @@ void restart_when_ended(Rig& rig, Machine& machine) {
 }
 
 BOOST_AUTO_TEST_CASE(a_stream_goes_on_from_where_it_was_when_its_node_is_killed_or_cut_off) {
-  for (const Way way : ways) {
+  for (const Way way : all_ways) {
     for (const bool killed : {true, false}) {
       Rig rig;
       rig.only_route_to(2);
@@ -61,7 +59,7 @@ BOOST_AUTO_TEST_CASE(the_server_takes_over_from_its_last_node_if_it_works_itself
 
 BOOST_AUTO_TEST_CASE(a_segment_that_brings_nodes_down_fails_after_three_and_its_neighbours_do_not) {
   for (const int nodes : {1, 2, 4}) {
-    for (const Way way : ways) {
+    for (const Way way : all_ways) {
       Rig rig;
       rig.only_route_to(nodes);
       for (Machine& machine : rig.machines) restart_when_ended(rig, machine);
@@ -114,7 +112,7 @@ BOOST_AUTO_TEST_CASE(a_node_that_drains_finishes_its_work_and_nothing_runs_twice
 }
 
 BOOST_AUTO_TEST_CASE(work_leaves_a_node_that_has_lost_its_device) {
-  for (const Way way : ways) {
+  for (const Way way : all_ways) {
     Rig rig;
     rig.only_route_to(2);
     Client& client = rig.submit({.name = "a", .way = way, .steps = 100, .emits_steps = true});

@@ -5,7 +5,6 @@
 namespace troupe::simulation {
 namespace {
 
-const Placement two{{"gpu0", "gpu1"}};
 const Placement one_and_a_spare{{"gpu0"}, {"cpu"}};
 
 /// The devices that hold a model, with a space after each.
@@ -24,7 +23,7 @@ void break_under(Rig& rig, const std::string& name) {
 }
 
 BOOST_AUTO_TEST_CASE(a_lost_device_is_retired_for_every_model_and_its_segments_run_again) {
-  Rig rig({}, 0, two);
+  Rig rig({}, 0, two_gpus);
   rig.get(rig.runtime.load(Rig::kind, "idle"));
   const Client& client = rig.submit({.name = "a", .segments = 60, .steps = 20});
   rig.world.run_for(20ms);
@@ -57,7 +56,7 @@ BOOST_AUTO_TEST_CASE(a_run_that_had_started_fails_and_those_that_had_not_move) {
 
 BOOST_AUTO_TEST_CASE(a_segment_fails_only_if_some_of_its_outputs_have_been_joined) {
   for (const std::string device : {"gpu0", "gpu1"}) {
-    Rig rig({}, 0, two);
+    Rig rig({}, 0, two_gpus);
     rig.get(rig.runtime.load(Rig::kind, ""));
     const Client& client =
         rig.submit({.name = "a", .segments = 2, .steps = 50, .emits_steps = true});
@@ -111,7 +110,7 @@ BOOST_AUTO_TEST_CASE(a_replica_that_did_not_fit_takes_the_place_of_a_lost_one_be
 }
 
 BOOST_AUTO_TEST_CASE(with_no_device_left_requests_say_so) {
-  for (const Placement& placement : {Placement(), two, one_and_a_spare}) {
+  for (const Placement& placement : {Placement(), two_gpus, one_and_a_spare}) {
     Rig rig({}, 0, placement);
     rig.get(rig.runtime.load(Rig::kind, ""));
     for (const char* device : {"gpu0", "gpu1", "cpu"}) rig.ledger.devices[device].broken = true;
@@ -126,7 +125,7 @@ BOOST_AUTO_TEST_CASE(with_no_device_left_requests_say_so) {
 
 BOOST_AUTO_TEST_CASE(a_stuck_device_costs_only_its_turn_and_serves_again_when_that_returns) {
   for (const Way way : {Way::serial, Way::continuous, Way::staged}) {
-    Rig rig({.turn_limit = 4s}, 0, two);
+    Rig rig({.turn_limit = 4s}, 0, two_gpus);
     const Client& stuck = rig.submit({.name = "s", .way = way, .steps = 2, .fault = Fault::hangs});
     rig.await_turn(Site::step, "s");
     for (int i = 0; i < 50; ++i) rig.submit({.name = std::to_string(i), .way = way});

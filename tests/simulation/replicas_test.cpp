@@ -6,8 +6,6 @@
 namespace troupe::simulation {
 namespace {
 
-const Placement two{{"gpu0", "gpu1"}};
-
 /// The most members that a step has had there. Names are one letter each.
 int largest_step_on(const Rig& rig, const std::string& device) {
   int most = 0;
@@ -28,12 +26,12 @@ BOOST_AUTO_TEST_CASE(two_replicas_halve_the_time_of_every_way) {
       BOOST_TEST(std::ranges::all_of(rig.clients, &Client::succeeded));
       return std::chrono::duration<double>(rig.world.now());
     };
-    BOOST_TEST(time_on({{"gpu0"}}) / time_on(two) > 1.9);
+    BOOST_TEST(time_on({{"gpu0"}}) / time_on(two_gpus) > 1.9);
   }
 }
 
 BOOST_AUTO_TEST_CASE(one_long_input_fills_three_quarters_of_each_replicas_own_batch) {
-  Rig rig({}, 0, two);
+  Rig rig({}, 0, two_gpus);
   rig.ledger.devices["gpu0"].usual_batch = 8;
   rig.ledger.devices["gpu1"].usual_batch = 64;
   rig.get(rig.runtime.load(Rig::kind, ""));
@@ -58,7 +56,7 @@ BOOST_AUTO_TEST_CASE(max_batch_overrides_the_usual_batch_and_the_models_limit_ca
 }
 
 BOOST_AUTO_TEST_CASE(an_urgent_request_takes_the_first_slot_of_any_replica) {
-  Rig rig({}, 0, two);
+  Rig rig({}, 0, two_gpus);
   for (int i = 0; i < 40; ++i)
     rig.submit({.name = std::to_string(i), .way = Way::serial, .cost = 100ms});
   rig.world.run_for(50ms);
@@ -67,7 +65,7 @@ BOOST_AUTO_TEST_CASE(an_urgent_request_takes_the_first_slot_of_any_replica) {
 }
 
 BOOST_AUTO_TEST_CASE(a_cancel_frees_every_replica) {
-  Rig rig({}, 0, two);
+  Rig rig({}, 0, two_gpus);
   Client& client = rig.submit({.name = "a", .segments = 100, .steps = Script::endless});
   rig.world.run_for(100ms);
   BOOST_TEST(rig.ledger.accounts["a"].load_on.size() == 2);
@@ -105,7 +103,7 @@ BOOST_AUTO_TEST_CASE(a_model_that_loads_nowhere_fails_with_the_first_error_and_t
 }
 
 BOOST_AUTO_TEST_CASE(the_budget_a_reload_and_an_unload_cover_all_replicas) {
-  Rig rig({.models = {.memory_budget = 30}}, 0, two);
+  Rig rig({.models = {.memory_budget = 30}}, 0, two_gpus);
   rig.ledger.traits = {{"a", {.bytes = 10}}, {"b", {.bytes = 10}}};
   rig.get(rig.runtime.load(Rig::kind, "a"));
   rig.get(rig.runtime.load(Rig::kind, "b"));

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <array>
 #include <list>
 
 #include "tests/simulation/machine.hpp"
 
 namespace troupe::simulation {
+
+inline constexpr std::array all_ways{Way::serial, Way::batch, Way::continuous, Way::staged};
+inline const Placement two_gpus{{"gpu0", "gpu1"}};
 
 struct Reading {
   enum class By { handle, callback, future };

@@ -6,8 +6,6 @@
 namespace troupe::simulation {
 namespace {
 
-constexpr std::array all_ways{Way::serial, Way::batch, Way::continuous, Way::staged};
-
 /// Keeps the device busy for 100 ms, so that what follows waits together.
 void occupy(Rig& rig) {
   rig.submit({.name = "x", .way = Way::serial, .cost = 100ms});

@@ -1,6 +1,6 @@
 #include "speech/text/espeak/espeak.hpp"
 
-#include "format/printable.hpp"
+#include "base/printable.hpp"
 #include "speech/text/espeak/program.hpp"
 
 namespace troupe::speech {
@@ -13,7 +13,7 @@ constexpr actors::ProcessPool::Limits limits{.processes = 4,
 
 Error unusable(const std::string& voice, const std::string& cause) {
   return {ErrorCode::model_unavailable,
-          "cannot use eSpeak NG's voice \"" + format::printable(voice) + "\": " + cause};
+          "cannot use eSpeak NG's voice \"" + base::printable(voice) + "\": " + cause};
 }
 
 EspeakAnswer answer_for(const std::string& voice, std::string_view bytes) {

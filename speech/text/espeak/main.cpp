@@ -8,7 +8,8 @@
 #include <csignal>
 #include <cstdlib>
 
-#include "posix/frames.hpp"
+#include "base/frames.hpp"
+#include "base/utf8.hpp"
 #include "speech/text/espeak/program.hpp"
 
 // Some texts make eSpeak NG write past its buffers, and not all of those make it crash. So this
@@ -54,7 +55,7 @@ class Voices {
 /// eSpeak NG has always read one character of the next clause.
 std::size_t before_last_character(std::string_view text, const char* end) {
   std::size_t length = std::max<std::ptrdiff_t>(end - text.data(), 1) - 1;
-  while (length > 0 && (static_cast<unsigned char>(text[length]) & 0xC0U) == 0x80) --length;
+  while (length > 0 && base::is_continuation_byte(text[length])) --length;
   return length;
 }
 

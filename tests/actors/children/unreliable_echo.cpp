@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "posix/frames.hpp"
+#include "base/frames.hpp"
 
 // A child for the pool's tests. It gives each question back, apart from a few words.
 int main() {

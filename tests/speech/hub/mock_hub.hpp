@@ -8,7 +8,7 @@
 #include <thread>
 #include <vector>
 
-#include "posix/descriptor.hpp"
+#include "base/descriptor.hpp"
 
 namespace troupe::test {
 

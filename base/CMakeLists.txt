@@ -1,0 +1,1 @@
+troupe_library(base SOURCES json.cpp printable.cpp)

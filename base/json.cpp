@@ -1,0 +1,58 @@
+#include "base/json.hpp"
+
+#include <array>
+
+#include <charconv>
+#include <cmath>
+
+#include "base/utf8.hpp"
+
+namespace troupe::base {
+
+Json::Json(double value) {
+  std::array<char, 32> digits{};
+  char* end = std::to_chars(digits.begin(), digits.end(), value).ptr;
+  text_ = std::isfinite(value) ? std::string(digits.data(), end) : "null";
+}
+
+Json::Json(std::string_view value) : text_(1, '"') {
+  constexpr std::string_view hex = "0123456789abcdef";
+  while (!value.empty()) {
+    const auto [bytes, code] = take_character(value);
+    if (!code) {
+      text_ += "\\ufffd";
+    } else if (*code < 0x20) {
+      text_.append("\\u00").append({hex[*code / 16], hex[*code % 16]});
+    } else {
+      if (*code == '"' || *code == '\\') text_ += '\\';
+      text_ += bytes;
+    }
+  }
+  text_ += '"';
+}
+
+Json Json::written(std::string text) {
+  Json json;
+  json.text_ = std::move(text);
+  return json;
+}
+
+Json Json::with(const Members& more) && {
+  if (more.empty()) return std::move(*this);
+  text_.pop_back();
+  if (text_.size() > 1) text_ += ',';
+  text_.append(object(more).text_, 1);
+  return std::move(*this);
+}
+
+Json Json::object(const Members& members) {
+  Json json;
+  for (const auto& [name, value] : members) {
+    json.text_ += json.text_.empty() ? '{' : ',';
+    json.text_.append(Json(name).text_).append(":").append(value.text_);
+  }
+  json.text_ += members.empty() ? "{}" : "}";
+  return json;
+}
+
+}  // namespace troupe::base

@@ -1,1 +1,0 @@
-troupe_library(format SOURCES json.cpp printable.cpp)
