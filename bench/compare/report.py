@@ -36,4 +36,8 @@ def markdown_table(rows: list[Row]) -> str:
 def _text(cell: Cell) -> str:
     if cell is None:
         return ""
-    return f"{cell:.2f}" if isinstance(cell, float) else " ".join(str(cell).split()).replace("|", "\\|")
+    return (
+        f"{cell:.2f}"
+        if isinstance(cell, float)
+        else " ".join(str(cell).split()).replace("|", "\\|")
+    )

@@ -11,7 +11,7 @@ from openai.types.audio import Transcription, TranscriptionVerbose, TranslationV
 
 from support import sound
 from support.program import MODEL
-from support.scoring import word_error_rate, words
+from support.scoring import words
 
 WORDS = "have been made"
 # The SDK says so of translations.
