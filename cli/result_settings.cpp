@@ -16,9 +16,8 @@ Settings result_settings(const TranscribeCommand& command) {
   for (const std::string& code : options.candidate_languages) language += ' ' + code;
   if (options.candidate_languages == language_codes()) language = "auto";
 
-  std::error_code ignored;
-  const bool is_folder = std::filesystem::is_directory(model, ignored);
-  Settings settings{{"model", is_folder ? hash_model_folder(model) : full_model_name(model)}};
+  Settings settings{
+      {"model", names_folder(model) ? hash_model_folder(model) : full_model_name(model)}};
   if (!language.empty()) settings["language"] = language;
   if (options.chinese_script != ChineseScript::as_first_heard) {
     settings["script"] =

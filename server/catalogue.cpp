@@ -15,8 +15,7 @@ namespace troupe::server {
 namespace {
 
 std::string id_for(const std::string& name) {
-  std::error_code no_folder;
-  if (!std::filesystem::is_directory(name, no_folder)) return full_model_name(name);
+  if (!names_folder(name)) return full_model_name(name);
   const auto folder = std::filesystem::absolute(name).lexically_normal();
   return (folder.has_filename() ? folder : folder.parent_path()).filename();
 }

@@ -30,6 +30,10 @@ std::string full_model_name(const std::string& model);
 
 std::vector<std::string> short_model_names();
 
+/// Whether `model` means a folder. One that has a short name and no config.json is passed over,
+/// since a folder called "base" or "small" is mostly there for something else.
+bool names_folder(const std::string& model);
+
 /// The folder that holds a Whisper model's files. `model` is a folder, a hub name, or a short
 /// name such as "small". Files that the Hugging Face cache lacks are downloaded into it; a cached
 /// model needs no network. Throws `Error`.

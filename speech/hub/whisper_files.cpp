@@ -59,9 +59,15 @@ FileList whisper_files() { return {config_file_name, fetch_all}; }
 
 namespace troupe {
 
-std::filesystem::path fetch_model(const std::string& model, const DownloadObserver& observer) {
+bool names_folder(const std::string& model) {
+  const std::filesystem::path path = model;
   std::error_code not_a_folder;
-  if (std::filesystem::is_directory(model, not_a_folder)) return model;
+  return std::filesystem::is_directory(path, not_a_folder) &&
+         (full_model_name(model) == model || speech::file_exists(path / speech::config_file_name));
+}
+
+std::filesystem::path fetch_model(const std::string& model, const DownloadObserver& observer) {
+  if (names_folder(model)) return model;
   const std::string repository = speech::whisper_repository(model);
   return speech::fetch_snapshot(repository, speech::whisper_files(),
                                 speech::hub_settings_from_environment(), observer);

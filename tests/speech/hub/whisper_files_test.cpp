@@ -1,3 +1,5 @@
+#include <fstream>
+
 #include <boost/test/unit_test.hpp>
 
 #include "speech/hub/whisper_names.hpp"
@@ -62,12 +64,15 @@ BOOST_AUTO_TEST_CASE(fetch_model_follows_the_environment) {
   BOOST_TEST(hub.requests().front().authorization == "Bearer secret");
 }
 
-BOOST_AUTO_TEST_CASE(a_folder_wins_over_a_short_name) {
+BOOST_AUTO_TEST_CASE(a_folder_wins_over_a_short_name_only_if_it_holds_a_model) {
   variables.set("HF_HOME", scratch.path());
   variables.set("HF_ENDPOINT", hub.url());
   fs::create_directory(scratch / "tiny");
   const fs::path original = fs::current_path();
   fs::current_path(scratch.path());
+  BOOST_TEST(!names_folder("tiny"));
+  BOOST_TEST(names_folder("./tiny"));
+  std::ofstream("tiny/config.json") << "{}";
   BOOST_TEST(fetch_model("tiny") == "tiny");
   fs::current_path(original);
 }
