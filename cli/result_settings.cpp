@@ -3,7 +3,7 @@
 #include "base/digest/digest.hpp"
 #include "base/json.hpp"
 #include "cli/fingerprint.hpp"
-#include "speech/live/options.hpp"
+#include "speech/asr/options.hpp"
 
 namespace troupe::cli {
 

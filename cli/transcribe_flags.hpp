@@ -5,7 +5,7 @@
 #include "base/ascii.hpp"
 #include "cli/choice_flag.hpp"
 #include "cli/commands.hpp"
-#include "speech/live/options.hpp"
+#include "speech/asr/options.hpp"
 
 // A header, so that CLI11 is compiled only once, with arguments.cpp.
 namespace troupe::cli {

@@ -4,7 +4,7 @@
 #include <iostream>
 #include <thread>
 
-#include "speech/whisper/pieces.hpp"
+#include "speech/asr/pieces.hpp"
 #include "troupe/cluster.hpp"
 #include "troupe/whisper.hpp"
 

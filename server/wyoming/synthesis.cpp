@@ -7,8 +7,8 @@
 #include "server/json_fields.hpp"
 #include "server/wyoming/errand.hpp"
 #include "server/wyoming/tasks.hpp"
-#include "speech/text/pattern.hpp"
-#include "speech/text/sentences.hpp"
+#include "text/pattern.hpp"
+#include "text/sentences.hpp"
 
 namespace troupe::server {
 namespace {
@@ -108,13 +108,13 @@ class Speaking final : public WyomingTask {
     if (has_all_input_) return text_.size();
     if (is_ssml_) return 0;  // A tag may be cut anywhere.
     std::size_t whole = 0;
-    for (std::string_view rest = text_; !rest.empty(); speech::take_sentence(rest))
+    for (std::string_view rest = text_; !rest.empty(); text::take_sentence(rest))
       whole = text_.size() - rest.size();
     return whole;
   }
 
   bool start_next() {
-    static const speech::Pattern tag("<[^<>]*>");
+    static const text::Pattern tag("<[^<>]*>");
     // Blanks start no sentence, and a search of all the text after each would hold up the server.
     if (!std::exchange(has_new_words_, false) && !has_all_input_) return false;
     const std::size_t size = whole_bytes();

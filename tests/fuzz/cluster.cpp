@@ -2,7 +2,7 @@
 
 #include "actors/cluster/handshake.hpp"
 #include "actors/cluster/protocol.hpp"
-#include "speech/whisper/travel.hpp"
+#include "speech/asr/piece_codec.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "troupe/codec.hpp"
 

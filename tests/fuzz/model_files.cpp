@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "speech/files/safetensors.hpp"
-#include "speech/lockstep/config.hpp"
-#include "speech/piper/onnx_file.hpp"
-#include "speech/piper/voice_config.hpp"
-#include "speech/text/token_table_maker.hpp"
-#include "speech/text/utf8.hpp"
-#include "speech/whisper/model_config.hpp"
+#include "hub/files/safetensors.hpp"
+#include "speech/families/lockstep/config.hpp"
+#include "speech/families/piper/onnx_file.hpp"
+#include "speech/families/piper/voice_config.hpp"
+#include "text/token_table_maker.hpp"
+#include "text/utf8.hpp"
+#include "speech/families/whisper/model_config.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "tests/support/scratch_folder.hpp"
 #include "tests/support/whole_files.hpp"
@@ -19,7 +19,9 @@ namespace troupe::fuzz {
 namespace {
 
 namespace fs = std::filesystem;
+using namespace hub;
 using namespace speech;
+using namespace text;
 
 /// Calls `check` with a folder that holds the input under those names. A file is left out if the
 /// input ends before it, and the last one takes all the rest.
@@ -49,7 +51,7 @@ bool all_below(int limit, const auto& ids) {
 void check_whisper(std::string_view input) {
   const auto names = {"config.json", "tokenizer.json", "generation_config.json"};
   with_files(input, names, [](const fs::path& folder) {
-    const WhisperConfig config = read_whisper_config(folder, Tokenizer(folder));
+    const WhisperConfig config = read_whisper_config(folder, text::Tokenizer(folder));
     const whisper::Shape& shape = config.shape;
     require(shape.width % shape.encoder.heads == 0 && shape.width % shape.decoder.heads == 0,
             "heads divide the width");
@@ -75,7 +77,6 @@ void check_whisper(std::string_view input) {
 
 void check_lockstep(std::string_view input) {
   with_files(input, {"config.json"}, [](const fs::path& folder) {
-    if (!is_lockstep(folder)) return;
     const lockstep::Shape shape = read_lockstep_shape(folder);
     for (const lockstep::StackShape& stack : {shape.encoder, shape.decoder}) {
       require(stack.head_size > 0 && stack.heads % stack.key_heads == 0,
@@ -88,7 +89,7 @@ void check_lockstep(std::string_view input) {
 
 void check_shards(std::string_view input) {
   with_files(input, {"index.json"}, [](const fs::path& folder) {
-    for (const auto& [shard, tensors] : read_shard_index(folder / "index.json")) {
+    for (const auto& [shard, tensors] : hub::read_shard_index(folder / "index.json")) {
       require((folder / shard).lexically_normal().parent_path() == folder &&
                   shard.find('\0') == std::string::npos,
               "a shard lies in the model's folder");
@@ -97,9 +98,9 @@ void check_shards(std::string_view input) {
 }
 
 void check_tokenizer_in(const fs::path& folder, std::string_view text) {
-  const Tokenizer tokenizer(folder);
+  const text::Tokenizer tokenizer(folder);
   const std::vector<int> ids = tokenizer.encode(text);
-  require(ids.size() <= valid_utf8(text).size(), "a byte gives at most one token");
+  require(ids.size() <= text::valid_utf8(text).size(), "a byte gives at most one token");
   require(all_below(tokenizer.table()->count(), ids), "a text gives only tokens that there are");
 }
 
@@ -119,7 +120,7 @@ void check_vocabulary(std::string_view input) {
 
 void check_table_maker(std::string_view input) {
   with_files(input, {"tekken.json", "config.json"}, [](const fs::path& folder) {
-    const TokenTable table = make_token_table(folder);
+    const text::TokenTable table = text::make_token_table(folder);
     require(table.count() <= table.model_count, "the model has every token of its table");
     require(std::ranges::all_of(table.special_ids, [&](int id) { return table.is_hidden(id); }),
             "a special token gives no text");
@@ -141,7 +142,7 @@ void check_voice(std::string_view input) {
 
 void check_onnx(std::string_view input) {
   with_files(input, {"voice.onnx"}, [](const fs::path& folder) {
-    for (const auto& [name, tensor] : read_onnx_parameters(ModelFile(folder / "voice.onnx"))) {
+    for (const auto& [name, tensor] : read_onnx_parameters(hub::ModelFile(folder / "voice.onnx"))) {
       double count = 1;
       for (const std::int64_t size : tensor.shape) count *= static_cast<double>(size);
       require(count == static_cast<double>(tensor.values.size()) &&

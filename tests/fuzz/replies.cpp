@@ -4,8 +4,8 @@
 
 #include "base/printable.hpp"
 #include "loadgen/reply.hpp"
-#include "speech/hub/hub_answer.hpp"
-#include "speech/hub/repository_cache.hpp"
+#include "hub/hub_answer.hpp"
+#include "hub/repository_cache.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 // What our clients read: the hub's answers and names, and a server's replies to the load harness.
@@ -19,8 +19,8 @@ bool lies_in(const fs::path& folder, const fs::path& path) {
 }
 
 /// A status on a line, and then a line of NAME:VALUE for each field.
-speech::HttpHead head_of(std::string_view lines) {
-  speech::HttpHead head;
+hub::HttpHead head_of(std::string_view lines) {
+  hub::HttpHead head;
   const std::string_view status = take_line(lines);
   std::from_chars(status.begin(), status.end(), head.status);
   while (!lines.empty()) {
@@ -32,19 +32,19 @@ speech::HttpHead head_of(std::string_view lines) {
 }
 
 void check_hub_answer(std::string_view lines) {
-  using namespace speech;
-  const HttpHead head = head_of(lines);
-  const std::string text = refusal_text(head);
+  using namespace hub;
+  const hub::HttpHead head = head_of(lines);
+  const std::string text = hub::refusal_text(head);
   require(text.size() < 1300 && base::printable(text) == text,
           "the hub's words are short and harmless");
-  require(wait_asked(head).value_or(std::chrono::seconds(0)).count() >= 0,
+  require(hub::wait_asked(head).value_or(std::chrono::seconds(0)).count() >= 0,
           "a wait is not negative");
   try {
-    require(whole_size(head) <= max_download_bytes, "a size keeps to its limit");
-    FileDescription description;
+    require(hub::whole_size(head) <= hub::max_download_bytes, "a size keeps to its limit");
+    hub::FileDescription description;
     description.take(head);
-    const RemoteFile file = description.file("file");
-    require(file.size <= max_download_bytes, "a size keeps to its limit");
+    const hub::RemoteFile file = description.file("file");
+    require(file.size <= hub::max_download_bytes, "a size keeps to its limit");
     require(lies_in("/cache", "/cache/" + file.hash) && lies_in("/cache", "/cache/" + file.commit),
             "a hash and a commit name nothing outside the cache");
   } catch (const Error& error) {
@@ -53,8 +53,8 @@ void check_hub_answer(std::string_view lines) {
 }
 
 void check_repository(std::string_view name) {
-  if (!speech::is_repository_name(name)) return;
-  const fs::path blob = speech::RepositoryCache("/cache", std::string(name)).blob("hash");
+  if (!hub::is_repository_name(name)) return;
+  const fs::path blob = hub::RepositoryCache("/cache", std::string(name)).blob("hash");
   require(lies_in("/cache", blob.parent_path().parent_path()),
           "a repository has a folder of its own in the cache");
 }

@@ -1,4 +1,4 @@
-#include "speech/files/safetensors.hpp"
+#include "hub/files/safetensors.hpp"
 
 #include "tests/fuzz/fuzz.hpp"
 
@@ -6,12 +6,12 @@ namespace troupe::fuzz {
 namespace {
 
 void check_header(std::string_view bytes) try {
-  const speech::ModelFile file("/proc/self/fd/" + std::to_string(file_with(bytes)));
+  const hub::ModelFile file("/proc/self/fd/" + std::to_string(file_with(bytes)));
   for (const auto& [name, tensor] : read_safetensors_header(file)) {
     require(tensor.bytes == 0 ||
                 (tensor.offset < bytes.size() && tensor.bytes <= bytes.size() - tensor.offset),
             "a tensor lies within its file");
-    require(tensor.type == speech::ElementType::other || tensor.elements <= tensor.bytes / 2,
+    require(tensor.type == hub::ElementType::other || tensor.elements <= tensor.bytes / 2,
             "a tensor has the bytes for its shape");
   }
 } catch (const Error& error) {

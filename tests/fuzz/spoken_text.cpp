@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "speech/piper/phoneme_ids.hpp"
-#include "speech/text/markdown.hpp"
-#include "speech/text/phonemes.hpp"
-#include "speech/text/sentences.hpp"
-#include "speech/text/spoken_english.hpp"
-#include "speech/text/utf8.hpp"
+#include "speech/families/piper/phoneme_ids.hpp"
+#include "text/aloud/markdown.hpp"
+#include "text/aloud/phonemes.hpp"
+#include "text/sentences.hpp"
+#include "text/aloud/spoken_english.hpp"
+#include "text/utf8.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "troupe/error.hpp"
 
@@ -14,6 +14,7 @@ namespace troupe::fuzz {
 namespace {
 
 using namespace speech;
+using namespace text;
 
 template <class Text>
 std::ptrdiff_t count_qs(const Text& text) {
@@ -30,7 +31,7 @@ std::string without_blanks(std::string_view text) {
 
 /// In eSpeak NG's place. It fails on some texts, and otherwise says "q" for each that it is given.
 Reading read_badly(std::string_view text) {
-  require(valid_utf8(text) == text, "a text is cut between characters");
+  require(text::valid_utf8(text) == text, "a text is cut between characters");
   require(text.find("[[") == std::string_view::npos &&
               std::ranges::none_of(text, [](unsigned char byte) { return byte < ' '; }),
           "eSpeak NG gets no command");
@@ -45,14 +46,14 @@ void check_sentence(std::string_view sentence) {
           {'_', {0}}, {'^', {1}}, {'$', {2}}, {' ', {3}}, {',', {4}}, {'k', {5, 6}}, {'q', {'q'}}}};
   constexpr std::size_t most_ids = 24;
 
-  require(!sentence.empty() && sentence.size() <= longest_sentence,
+  require(!sentence.empty() && sentence.size() <= text::longest_sentence,
           "a sentence keeps to its limit");
-  require(valid_utf8(sentence) == sentence, "a sentence is whole characters");
-  const std::string words = spoken_english(
-      sentence, sentence.size() % 2 == 0 ? DateOrder::day_first : DateOrder::month_first);
+  require(text::valid_utf8(sentence) == sentence, "a sentence is whole characters");
+  const std::string words = text::spoken_english(
+      sentence, sentence.size() % 2 == 0 ? text::DateOrder::day_first : text::DateOrder::month_first);
   require(words.size() <= 12 * sentence.size(), "numbers written out stay in proportion");
 
-  const std::u32string phonemes = phonemes_of(words, read_badly);
+  const std::u32string phonemes = text::phonemes_of(words, read_badly);
   require(count_qs(phonemes) == count_qs(sentence), "each part of a sentence is read once");
   for (const std::u32string& line : {phonemes, letters_of(sentence, voice)}) {
     std::ptrdiff_t spoken = 0;
@@ -69,16 +70,16 @@ void check_sentence(std::string_view sentence) {
 void try_input(std::string_view input) {
   std::string text;
   try {
-    text = words_of_markdown(valid_utf8(input));
+    text = text::words_of_markdown(text::valid_utf8(input));
   } catch (const Error& error) {
     return require(error.code() == ErrorCode::invalid_input, "only a wrong text is refused");
   }
-  require(valid_utf8(text) == text, "the words of Markdown are UTF-8");
+  require(text::valid_utf8(text) == text, "the words of Markdown are UTF-8");
   require(text.size() <= 8 * input.size(), "the words of Markdown stay in proportion");
 
   std::string joined;
   for (std::string_view rest = text; rest.find_first_not_of(" \t\r\n") != std::string_view::npos;) {
-    const std::string_view sentence = take_sentence(rest);
+    const std::string_view sentence = text::take_sentence(rest);
     check_sentence(sentence);
     joined += sentence;
   }

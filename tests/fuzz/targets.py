@@ -18,19 +18,19 @@ class Target:
 # What these sources get from CMake, for the sake of their libraries.
 SOURCE_FLAGS = {
     "audio/power_spectrum.cpp": "-I/usr/include/kissfft -Dkiss_fft_scalar=float",
-    "speech/piper/onnx_file.cpp": "-DONNX_NAMESPACE=onnx -DONNX_ML=1",
+    "speech/families/piper/onnx_file.cpp": "-DONNX_NAMESPACE=onnx -DONNX_ML=1",
 }
 
 SYNTAX = "server/http/syntax.cpp base/printable.cpp"
 ORDER = (
     "server/transcription_order.cpp server/form.cpp server/upload.cpp config/units.cpp"
-    f" server/allowance.cpp speech/text/languages.cpp speech/text/utf8.cpp {SYNTAX}"
+    f" server/allowance.cpp text/languages.cpp text/utf8.cpp {SYNTAX}"
 )
 JSON = "base/parse/bounded_json.cpp"
 SAFETENSORS = (
-    f"speech/files/safetensors.cpp speech/files/json_file.cpp speech/files/model_file.cpp {JSON}"
+    f"hub/files/safetensors.cpp hub/files/json_file.cpp hub/files/model_file.cpp {JSON}"
 )
-TOKEN_TABLE = "speech/text/token_table_file.cpp speech/text/utf8.cpp base/digest/digest.cpp"
+TOKEN_TABLE = "text/token_table_file.cpp text/utf8.cpp base/digest/digest.cpp"
 TARGETS = {
     "multipart": Target(
         f"server/http/multipart.cpp {SYNTAX}",
@@ -82,7 +82,7 @@ TARGETS = {
         "-lboost_json",
     ),
     "token_table": Target(
-        f"speech/text/token_decoder.cpp speech/files/model_file.cpp {TOKEN_TABLE}",
+        f"text/token_decoder.cpp hub/files/model_file.cpp {TOKEN_TABLE}",
         [
             struct.pack("<8s8I128x8I", b"A8TOK001", 7, 9, 9, *range(5), *range(6), 7, 9)
             + b"\1\1\1\1\1\0\0abcde\xe4\xbd\xa0!"
@@ -104,14 +104,14 @@ TARGETS = {
         seeds.sound(),
     ),
     "cluster": Target(
-        "actors/cluster/handshake.cpp actors/cluster/sockets.cpp speech/whisper/travel.cpp"
+        "actors/cluster/handshake.cpp actors/cluster/sockets.cpp speech/asr/piece_codec.cpp"
         " base/digest/digest.cpp",
         seeds.cluster(),
         "-lcaf_openssl -lcaf_core -lssl -lcrypto",
     ),
     "replies": Target(
-        "speech/hub/hub_answer.cpp speech/hub/content_hash.cpp speech/hub/repository_cache.cpp"
-        " speech/files/model_file.cpp base/digest/digest.cpp base/printable.cpp"
+        "hub/hub_answer.cpp hub/content_hash.cpp hub/repository_cache.cpp"
+        " hub/files/model_file.cpp base/digest/digest.cpp base/printable.cpp"
         f" loadgen/reply.cpp loadgen/texts.cpp {JSON}",
         seeds.replies(),
         "-lboost_json -lcrypto -lutf8proc",
@@ -127,7 +127,7 @@ TARGETS = {
     ),
     "json_requests": Target(
         "server/speech_order.cpp server/realtime/session.cpp server/json_fields.cpp base/json.cpp"
-        " speech/live/options.cpp audio/live/turn_detector.cpp audio/live/voice_detector.cpp"
+        " speech/asr/options.cpp audio/live/turn_detector.cpp audio/live/voice_detector.cpp"
         " audio/power_spectrum.cpp audio/cutter.cpp audio/loudness.cpp audio/whitened_energy.cpp"
         f" {JSON} {ORDER}",
         seeds.json_requests(),
@@ -135,21 +135,21 @@ TARGETS = {
         runs=10_000,
     ),
     "model_files": Target(
-        "speech/whisper/model_config.cpp speech/lockstep/config.cpp audio/live/stream_profile.cpp"
-        " speech/piper/voice_config.cpp speech/piper/phoneme_ids.cpp speech/piper/onnx_file.cpp"
-        " speech/text/tokenizer.cpp speech/text/vocabulary.cpp speech/text/tekken.cpp"
-        " speech/text/word_splitter.cpp speech/text/pattern.cpp speech/text/languages.cpp"
-        " speech/text/token_table.cpp speech/text/token_table_maker.cpp base/printable.cpp"
-        " speech/whisper/default_task.cpp speech/files/weight_checks.cpp"
-        f" speech/files/json_settings.cpp {SAFETENSORS} {TOKEN_TABLE}",
+        "speech/families/whisper/model_config.cpp speech/families/lockstep/config.cpp audio/live/stream_profile.cpp"
+        " speech/families/piper/voice_config.cpp speech/families/piper/phoneme_ids.cpp speech/families/piper/onnx_file.cpp"
+        " text/tokenizer.cpp text/vocabulary.cpp text/tekken.cpp"
+        " text/word_splitter.cpp text/pattern.cpp text/languages.cpp"
+        " text/token_table.cpp text/token_table_maker.cpp base/printable.cpp"
+        " speech/families/whisper/default_task.cpp hub/files/weight_checks.cpp"
+        f" hub/files/json_settings.cpp {SAFETENSORS} {TOKEN_TABLE}",
         seeds.model_files(),
         "-lboost_json -lcrypto -lpcre2-8 -lutf8proc -lonnx_proto -lprotobuf",
         runs=10_000,
     ),
     "spoken_text": Target(
-        "speech/text/markdown.cpp speech/text/sentences.cpp speech/text/spoken_english.cpp"
-        " speech/text/phonemes.cpp speech/text/pattern.cpp speech/text/utf8.cpp"
-        " speech/piper/phoneme_ids.cpp base/printable.cpp",
+        "text/aloud/markdown.cpp text/sentences.cpp text/aloud/spoken_english.cpp"
+        " text/aloud/phonemes.cpp text/pattern.cpp text/utf8.cpp"
+        " speech/families/piper/phoneme_ids.cpp base/printable.cpp",
         [
             b"# A\n\n9. **q** [b][c] ![d](e 'f')\n   - [x] `g` &#xe9; &amp;\n\n[c]: http://a.example/b",
             b"| a | b |\n|---|---|\n| 1 |\n\n```\nq\n```\n> ~~h~~ https://www.a.example/b?c.",

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "speech/text/token_decoder.hpp"
-#include "speech/text/token_table_file.hpp"
+#include "text/token_decoder.hpp"
+#include "text/token_table_file.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "troupe/error.hpp"
 
@@ -10,9 +10,9 @@ namespace troupe::fuzz {
 namespace {
 
 void check_table(std::string_view bytes) {
-  std::shared_ptr<const speech::TokenTable> table;
+  std::shared_ptr<const text::TokenTable> table;
   try {
-    table = std::make_shared<speech::TokenTable>(speech::parse_token_table(bytes, "table"));
+    table = std::make_shared<text::TokenTable>(text::parse_token_table(bytes, "table"));
   } catch (const Error& error) {
     require(error.code() == ErrorCode::model_unavailable, "a bad file is the model's fault");
     return;
@@ -20,7 +20,7 @@ void check_table(std::string_view bytes) {
   require(token_table_bytes(*table) == std::string(bytes).replace(40, 128, 128, '\0'),
           "a table is written as it was read, but for the reserved bytes");
 
-  speech::TokenDecoder decoder(table, speech::TokenDecoder::EndToken::is_ignored);
+  text::TokenDecoder decoder(table, text::TokenDecoder::EndToken::is_ignored);
   std::string pieces;
   std::string text;
   for (int id = 0; id < std::min(table->count() + 1, table->model_count); ++id) {
@@ -28,7 +28,7 @@ void check_table(std::string_view bytes) {
     text += decoder.push(id);
   }
   text += decoder.finish();
-  require(text == speech::valid_utf8(pieces), "the text does not depend on where pieces split");
+  require(text == text::valid_utf8(pieces), "the text does not depend on where pieces split");
   require(decoder.text_bytes() == std::ssize(text), "all text is counted");
 }
 

@@ -5,4 +5,4 @@ troupe_test(models
 # For tests/heavy/test_lockstep.py. Its "cuda" is the stand-in.
 add_executable(lockstep_logits lockstep_logits.cpp ../gpu/one_card.cpp)
 troupe_configure(lockstep_logits)
-target_link_libraries(lockstep_logits PRIVATE gpu_on_host Troupe::lockstep)
+target_link_libraries(lockstep_logits PRIVATE gpu_on_host Troupe::lockstep_family)

@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <vector>
 
-#include "speech/lockstep/model.hpp"
-#include "speech/lockstep/stream.hpp"
+#include "speech/families/lockstep/model.hpp"
+#include "speech/families/lockstep/stream.hpp"
 
 int main(int count, char** arguments) try {
   using namespace troupe;
@@ -15,7 +15,7 @@ int main(int count, char** arguments) try {
   const Precision precision = device == "cpu" ? Precision::float32 : Precision::automatic;
   const auto backend = speech::choose_devices({device, precision}).devices.front().make_backend();
   const lockstep::Shape shape = speech::read_lockstep_shape(arguments[1]);
-  const speech::WeightFiles files(arguments[1]);
+  const hub::WeightFiles files(arguments[1]);
   lockstep::Network network(speech::lockstep_loader(files, *backend), shape, 1);
   const audio::MelSpectrogram mel(shape.mel_bins);
   speech::LockstepStream stream({shape, ""}, mel);

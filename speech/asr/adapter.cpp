@@ -1,0 +1,106 @@
+#include "speech/asr/adapter.hpp"
+
+#include <mutex>
+
+#include "hub/files/fingerprint.hpp"
+#include "speech/asr/channels.hpp"
+#include "speech/asr/live/draft_reader.hpp"
+#include "speech/asr/live/stream_reader.hpp"
+#include "speech/asr/model_files.hpp"
+#include "speech/asr/piece_codec.hpp"
+#include "speech/asr/transcriber.hpp"
+
+namespace troupe::speech {
+namespace {
+
+MemoryPlan reserve_memory(const AsrFamily& family, const std::filesystem::path& folder,
+                          compute::Backend& backend, const Device& device,
+                          std::size_t wanted_cache_bytes) {
+  const MemoryNeeds needs = family.memory_needs(folder, backend, device);
+  // Without the lock, two loads at once would each count on the same free memory.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  const MemoryPlan plan = plan_memory(family.input, needs, device, wanted_cache_bytes);
+  backend.reserve(plan.total_bytes);
+  return plan;
+}
+
+class AsrAdapter final : public Adapter {
+ public:
+  AsrAdapter(AsrFamilies families, WhisperOptions options)
+      : families_(families), options_(std::move(options)), choice_(choose_devices(options_.device)) {
+    if (options_.on_devices && !options_.device.choice) options_.on_devices(choice_.tried);
+  }
+
+  Placement placement() const override { return choice_.placement(); }
+
+  Plan plan(Request& request) override {
+    if (auto* live = std::any_cast<LiveTranscription>(&request.payload)) {
+      const auto make_reader = [families = families_, model = request.model,
+                                caller = request.caller](const LiveOptions& options) {
+        return family_of(families, fetch_model(families, model)).input == AsrInput::streams
+                   ? make_stream_reader(options, caller)
+                   : make_draft_reader(options);
+      };
+      return {Way::staged, {}, make_listener(std::move(*live), make_reader)};
+    }
+    auto* transcription = std::any_cast<Transcription>(&request.payload);
+    if (transcription == nullptr) {
+      throw Error(ErrorCode::invalid_input,
+                  "the payload must be a troupe::Transcription or LiveTranscription");
+    }
+    if (transcription->splits_channels)
+      return {Way::staged, {}, make_channel_splitter(std::move(*transcription))};
+    return {Way::staged, {}, make_transcriber(std::move(*transcription))};
+  }
+
+  std::size_t memory_bytes(const Replica& replica) override {
+    const auto folder = folder_of(replica.model);
+    const AsrFamily& family = family_of(families_, folder);
+    const Device& device = choice_.device_of(replica);
+    if (device.is_gpu()) return family.host_bytes_beside_gpu;
+    const MemoryNeeds needs = family.memory_needs(folder, *device.make_backend(), device);
+    return plan_memory(family.input, needs, device, options_.cache_bytes).total_bytes;
+  }
+
+  std::shared_ptr<Model> load(const Replica& replica) override {
+    auto model =
+        load_asr_model(families_, folder_of(replica.model), choice_.device_of(replica), options_);
+    choice_.tell_of_fallback(replica, options_.on_devices);
+    return model;
+  }
+
+  std::shared_ptr<const Codec> codec() const override { return make_piece_codec(); }
+
+  std::string fingerprint(const std::string& model) override {
+    const auto folder = folder_of(model);
+    const AsrFamily& family = family_of(families_, folder);
+    return hub::fingerprint_files([&] { family.open_files(folder); });
+  }
+
+ private:
+  std::filesystem::path folder_of(const std::string& model) const {
+    return fetch_model(families_, model, options_.on_download);
+  }
+
+  AsrFamilies families_;
+  WhisperOptions options_;
+  DeviceChoice choice_;
+};
+
+}  // namespace
+
+std::shared_ptr<StagedModel> load_asr_model(AsrFamilies families,
+                                            const std::filesystem::path& folder,
+                                            const Device& device, const WhisperOptions& options) {
+  const AsrFamily& family = family_of(families, folder);
+  auto backend = device.make_backend();
+  const MemoryPlan plan = reserve_memory(family, folder, *backend, device, options.cache_bytes);
+  return family.load({folder, device, std::move(backend), plan, options.padding});
+}
+
+std::shared_ptr<Adapter> make_asr_adapter(AsrFamilies families, WhisperOptions options) {
+  return std::make_shared<AsrAdapter>(families, std::move(options));
+}
+
+}  // namespace troupe::speech

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "speech/asr/family.hpp"
+
+namespace troupe::speech {
+
+/// The adapter for `transcription_kind`, for models of these families, which must outlive it.
+std::shared_ptr<Adapter> make_asr_adapter(AsrFamilies families, WhisperOptions options);
+
+/// Plans the model's memory, reserves it, and loads the model in `folder` onto `device`.
+std::shared_ptr<StagedModel> load_asr_model(AsrFamilies families,
+                                            const std::filesystem::path& folder,
+                                            const Device& device, const WhisperOptions& options);
+
+}  // namespace troupe::speech

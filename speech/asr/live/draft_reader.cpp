@@ -1,0 +1,187 @@
+#include "speech/asr/live/draft_reader.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "speech/asr/live/local_agreement.hpp"
+#include "speech/asr/language_tally.hpp"
+
+namespace troupe::speech {
+namespace {
+
+using Next = LiveSegmenter::Next;
+
+constexpr std::int64_t draft_interval = audio::samples_in(1);
+/// After a draft, a stream waits this many times as long as that took. So drafts grow rare as the
+/// device grows busy. Time is measured in sound that has come, which a live stream keeps pace with.
+constexpr std::int64_t rest_after_draft = 12;
+
+std::int64_t end_of(const audio::Piece& piece) { return piece.start + std::ssize(piece.samples); }
+
+class DraftReader final : public TurnReader {
+ public:
+  explicit DraftReader(const LiveOptions& options) : options_(options) {}
+
+  void add(std::int64_t turn, audio::Piece piece, bool ends_turn) override {
+    const Label label{turn, ends_turn, audio::seconds_of(end_of(piece))};
+    waiting_.push_back({label, {std::move(piece), options_.transcription}});
+    forget_draft();
+    next_draft_at_ = 0;
+  }
+
+  void look_at(std::int64_t turn, const audio::Piece& open, std::int64_t voice_end) override {
+    open_turn_ = turn;
+    position_ = end_of(open);
+    // Agreement takes two drafts, so there are two after the last voice.
+    wants_draft_ = options_.partial_text && voice_end > std::max(open.start, draft_ends_[0]) &&
+                   position_ >= std::max(open.start + draft_interval, next_draft_at_);
+  }
+
+  void drop(std::int64_t turn) override {
+    // They are still cut, since the runtime must hear of them to drop a draft.
+    for (Waiting& each : waiting_) {
+      if (each.label.turn == turn) each = {{.turn = dropped}};
+    }
+    for (Label& label : running_) {
+      if (label.turn == turn) label.turn = dropped;
+    }
+    wants_draft_ = false;
+  }
+
+  Next next() const override {
+    if (!waiting_.empty()) {
+      // A piece follows the language before it, so that must be known, however busy the device is.
+      const bool detects = waiting_.front().task.options.language.empty();
+      return detects && !running_.empty() ? Next::nothing : Next::segment;
+    }
+    return wants_draft_ && running_.empty() ? Next::draft : Next::nothing;
+  }
+
+  bool is_busy() const override { return !waiting_.empty(); }
+
+  std::int64_t backlog() const override {
+    std::int64_t samples = 0;
+    for (const Waiting& each : waiting_)
+      samples += std::max(least_backlog, std::ssize(each.task.piece.samples));
+    return samples;
+  }
+
+  Segmenter::Cut cut(const audio::Piece& open) override {
+    if (next() == Next::nothing) return {};
+    if (waiting_.empty()) {
+      waiting_.push_back(
+          {{.turn = open_turn_, .is_draft = true}, {open, options_.transcription, true}});
+      draft_ends_ = {draft_ends_[1], position_};
+      wants_draft_ = false;
+    }
+    auto [label, task] = std::move(waiting_.front());
+    waiting_.pop_front();
+    running_.push_back(label);
+    if (!last_sure_language_.empty()) task.neighbours = {last_sure_language_};
+    return {std::move(task)};
+  }
+
+  std::vector<LiveEvent> join(Payload output) override {
+    const Label label = running_.front();
+    running_.pop_front();
+    if (label.turn == dropped) return {};
+    if (std::exchange(agreement_turn_, label.turn) != label.turn) {
+      agreement_ = {};
+      turn_languages_ = {};
+      turn_warnings_.clear();
+      has_text_ = false;
+    }
+    auto& texts = std::any_cast<PieceTexts&>(output);
+    LiveEvent news{.turn = label.turn};
+    for (PieceText& text : texts) {
+      if (label.is_draft && texts.size() > 1) break;
+      if (label.is_draft) {
+        // How many drafts there are depends on the load, so they do not choose the stream's script.
+        text::ChineseWriter writer = chinese_;
+        text.write_chinese(writer, options_.transcription.chinese_script);
+      } else {
+        text.write_chinese(chinese_, options_.transcription.chinese_script);
+        note(text);
+      }
+      for (const Word& word : label.is_draft ? agreement_.hear_draft(std::move(text))
+                                             : agreement_.hear_piece(std::move(text))) {
+        news.text += word.text;
+        news.time = word.end;
+      }
+    }
+    if (label.is_draft) {
+      const std::int64_t took = position_ - draft_ends_[1];
+      next_draft_at_ = draft_ends_[1] + std::max(draft_interval, rest_after_draft * took);
+    }
+
+    if (!has_text_) news.text.erase(0, news.text.find_first_not_of(' '));
+    has_text_ = has_text_ || !news.text.empty();
+    std::vector<LiveEvent> events;
+    if (!news.text.empty()) events.push_back(std::move(news));
+    if (label.ends_turn) {
+      events.push_back({.kind = LiveEvent::Kind::done,
+                        .turn = label.turn,
+                        .time = label.end,
+                        .language = turn_languages_.leader(),
+                        .warnings = std::move(turn_warnings_)});
+    }
+    return events;
+  }
+
+ private:
+  static constexpr std::int64_t dropped = -1;
+
+  struct Label {
+    std::int64_t turn = 0;
+    bool ends_turn = false;
+    double end = 0;
+    bool is_draft = false;
+  };
+
+  struct Waiting {
+    Label label;
+    PieceTask task;
+  };
+
+  void note(const PieceText& text) {
+    for (const std::string& warning : text.warnings) {
+      if (turn_warnings_.size() < most_warnings) turn_warnings_.push_back(warning);
+    }
+    if (text.words.empty()) return;
+    turn_languages_.add(text.language, text.end - text.start);
+    if (!text.doubtful_sound) last_sure_language_ = text.language;
+  }
+
+  /// The runtime drops it as soon as it hears of the piece.
+  void forget_draft() {
+    std::erase_if(running_, [](const Label& label) { return label.is_draft; });
+    wants_draft_ = false;
+  }
+
+  const LiveOptions& options_;
+  std::deque<Waiting> waiting_;
+  std::deque<Label> running_;
+  std::string last_sure_language_;
+  text::ChineseWriter chinese_;
+
+  std::int64_t open_turn_ = 0;
+  std::int64_t position_ = 0;
+  bool wants_draft_ = false;
+  std::array<std::int64_t, 2> draft_ends_{};  // Of the last two.
+  std::int64_t next_draft_at_ = 0;
+
+  LocalAgreement agreement_;
+  std::int64_t agreement_turn_ = dropped;
+  LanguageTally turn_languages_;
+  std::vector<std::string> turn_warnings_;
+  bool has_text_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<TurnReader> make_draft_reader(const LiveOptions& options) {
+  return std::make_unique<DraftReader>(options);
+}
+
+}  // namespace troupe::speech

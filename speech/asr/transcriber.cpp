@@ -1,0 +1,182 @@
+#include "speech/asr/transcriber.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <utility>
+
+#include "speech/asr/options.hpp"
+#include "speech/asr/language_tally.hpp"
+#include "speech/asr/neighbours.hpp"
+#include "speech/asr/splice.hpp"
+
+namespace troupe {
+namespace speech {
+namespace {
+
+constexpr double gap_between_segments = 0.8;  // Seconds.
+
+double whole_milliseconds(double seconds) { return std::round(seconds * 1000) / 1000; }
+
+class Transcriber final : public Segmenter {
+ public:
+  Transcriber(Transcription transcription, std::shared_ptr<text::ChineseWriter> chinese)
+      : source_(transcription.audio),
+        cutter_(transcription.audio,
+                transcription.options.guards ? Silences::leave_out : Silences::keep),
+        options_(std::move(transcription.options)),
+        chinese_(std::move(chinese)) {}
+
+  Cut cut() override {
+    if (auto piece = neighbours_.has_repeat() ? std::nullopt : cutter_.next()) {
+      is_one_piece_ = !std::exchange(has_cut_piece_, true) && cutter_.finished();
+      is_repeat_.push_back(false);
+      return {PieceTask{std::move(*piece), options_}, what_follows()};
+    }
+    if (cutter_.finished() && !awaits_first_hearing()) neighbours_.end_input();
+    if (!neighbours_.has_repeat()) return {std::nullopt, what_follows()};
+    auto [piece, languages] = neighbours_.take_repeat();
+    is_repeat_.push_back(true);
+    return {PieceTask{std::move(piece), options_, false, std::move(languages)}, Then::cut_again};
+  }
+
+  std::vector<Payload> join(Payload output) override {
+    auto& texts = std::any_cast<PieceTexts&>(output);
+    if (is_repeat_.front()) {
+      neighbours_.hear_repeat(std::move(texts));
+    } else {
+      for (PieceText& text : texts) {
+        if (is_one_piece_) text.doubtful_sound.reset();
+        neighbours_.hear(std::move(text));
+      }
+    }
+    is_repeat_.pop_front();
+    PieceTexts final = neighbours_.take_final();
+    if (final.empty()) return {};
+    const double end = final.back().end;
+    return {part_of(std::move(final), end)};
+  }
+
+  std::vector<Payload> finish() override {
+    Transcript part = part_of(neighbours_.take_final(), audio::seconds_of(cutter_.position()));
+    if (overlapping_) add_segments(*overlapping_, part);
+    part.warnings = source_->warnings();
+    part.warnings.insert(part.warnings.end(), warnings_.begin(), warnings_.end());
+    if (untold_warnings_ > 0) {
+      part.warnings.push_back(std::to_string(untold_warnings_) +
+                              " later stretches seem to be speech too, but gave no text");
+    }
+    return {std::move(part)};
+  }
+
+ private:
+  using Silences = audio::Cutter::Silences;
+
+  bool awaits_first_hearing() const { return std::ranges::count(is_repeat_, false) > 0; }
+
+  Then what_follows() const {
+    if (!cutter_.finished()) return Then::cut_again;
+    const bool may_need_repeat =
+        options_.language.empty() && !is_one_piece_ && awaits_first_hearing();
+    return may_need_repeat ? Then::await_outputs : Then::end_of_input;
+  }
+
+  Transcript part_of(PieceTexts texts, double end) {
+    Transcript part{spoken_.leader().empty() ? options_.language : spoken_.leader(),
+                    options_.translate,
+                    end,
+                    source_->expected_seconds(),
+                    {},
+                    {}};
+    for (PieceText& text : texts) {
+      part.translated = part.translated || text.translated;
+      text.write_chinese(*chinese_, options_.chinese_script);
+      for (std::string& warning : text.warnings) {
+        if (warnings_.size() < most_warnings) {
+          warnings_.push_back(std::move(warning));
+        } else {
+          ++untold_warnings_;
+        }
+      }
+      if (auto previous = std::exchange(overlapping_, std::nullopt)) {
+        splice(*previous, text);
+        add_segments(*previous, part);
+      }
+      if (text.overlaps_next) {
+        overlapping_ = std::move(text);
+      } else {
+        add_segments(text, part);
+      }
+    }
+    return part;
+  }
+
+  void add_segments(PieceText& text, Transcript& part) {
+    bool starts_segment = true;
+    for (auto& [word, tokens, language] : text.words) {
+      word.start = std::max(whole_milliseconds(word.start), last_end_);
+      word.end = std::max(whole_milliseconds(word.end), word.start);
+      const std::string before = std::exchange(last_language_, language);
+      const bool changes_language = !before.empty() && before != language;
+      // Chinese and Japanese bring no space of their own.
+      if (changes_language && !word.text.starts_with(' ')) word.text.insert(word.text.begin(), ' ');
+      if (starts_segment || changes_language || word.start - last_end_ >= gap_between_segments) {
+        part.segments.push_back({.start = word.start,
+                                 .piece_start = text.start,
+                                 .temperature = text.temperature,
+                                 .avg_logprob = text.avg_logprob,
+                                 .compression_ratio = text.compression_ratio,
+                                 .no_speech_prob = text.no_speech_prob,
+                                 .language = language});
+      }
+      starts_segment = ends_sentence(word.text);
+      TranscriptSegment& segment = part.segments.back();
+      segment.text += word.text;
+      segment.end = last_end_ = word.end;
+      segment.tokens.insert(segment.tokens.end(), tokens.begin(), tokens.end());
+      spoken_.add(language, word.end - word.start);
+      part.language = spoken_.leader();
+      segment.words.push_back(std::move(word));
+    }
+  }
+
+  std::shared_ptr<AudioSource> source_;
+  audio::Cutter cutter_;
+  TranscriptionOptions options_;
+  std::shared_ptr<text::ChineseWriter> chinese_;
+  Neighbours neighbours_;
+  std::deque<bool> is_repeat_;  // For each segment that is cut and not yet joined.
+  bool has_cut_piece_ = false;
+  bool is_one_piece_ = false;  // Then it has no neighbours, and need not queue for a last cut.
+  LanguageTally spoken_;
+  std::vector<std::string> warnings_;
+  std::size_t untold_warnings_ = 0;
+  std::optional<PieceText> overlapping_;  // Held back until the next piece says where it ends.
+  double last_end_ = 0;
+  std::string last_language_;
+};
+
+}  // namespace
+
+std::unique_ptr<Segmenter> make_transcriber(Transcription transcription,
+                                            std::shared_ptr<text::ChineseWriter> chinese) {
+  if (!transcription.audio) throw Error(ErrorCode::invalid_input, "the transcription has no audio");
+  transcription.options = checked(std::move(transcription.options));
+  return std::make_unique<Transcriber>(std::move(transcription), std::move(chinese));
+}
+
+}  // namespace speech
+
+Transcript read_transcript(Handle& handle) {
+  Transcript transcript;
+  while (true) {
+    Chunk chunk = handle.next();
+    if (const auto* ending = std::get_if<Ending>(&chunk)) {
+      if (ending->error) throw Error(*ending->error);
+      return transcript;
+    }
+    transcript.append(std::any_cast<Transcript>(std::move(std::get<Data>(chunk).payload)));
+  }
+}
+
+}  // namespace troupe

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+
+#include "text/chinese_script.hpp"
+#include "troupe/adapter.hpp"
+#include "troupe/transcription.hpp"
+
+namespace troupe::speech {
+
+/// Cuts one recording into `PieceTask`s, and joins their `PieceText`s into `Transcript` parts.
+/// Throws an `Error` if the options are wrong. The channels of one recording share `chinese`.
+std::unique_ptr<Segmenter> make_transcriber(
+    Transcription transcription,
+    std::shared_ptr<text::ChineseWriter> chinese = std::make_shared<text::ChineseWriter>());
+
+}  // namespace troupe::speech

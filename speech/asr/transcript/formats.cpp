@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <cstdio>
+#include <map>
+
+#include "speech/asr/transcript/cues.hpp"
+#include "troupe/transcript_formats.hpp"
+
+namespace troupe {
+namespace {
+
+std::string clock_time(speech::Milliseconds time, char decimal_mark) {
+  const std::chrono::hh_mm_ss parts(time);
+  std::array<char, 48> text{};
+  std::snprintf(text.data(), text.size(), "%02lld:%02d:%02d%c%03d",
+                static_cast<long long>(parts.hours().count()),
+                static_cast<int>(parts.minutes().count()),
+                static_cast<int>(parts.seconds().count()), decimal_mark,
+                static_cast<int>(parts.subseconds().count()));
+  return text.data();
+}
+
+std::string without_srt_markup(std::string_view line) {
+  std::string text;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const unsigned char next = at + 1 < line.size() ? line[at + 1] : ' ';
+    if (line[at] == '<' && (std::isalpha(next) != 0 || next == '/')) {
+      text += "‹";
+    } else if (line[at] == '>' && text.ends_with("--")) {
+      text += "›";
+    } else if (line[at] == '{' && next == '\\') {
+      text += "｛";
+    } else {
+      text += line[at];
+    }
+  }
+  return text;
+}
+
+std::string escaped_for_vtt(std::string_view line) {
+  std::string text;
+  for (const char byte : line) {
+    if (byte == '&') {
+      text += "&amp;";
+    } else if (byte == '<') {
+      text += "&lt;";
+    } else if (byte == '>') {
+      text += "&gt;";
+    } else {
+      text += byte;
+    }
+  }
+  return text;
+}
+
+std::string cue_block(const speech::Cue& cue, char decimal_mark,
+                      std::string (*as_text)(std::string_view)) {
+  std::string block =
+      clock_time(cue.start, decimal_mark) + " --> " + clock_time(cue.end, decimal_mark) + '\n';
+  for (const std::string& line : cue.lines) block += as_text(line) + '\n';
+  return block + '\n';
+}
+
+bool is_split(const Transcript& transcript) {
+  return !transcript.segments.empty() && transcript.segments.front().channel > 0;
+}
+
+/// Those of different channels may overlap, as their speakers did.
+std::vector<speech::Cue> labelled_cues(const Transcript& transcript) {
+  if (!is_split(transcript)) return speech::make_cues(transcript);
+  std::map<int, Transcript> channels;
+  for (const TranscriptSegment& segment : transcript.segments)
+    channels[segment.channel].segments.push_back(segment);
+  std::multimap<decltype(speech::Cue::start), speech::Cue> by_start;
+  for (auto& [channel, own] : channels) {
+    own.duration = transcript.duration;
+    for (speech::Cue& cue : speech::make_cues(own)) {
+      cue.lines.front().insert(0, std::string("Channel ") + std::to_string(channel) + ": ");
+      by_start.emplace(cue.start, cue);
+    }
+  }
+  std::vector<speech::Cue> cues;
+  cues.reserve(by_start.size());
+  for (auto& [start, cue] : by_start) cues.push_back(std::move(cue));
+  return cues;
+}
+
+}  // namespace
+
+std::string format_text(const Transcript& transcript) {
+  if (is_split(transcript)) {
+    Transcript tidy = transcript;
+    for (TranscriptSegment& segment : tidy.segments)
+      segment.text = speech::on_one_line(segment.text);
+    return tidy.text() + '\n';
+  }
+  const std::string line = speech::on_one_line(transcript.text());
+  return line.empty() ? line : line + '\n';
+}
+
+std::string format_srt(const Transcript& transcript) {
+  std::string text;
+  int number = 0;
+  for (const speech::Cue& cue : labelled_cues(transcript)) {
+    text += std::to_string(++number) + '\n' + cue_block(cue, ',', without_srt_markup);
+  }
+  return text;
+}
+
+std::string format_vtt(const Transcript& transcript) {
+  std::string text = "WEBVTT\n\n";
+  for (const speech::Cue& cue : labelled_cues(transcript)) {
+    text += cue_block(cue, '.', escaped_for_vtt);
+  }
+  return text;
+}
+
+}  // namespace troupe

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "audio/loudness.hpp"
+#include "text/tokenizer.hpp"
+#include "troupe/transcript.hpp"
+
+namespace troupe::speech {
+
+struct DecodedWord {
+  Word word;
+  std::vector<Token> tokens;
+  std::string language;
+};
+
+struct TimedToken {
+  int id = 0;
+  float logprob = 0;
+  double start = 0;
+  double end = 0;
+};
+
+/// Groups tokens into words of whole characters, with their punctuation. In scripts that have no
+/// spaces, a word is the least run of tokens that is whole characters.
+std::vector<DecodedWord> group_words(std::span<const TimedToken> tokens,
+                                     const text::Tokenizer& tokenizer);
+
+/// Alignment gives every moment to some word. This takes the pauses out again.
+void trim_pauses(std::span<DecodedWord> words, std::span<const audio::Stretch> pauses);
+
+/// A word's letters and digits, in lower case: what two hearings of it have in common.
+std::string bare_word(std::string_view text);
+
+bool ends_sentence(std::string_view text);
+
+}  // namespace troupe::speech

@@ -1,0 +1,2 @@
+troupe_library(lockstep_family SOURCES config.cpp family.cpp sequence.cpp stream.cpp
+  LINKS Troupe::asr Troupe::models)

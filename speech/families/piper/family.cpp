@@ -1,0 +1,202 @@
+#include "speech/families/piper/family.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "models/vits/network.hpp"
+#include "speech/batch.hpp"
+#include "hub/files/model_file.hpp"
+#include "speech/families/piper/onnx_file.hpp"
+#include "speech/families/piper/phoneme_ids.hpp"
+#include "speech/tts/sentences.hpp"
+#include "text/aloud/spoken_english.hpp"
+#include "text/utf8.hpp"
+
+namespace troupe::speech {
+namespace {
+
+/// About 24 s of speech. It bounds the encoder's turn, and voices have learnt nothing longer.
+constexpr std::size_t most_ids = 768;
+/// A reply's first stretch is short so that it is heard early, and each then doubles, up to as many
+/// frames as this much work gives. Below the least, a stretch would be mostly margins.
+constexpr int first_frames = 16;
+constexpr double work_per_stretch = 2.2e9;
+constexpr int least_frames = 32;
+constexpr int most_frames = 128;
+/// A member that waits takes under 2 MB.
+constexpr int usual_batch = 128;
+/// For the tensors of one member's turn.
+constexpr std::size_t working_bytes = std::size_t{48} << 20;
+
+std::u32string phonemes_for(const SentenceTask& task, const VoiceConfig& voice, text::Espeak& espeak) {
+  if (task.options.phonemes || voice.espeak_voice.empty()) return letters_of(task.text, voice);
+  const std::string& language = voice.espeak_voice;
+  const text::ClauseReader reader = espeak.reader_for(language);
+  if (language != "en" && !language.starts_with("en-")) return text::phonemes_of(task.text, reader);
+  const text::DateOrder order = language == "en-us" ? text::DateOrder::month_first : text::DateOrder::day_first;
+  return text::phonemes_of(text::spoken_english(text::valid_utf8(task.text), order), reader);
+}
+
+/// One sentence, which the network takes as one line or, if it is very long, as several.
+class Sentence final : public Sequence {
+ public:
+  Sentence(const VoiceConfig& voice, text::Espeak& espeak, SentenceTask task, int longest_stretch)
+      : voice_(voice),
+        espeak_(espeak),
+        task_(std::move(task)),
+        speaker_(voice.speaker_number(task_.options.speaker)),
+        longest_stretch_(longest_stretch) {}
+
+  Progress preprocess() override {
+    lines_ = phoneme_ids(phonemes_for(task_, voice_, espeak_), voice_, most_ids);
+    return {start_next_line()};
+  }
+
+  vits::Utterance& utterance() { return utterance_; }
+
+  Progress hear(std::vector<float> samples) {
+    if (!std::ranges::all_of(samples, [](float sample) { return std::abs(sample) <= 1; }))
+      return {.error = Error(ErrorCode::internal, "the voice gave samples that are not numbers")};
+    utterance_.next_frames = std::min(2 * utterance_.next_frames, longest_stretch_);
+    Progress progress{utterance_.frames_spoken < utterance_.frames() ? Need::decode
+                                                                     : start_next_line()};
+    progress.plays_for =
+        std::chrono::nanoseconds(std::chrono::seconds(samples.size())) / voice_.sample_rate;
+    progress.outputs.emplace_back(Stretch{std::move(samples), voice_.sample_rate, task_.index});
+    return progress;
+  }
+
+ private:
+  Need start_next_line() {
+    if (next_line_ == lines_.size()) return Need::nothing;
+    const SynthesisOptions& options = task_.options;
+    // The odd factor keeps one seed's lines from being another's.
+    const std::uint64_t place = std::uint64_t{task_.index} << 16 | next_line_;
+    utterance_ = {{.ids = std::move(lines_[next_line_++]),
+                   .speaker = speaker_,
+                   .seed = options.seed * 0x9e3779b97f4a7c15 + place,
+                   .length_scale = voice_.length_scale / options.speed,
+                   .noise_scale = options.noise_scale.value_or(voice_.noise_scale),
+                   .duration_noise_scale =
+                       options.duration_noise_scale.value_or(voice_.duration_noise_scale)}};
+    utterance_.next_frames = place == 0 ? first_frames : longest_stretch_;
+    return Need::prepare;
+  }
+
+  const VoiceConfig& voice_;
+  text::Espeak& espeak_;
+  SentenceTask task_;
+  int speaker_;
+  int longest_stretch_;
+  std::vector<std::vector<std::int32_t>> lines_;
+  std::size_t next_line_ = 0;
+  vits::Utterance utterance_;
+};
+
+std::vector<vits::Utterance*> utterances_of(StagedModel::Batch batch) {
+  return gather<Sentence>(batch, [](Sentence& sentence) { return &sentence.utterance(); });
+}
+
+/// All that is read of a voice.
+struct VoiceFiles {
+  explicit VoiceFiles(const std::filesystem::path& onnx_file)
+      : config(read_voice_config(onnx_file)), weights(onnx_file) {}
+
+  VoiceConfig config;
+  hub::ModelFile weights;
+};
+
+void require_settings_fit(const VoiceConfig& config, const vits::Network& network) {
+  if (config.speakers > network.speakers()) {
+    throw hub::file_error(config.file, "num_speakers is " + std::to_string(config.speakers) +
+                                      ", but the weights have " +
+                                      std::to_string(network.speakers()));
+  }
+  for (const auto& [phoneme, ids] : config.phoneme_ids) {
+    if (const int id = std::ranges::max(ids); id >= network.symbols()) {
+      throw hub::file_error(config.file, "phoneme_id_map has the id " + std::to_string(id) +
+                                        ", but the weights have only " +
+                                        std::to_string(network.symbols()) + " phonemes");
+    }
+  }
+}
+
+class Voice final : public StagedModel {
+ public:
+  Voice(VoiceConfig config, const vits::Parameters& parameters, const Device& device,
+        std::shared_ptr<text::Espeak> espeak)
+      : config_(std::move(config)),
+        espeak_(std::move(espeak)),
+        limits_{.device = device.name,
+                .prepare_batch = device.parallel_sequences,
+                .usual_batch = usual_batch,
+                .step_batch = device.parallel_sequences},
+        backend_(device.make_backend()),
+        network_({*backend_, parameters}) {
+    require_settings_fit(config_, network_);
+    backend_->reserve(working_bytes * device.parallel_sequences);
+    backend_->synchronize();
+  }
+
+  Limits limits() const override { return limits_; }
+
+  std::unique_ptr<Sequence> open(Payload segment) override {
+    const double frames = work_per_stretch / network_.vocoder().work_per_frame();
+    return std::make_unique<Sentence>(
+        config_, *espeak_, std::any_cast<SentenceTask>(std::move(segment)),
+        static_cast<int>(std::clamp<double>(frames, least_frames, most_frames)));
+  }
+
+  std::vector<Progress> prepare(Batch batch) override {
+    network_.encode(utterances_of(batch));
+    return {batch.size(), {Need::dispatch}};
+  }
+
+  std::vector<Progress> prefill(Batch batch) override {
+    network_.time(utterances_of(batch));
+    return {batch.size(), {Need::decode}};
+  }
+
+  std::vector<Progress> step(Batch batch) override {
+    return scatter<Sentence>(batch, network_.speak(utterances_of(batch)), &Sentence::hear);
+  }
+
+ private:
+  VoiceConfig config_;
+  std::shared_ptr<text::Espeak> espeak_;
+  Limits limits_;
+  std::unique_ptr<compute::Backend> backend_;
+  vits::Network network_;
+};
+
+std::size_t voice_memory_bytes(const std::filesystem::path& onnx_file, const Device& device) {
+  // The weights are there twice while they load, which also covers the members that wait.
+  const std::size_t weights = 2 * hub::ModelFile(onnx_file).size();
+  return weights + working_bytes * (device.is_gpu() ? 1 : device.parallel_sequences);
+}
+
+std::shared_ptr<StagedModel> load_voice(const std::filesystem::path& onnx_file,
+                                        const Device& device, std::shared_ptr<text::Espeak> espeak) {
+  VoiceFiles files(onnx_file);
+  VoiceConfig& config = files.config;
+  // So that a language which eSpeak NG lacks fails the load, and not each request.
+  if (!config.espeak_voice.empty()) espeak->require_voice(config.espeak_voice);
+  try {
+    return std::make_shared<Voice>(std::move(config), read_onnx_parameters(files.weights), device,
+                                   std::move(espeak));
+  } catch (const std::invalid_argument& problem) {
+    throw hub::file_error(onnx_file, std::string("this is no voice of Piper's: ") + problem.what());
+  }
+}
+
+}  // namespace
+
+TtsFamily piper_family() {
+  return {.names_voice = names_voice,
+          .fetch = troupe::fetch_voice,
+          .open_files = [](const auto& file) { return VoiceFiles(file).config.espeak_voice; },
+          .memory_bytes = voice_memory_bytes,
+          .load = load_voice};
+}
+
+}  // namespace troupe::speech

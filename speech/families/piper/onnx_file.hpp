@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+#include "models/vits/parameters.hpp"
+#include "hub/files/model_file.hpp"
+
+namespace troupe::speech {
+
+/// The largest of Piper's voices has 137 MB.
+inline constexpr std::uint64_t max_voice_bytes = std::uint64_t{1} << 30;
+
+/// The weights of a voice. Throws an `Error` that names the file and the cause.
+vits::Parameters read_onnx_parameters(const hub::ModelFile& bytes);
+
+}  // namespace troupe::speech

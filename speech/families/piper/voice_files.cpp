@@ -1,0 +1,113 @@
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "hub/files/model_file.hpp"
+#include "hub/snapshot.hpp"
+#include "troupe/models.hpp"
+
+namespace troupe {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* repository = "rhasspy/piper-voices";
+constexpr std::size_t longest_name = 96;
+constexpr std::array<std::string_view, 4> qualities{"x_low", "low", "medium", "high"};
+
+/// Bytes beyond ASCII count as letters, as in pt_PT-tugão-medium.
+bool is_name_character(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
+         c == '-' || static_cast<unsigned char>(c) >= 0x80;
+}
+
+/// Where the repository keeps a voice's .onnx file; nothing for a name of another form.
+std::optional<std::string> place_of(const std::string& name) {
+  if (name.size() > longest_name || !std::ranges::all_of(name, is_name_character)) return {};
+  const std::size_t region = name.find('_');
+  const std::size_t first = name.find('-');
+  const std::size_t last = name.rfind('-');
+  if (first == std::string::npos || region == 0 || region > first || last <= first + 1) return {};
+  const std::string quality = name.substr(last + 1);
+  if (std::ranges::find(qualities, quality) == qualities.end()) return {};
+  return name.substr(0, region) + "/" + name.substr(0, first) + "/" +
+         name.substr(first + 1, last - first - 1) + "/" + quality + "/" + name + ".onnx";
+}
+
+std::vector<fs::path> onnx_files_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    // macOS leaves a hidden twin beside each file that it copies to another kind of disk.
+    const bool hidden = entry->path().filename().string().starts_with('.');
+    if (!hidden && entry->path().extension() == ".onnx") files.push_back(entry->path());
+  }
+  return files;
+}
+
+fs::path voice_at(const fs::path& path) {
+  std::error_code not_a_folder;
+  if (!fs::is_directory(path, not_a_folder)) {
+    return path.string().ends_with(".onnx.json") ? fs::path(path).replace_extension() : path;
+  }
+  const std::vector<fs::path> files = onnx_files_in(path);
+  if (files.empty()) throw hub::file_error(path, "it holds no .onnx file");
+  if (files.size() > 1) throw hub::file_error(path, "it holds several .onnx files; name one");
+  return files.front();
+}
+
+}  // namespace
+
+fs::path fetch_voice(const std::string& voice, const DownloadObserver& observer) {
+  if (hub::file_exists(voice)) return voice_at(voice);
+  const std::optional<std::string> place = place_of(voice);
+  if (!place) {
+    if (voice.ends_with(".onnx") || voice.find('/') != std::string::npos) {
+      throw hub::file_error(voice, "no such file or folder");
+    }
+    throw Error(ErrorCode::model_unavailable, "unknown voice \"" + voice +
+                                                  "\"; give an .onnx file, or a name from " +
+                                                  repository + " such as " + default_voice);
+  }
+  const std::array files{*place + ".json", *place};
+  const auto fetch_both = [&](hub::Snapshot& snapshot) -> std::optional<std::string> {
+    for (const std::string& file : files) {
+      if (!snapshot.fetch(file)) return file;
+    }
+    return std::nullopt;
+  };
+  const hub::FileList list{files.front(), fetch_both, std::string(repository) + " has no voice " + voice,
+                      true};
+  return hub::fetch_snapshot(repository, list, hub::hub_settings_from_environment(), observer) / *place;
+}
+
+std::vector<std::string> cached_voices() {
+  const fs::path cache = hub::hub_settings_from_environment().cache;
+  std::vector<std::string> names;
+  for (const fs::path& snapshot : hub::RepositoryCache(cache, repository).snapshots()) {
+    std::error_code error;
+    for (fs::recursive_directory_iterator entry(snapshot, error);
+         !error && entry != fs::recursive_directory_iterator(); entry.increment(error)) {
+      const std::string name = entry->path().stem().string();
+      const std::optional<std::string> place = place_of(name);
+      if (place && hub::file_exists(snapshot / *place) && hub::file_exists(snapshot / (*place + ".json"))) {
+        names.push_back(name);
+      }
+    }
+  }
+  std::ranges::sort(names);
+  names.erase(std::ranges::unique(names).begin(), names.end());
+  return names;
+}
+
+bool names_voice(const std::string& name) {
+  std::error_code not_a_folder;
+  if (!fs::is_directory(name, not_a_folder)) {
+    return name.ends_with(".onnx") || name.ends_with(".onnx.json") || place_of(name).has_value();
+  }
+  return std::ranges::any_of(onnx_files_in(name),
+                             [](fs::path file) { return hub::file_exists(file += ".json"); });
+}
+
+}  // namespace troupe

@@ -1,0 +1,76 @@
+#include "speech/families/whisper/family.hpp"
+
+#include "speech/families/whisper/model.hpp"
+
+namespace troupe::speech {
+namespace {
+
+/// An encoder layer's tensors that are alive at once, as multiples of its input, with room for
+/// gaps.
+constexpr std::size_t hidden_sizes_in_a_layer = 16;
+
+std::vector<ShortName> whisper_names() {
+  return {
+    {"tiny", "openai/whisper-tiny"},
+    {"tiny.en", "openai/whisper-tiny.en"},
+    {"base", "openai/whisper-base"},
+    {"base.en", "openai/whisper-base.en"},
+    {"small", "openai/whisper-small"},
+    {"small.en", "openai/whisper-small.en"},
+    {"medium", "openai/whisper-medium"},
+    {"medium.en", "openai/whisper-medium.en"},
+    // Other Whisper programs mean the newest by "large"; on the hub, whisper-large is the first.
+    {"large", "openai/whisper-large-v3"},
+    {"large-v1", "openai/whisper-large"},
+    {"large-v2", "openai/whisper-large-v2"},
+    {"large-v3", "openai/whisper-large-v3"},
+    {"large-v3-turbo", "openai/whisper-large-v3-turbo"},
+    {"turbo", "openai/whisper-large-v3-turbo"},
+    {"distil-small.en", "distil-whisper/distil-small.en"},
+    {"distil-medium.en", "distil-whisper/distil-medium.en"},
+    {"distil-large-v2", "distil-whisper/distil-large-v2"},
+    {"distil-large-v3", "distil-whisper/distil-large-v3"},
+    {"distil-large-v3.5", "distil-whisper/distil-large-v3.5"},
+  };
+}
+
+/// Every cache of one commit comes to read the same files, or a node's fingerprint could differ.
+std::optional<std::string> fetch_whisper_files(hub::Snapshot& snapshot, std::string_view /*type*/) {
+  snapshot.fetch_optional("generation_config.json");
+  snapshot.fetch_optional("tokenizer.json");
+  if (snapshot.is_cached("tokenizer.json")) return std::nullopt;
+  if (!snapshot.fetch("vocab.json") || !snapshot.fetch("merges.txt"))
+    return "tokenizer.json (or vocab.json and merges.txt)";
+  snapshot.fetch_optional("added_tokens.json");
+  snapshot.fetch_optional("tokenizer_config.json");
+  return std::nullopt;
+}
+
+}  // namespace
+
+MemoryNeeds whisper_memory_needs(const whisper::Shape& shape, const compute::Backend& backend,
+                                 const Device& device) {
+  const std::size_t page = backend.page_bytes(shape.decoder.layers, shape.width);
+  const std::size_t hidden = sizeof(float) * shape.encoder.positions * shape.width;
+  return {.fixed = backend.weight_bytes(shape.parameters()) +
+                   hidden_sizes_in_a_layer * hidden * device.parallel_sequences,
+          .window = page * (compute::pages_for(shape.encoder.positions) +
+                            compute::pages_for(shape.decoder.positions)),
+          .page = page,
+          // A member keeps its hidden rows between encoder turns. Its text and logits take less.
+          .beside_window = 3 * hidden + sizeof(float) * shape.vocabulary};
+}
+
+AsrFamily whisper_family() {
+  return {.model_types = {"whisper"},
+          .short_names = whisper_names(),
+          .fetch_files = fetch_whisper_files,
+          .open_files = [](const auto& folder) { const WhisperFiles files(folder); },
+          .memory_needs =
+              [](const auto& folder, const compute::Backend& backend, const Device& device) {
+                return whisper_memory_needs(read_whisper_shape(folder), backend, device);
+              },
+          .load = load_whisper};
+}
+
+}  // namespace troupe::speech

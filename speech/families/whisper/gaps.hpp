@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "audio/loudness.hpp"
+#include "speech/asr/words.hpp"
+
+// Whisper skips speech that is unlike the rest of a piece, such as a fainter second speaker's.
+namespace troupe::speech {
+
+struct Gap {
+  audio::Stretch stretch;
+  /// So much sound is in it that it cannot be only a word that was drawn out, or a breath.
+  bool is_long = false;
+  /// Fewer are not believed. Beside a number, they are likely to be its digits over again.
+  int least_words = 1;
+  /// It has words, but so unlikely that another language may be spoken there. If so, they go.
+  bool is_misheard = false;
+};
+
+/// The stretches of a piece of `length` samples that hold more sound than their words account for.
+/// Alignment gives every moment to some word, so this also moves the words beside a gap out of it.
+std::vector<Gap> open_gaps(std::span<DecodedWord> words, std::span<const audio::Stretch> lulls,
+                           int length);
+
+/// The runs of sentences that the model was unsure of, unless that is all of them. `start` is when
+/// the piece starts, by the clock of the words.
+std::vector<Gap> misheard_gaps(std::span<const DecodedWord> words, double start, int length);
+
+/// Puts what was `heard` in a gap among `words`, by its time. Words at its edges that are there
+/// already are left out, and so is all of it if fewer than `least_words` are new.
+void fill_gap(std::vector<DecodedWord>& words, std::vector<DecodedWord> heard, int least_words);
+
+}  // namespace troupe::speech

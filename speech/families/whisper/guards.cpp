@@ -1,0 +1,124 @@
+#include "speech/families/whisper/guards.hpp"
+
+#include <zlib.h>
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+namespace troupe::speech {
+namespace {
+
+// In seconds.
+constexpr double long_piece = 8;
+constexpr double shortest_to_halve = 1;
+
+bool is_poor(const Evidence& evidence) {
+  return is_repetitive(evidence) || evidence.avg_logprob < doubtful_logprob;
+}
+
+bool has_no_likely_language(const Impression& sound) {
+  return sound.language_prob.value_or(1) < 0.5F;
+}
+
+}  // namespace
+
+bool is_looping(std::span<const std::int32_t> tokens) {
+  constexpr std::size_t least_repeats = 4;
+  constexpr std::size_t least_tokens = 32;
+  for (std::size_t period = 1;; ++period) {
+    const std::size_t length = std::max(period * least_repeats, least_tokens);
+    if (length > tokens.size()) return false;
+    const auto tail = tokens.last(length);
+    if (std::equal(tail.begin() + std::ssize(tail.first(period)), tail.end(), tail.begin()))
+      return true;
+  }
+}
+
+bool echoes(std::span<const std::int32_t> text, std::span<const std::int32_t> prompt) {
+  const auto shared = std::ranges::count_if(
+      text, [&](std::int32_t token) { return std::ranges::find(prompt, token) != prompt.end(); });
+  return !prompt.empty() && 4 * shared >= 3 * std::ssize(text);
+}
+
+bool are_alike(std::string_view left, std::string_view right) {
+  // The longest common subsequence; unrelated texts have about four tenths.
+  std::vector<std::size_t> longest(right.size() + 1);
+  for (const char byte : left) {
+    std::size_t diagonal = 0;
+    for (std::size_t i = 0; i < right.size(); ++i) {
+      const std::size_t next =
+          byte == right[i] ? diagonal + 1 : std::max(longest[i], longest[i + 1]);
+      diagonal = std::exchange(longest[i + 1], next);
+    }
+  }
+  return 10 * longest.back() > 3 * (left.size() + right.size());
+}
+
+float compression_ratio(std::string_view text) {
+  std::vector<Bytef> packed(compressBound(text.size()));
+  uLongf size = packed.size();
+  if (compress(packed.data(), &size, reinterpret_cast<const Bytef*>(text.data()), text.size()) !=
+      Z_OK) {
+    throw std::bad_alloc();
+  }
+  return static_cast<float>(text.size()) / static_cast<float>(size);
+}
+
+bool has_plain_language(const Impression& sound) { return sound.language_prob >= 0.9F; }
+
+bool expects_words(const Impression& sound, float words_prob) {
+  // Either sign alone misleads. The no-speech probability is low for long music and high for a
+  // clipped word, and a mark is somewhat likely wherever noise comes before the words.
+  return sound.no_speech_prob + 2 * (1 - words_prob) <= 1;
+}
+
+bool is_sure(const Evidence& evidence) {
+  return evidence.different_words > 0 && evidence.avg_logprob > -0.6F && !is_repetitive(evidence);
+}
+
+bool is_fluent(const Evidence& evidence) {
+  return evidence.different_words >= 4 && is_sure(evidence);
+}
+
+bool may_be_speech(const Impression& sound) {
+  if (!sound.language_prob) return sound.no_speech_prob < 0.3F;
+  // Noise under speech raises the no-speech probability, but leaves the language likely.
+  return *sound.language_prob >= std::max(0.65F, sound.no_speech_prob);
+}
+
+bool is_repetitive(const Evidence& evidence) {
+  return evidence.looped || evidence.compression_ratio > doubtful_compression;
+}
+
+bool is_babble(const Evidence& evidence) {
+  return has_no_likely_language(evidence.sound) &&
+         (is_repetitive(evidence) || evidence.words > 3 * evidence.different_words ||
+          (evidence.has_gap && evidence.different_words < 3));
+}
+
+bool outweighs_babble(const Evidence& evidence) {
+  return evidence.different_words >= 3 && !evidence.has_gap && !is_babble(evidence);
+}
+
+Verdict judge(const Evidence& evidence) {
+  const bool poor = is_poor(evidence);
+  if (evidence.ran_out_of_tokens && !is_repetitive(evidence) &&
+      evidence.seconds >= shortest_to_halve) {
+    return Verdict::retry_in_halves;
+  }
+  // The model may continue its prompt, with full confidence, instead of listening.
+  if (evidence.prompted && (poor || evidence.echoes_prompt)) return Verdict::retry_without_prompt;
+  const bool is_long = evidence.seconds >= long_piece;
+  // A model that has lost its place in the sound invents more when it is hotter.
+  if (evidence.has_gap && poor && is_long) return Verdict::retry_in_halves;
+  if (!poor && !evidence.ran_out_of_tokens) return Verdict::accept;
+  if (evidence.thinned) return Verdict::retry_with_full_window;
+  return is_long && is_repetitive(evidence) ? Verdict::retry_in_halves : Verdict::retry_hotter;
+}
+
+bool is_flawless(const Evidence& evidence) {
+  return evidence.different_words > 0 && !evidence.has_gap && judge(evidence) == Verdict::accept;
+}
+
+}  // namespace troupe::speech

@@ -1,0 +1,159 @@
+#include "speech/families/whisper/model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "speech/batch.hpp"
+#include "speech/families/whisper/sequence.hpp"
+
+namespace troupe::speech {
+namespace {
+
+/// Base and small; docs/performance.md has the figures.
+bool thinning_is_measured_safe(const whisper::Shape& shape) {
+  const auto is = [&](int width, int layers) {
+    return shape.width == width && shape.encoder.layers == layers && shape.decoder.layers == layers;
+  };
+  return is(512, 6) || is(768, 12);
+}
+
+WhisperAssets make_assets(const WhisperFiles& files, Padding padding,
+                          const compute::Backend& backend) {
+  const whisper::Shape& shape = files.config.shape;
+  return {
+      files.tokenizer, files.config, audio::MelSpectrogram(shape.mel_bins),
+      padding == Padding::automatic ? thinning_is_measured_safe(shape) : padding == Padding::thin,
+      backend.page_bytes(shape.decoder.layers, shape.width)};
+}
+
+whisper::Loader loader_for(const hub::WeightFiles& files, compute::Backend& backend, int width) {
+  const auto find = [&files](const std::string& name, const std::vector<std::int64_t>& shape) {
+    return files.reader(files.contains(name) ? name : "model." + name, shape);
+  };
+  return {backend, find, width};
+}
+
+WhisperSequence& own(Sequence* sequence) { return static_cast<WhisperSequence&>(*sequence); }
+
+/// The same part of every member's attempt.
+std::vector<whisper::Feed> feeds_of(StagedModel::Batch batch, TokenRun (Attempt::*part)() const) {
+  return gather<WhisperSequence>(
+      batch, [&](WhisperSequence& member) { return member.feed((member.attempt().*part)()); });
+}
+
+/// From a row of logits, and the likeliest language in it.
+LanguageOdds language_odds(const SpecialTokens& special, std::span<const float> logits,
+                           const compute::Choice& likeliest) {
+  LanguageOdds odds;
+  for (const auto& [code, id] : special.languages)
+    odds[code] = std::exp(logits[id] - logits[likeliest.token] + likeliest.logprob);
+  return odds;
+}
+
+class WhisperModel final : public StagedModel {
+ public:
+  WhisperModel(std::unique_ptr<compute::Backend> backend, WhisperAssets assets,
+               const whisper::Loader& loader, const Device& device, const MemoryPlan& plan)
+      : backend_(std::move(backend)),
+        assets_(std::move(assets)),
+        limits_{.device = device.name,
+                .cache_bytes = plan.cache_pages * assets_.page_bytes,
+                .prepare_batch = device.parallel_sequences},
+        encoder_(loader, assets_.config.shape),
+        decoder_(loader, assets_.config.shape,
+                 assets_.config.tied_output ? std::nullopt : std::optional("proj_out")),
+        masks_(backend_->upload(make_masks(assets_), assets_.config.shape.vocabulary)),
+        cache_(backend_->make_cache(
+            {assets_.config.shape.decoder.layers, loader.width, plan.cache_pages})),
+        pages_(plan.cache_pages) {
+    if (plan.batch > 0) limits_.usual_batch = plan.batch;
+    backend_->synchronize();
+  }
+
+  Limits limits() const override { return limits_; }
+
+  std::unique_ptr<Sequence> open(Payload segment) override {
+    return std::make_unique<WhisperSequence>(assets_, std::any_cast<PieceTask>(std::move(segment)));
+  }
+
+  std::vector<Progress> prepare(Batch batch) override {
+    const auto encodings = gather<WhisperSequence>(
+        batch, [&](WhisperSequence& member) { return &member.encoding(pages_); });
+    encoder_.advance(cache_, encodings);
+    backend_->synchronize();
+    std::vector<Progress> progress(batch.size());
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      progress[i].next = encoder_.finished(*encodings[i]) ? Need::dispatch : Need::prepare;
+    }
+    return progress;
+  }
+
+  std::vector<Progress> prefill(Batch batch) override {
+    const SpecialTokens& special = assets_.config.tokens;
+    const auto probes = gather<WhisperSequence>(batch, &WhisperSequence::probe);
+    const std::vector<compute::SamplingRule> rules(
+        batch.size(), {.mask = languages_only, .watched_token = special.no_speech});
+    const compute::Tensor logits = decoder_.logits(cache_, probes, whisper::Decoder::After::first);
+    const auto choices = backend_->sample(logits, masks_, rules);
+    const std::vector<float> values = backend_->download(logits);
+
+    std::vector<Progress> progress(batch.size());
+    std::vector<whisper::Feed> prefixes;
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      const auto row = std::span(values).subspan(i * logits.columns, logits.columns);
+      progress[i] = own(batch[i]).hear_probe(choices[i], language_odds(special, row, choices[i]));
+      if (progress[i].next != Need::decode) continue;
+      const whisper::Feed prefix = own(batch[i]).feed(own(batch[i]).uncached_prefix());
+      if (!prefix.tokens.empty()) prefixes.push_back(prefix);
+    }
+    if (!prefixes.empty()) decoder_.prefill(cache_, prefixes);
+    backend_->synchronize();
+    return progress;
+  }
+
+  std::vector<Progress> step(Batch batch) override {
+    const auto rules = gather<WhisperSequence>(
+        batch, [](WhisperSequence& member) { return member.attempt().next_rule(); });
+    const compute::Tensor logits = decoder_.logits(cache_, feeds_of(batch, &Attempt::last_token));
+    return scatter<WhisperSequence>(batch, backend_->sample(logits, masks_, rules),
+                                    &WhisperSequence::hear_step);
+  }
+
+  std::vector<Progress> finalize(Batch batch) override {
+    auto maps = decoder_.attention_maps(cache_, feeds_of(batch, &Attempt::text_to_align),
+                                        assets_.config.alignment_heads);
+    return scatter<WhisperSequence>(batch, std::move(maps), &WhisperSequence::conclude);
+  }
+
+ private:
+  std::unique_ptr<compute::Backend> backend_;
+  WhisperAssets assets_;
+  Limits limits_;
+  whisper::Encoder encoder_;
+  whisper::Decoder decoder_;
+  compute::Tensor masks_;
+  compute::Cache cache_;
+  compute::PagePool pages_;
+};
+
+}  // namespace
+
+WhisperFiles::WhisperFiles(const std::filesystem::path& folder)
+    : tokenizer(folder), config(read_whisper_config(folder, tokenizer)), weights(folder) {
+  for (const std::string root : {"", "model."}) {
+    weights.refuse_spare_layers(root + "encoder.layers.", config.shape.encoder.layers,
+                                "encoder_layers");
+    weights.refuse_spare_layers(root + "decoder.layers.", config.shape.decoder.layers,
+                                "decoder_layers");
+  }
+}
+
+std::shared_ptr<StagedModel> load_whisper(AsrLoading loading) {
+  const WhisperFiles files(loading.folder);
+  WhisperAssets assets = make_assets(files, loading.padding, *loading.backend);
+  const whisper::Loader loader = loader_for(files.weights, *loading.backend, files.config.shape.width);
+  return std::make_shared<WhisperModel>(std::move(loading.backend), std::move(assets), loader,
+                                        loading.device, loading.plan);
+}
+
+}  // namespace troupe::speech

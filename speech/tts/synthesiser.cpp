@@ -1,0 +1,138 @@
+#include "speech/tts/synthesiser.hpp"
+
+#include <algorithm>
+#include <deque>
+
+#include "audio/file/encoder.hpp"
+#include "speech/tts/sentences.hpp"
+#include "text/aloud/markdown.hpp"
+#include "text/sentences.hpp"
+#include "text/utf8.hpp"
+
+namespace troupe::speech {
+namespace {
+
+constexpr double pause_seconds = 0.3;
+/// On the quick side, since a sentence that is made too early does no harm.
+constexpr double usual_bytes_per_second = 20;
+constexpr int rate_of_silence = 22050;
+
+void require(bool holds, const char* problem) {
+  if (!holds) throw Error(ErrorCode::invalid_input, problem);
+}
+
+void check(const Synthesis& synthesis) {
+  using Options = SynthesisOptions;
+  const Options& options = synthesis.options;
+  require(!synthesis.text.empty(), "the text is empty");
+  require(synthesis.text.size() <= Synthesis::longest_text, "the text is longer than 16 MiB");
+  require(options.speed >= Options::slowest && options.speed <= Options::fastest,
+          "the speed must be from 0.25 to 4");
+  for (const auto& scale : {options.noise_scale, options.duration_noise_scale})
+    require(!scale || (*scale >= 0 && *scale <= Options::most_noise),
+            "a noise scale must be from 0 to 2");
+  require(options.sample_rate == 0 || std::ranges::binary_search(sample_rates, options.sample_rate),
+          "the sample rate must be 8000, 16000, 22050, 24000, 32000, 44100 or 48000");
+  require(options.speaker.size() <= Request::longest_text, "the speaker's name is too long");
+}
+
+class Synthesiser final : public Segmenter {
+ public:
+  Synthesiser(Synthesis synthesis, bool is_played)
+      : text_(std::move(synthesis.text)),
+        options_(std::move(synthesis.options)),
+        is_played_(is_played) {}
+
+  Cut cut() override {
+    if (next_index_ == 0) {
+      text_ = text::valid_utf8(text_);
+      if (!options_.phonemes) text_ = text::words_of_markdown(text_);
+      rest_ = text_;
+    }
+    const std::string_view sentence = text::take_sentence(rest_);
+    if (sentence.empty()) return {};
+    expected_.push_back(static_cast<double>(sentence.size()) / usual_bytes_per_second /
+                        options_.speed);
+    // The first sound should not wait for the encoding of later sentences.
+    const Then more = next_index_ == 0 && is_played_ ? Then::await_outputs : Then::cut_again;
+    return {SentenceTask{std::string(sentence), options_, next_index_++},
+            rest_.empty() ? Then::end_of_input : more};
+  }
+
+  std::vector<Payload> join(Payload output) override {
+    auto stretch = std::any_cast<Stretch>(std::move(output));
+    if (encoder_ && stretch.index != joining_)
+      stretch.samples.insert(stretch.samples.begin(), pause_at(stretch.sample_rate), 0);
+    for (; joining_ < stretch.index && !expected_.empty(); ++joining_) expected_.pop_front();
+    Sound sound = encode(stretch);
+    if (!expected_.empty()) expected_.front() = std::max(0.0, expected_.front() - sound.seconds);
+    return {std::move(sound)};
+  }
+
+  std::vector<Payload> finish() override {
+    // With nothing to say, it is still a file that any player takes.
+    Sound sound = encoder_
+                      ? Sound()
+                      : encode({std::vector<float>(pause_at(rate_of_silence)), rate_of_silence});
+    sound.bytes += encoder_->finish();
+    return {std::move(sound)};
+  }
+
+  std::optional<std::chrono::nanoseconds> playing_time() const override {
+    if (!is_played_) return std::nullopt;
+    double seconds = seconds_joined_;
+    for (const double each : expected_) seconds += each;
+    return duration_cast<std::chrono::nanoseconds>(std::chrono::duration<double>(seconds));
+  }
+
+ private:
+  std::size_t pause_at(int rate) const {
+    return static_cast<std::size_t>(pause_seconds * rate / options_.speed);
+  }
+
+  Sound encode(const Stretch& stretch) {
+    if (!encoder_)
+      encoder_ = std::make_unique<audio::Encoder>(options_.format, stretch.sample_rate,
+                                                  options_.sample_rate);
+    const double seconds = static_cast<double>(stretch.samples.size()) / stretch.sample_rate;
+    seconds_joined_ += seconds;
+    return {encoder_->push(stretch.samples), seconds};
+  }
+
+  std::string text_;
+  std::string_view rest_;
+  SynthesisOptions options_;
+  bool is_played_;
+  std::uint32_t next_index_ = 0;
+
+  std::unique_ptr<audio::Encoder> encoder_;  // From the first stretch, which tells the rate.
+  std::uint32_t joining_ = 0;
+  std::deque<double> expected_;  // Seconds still to come of that sentence, and of each later one.
+  double seconds_joined_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Segmenter> make_synthesiser(Synthesis synthesis, bool is_played) {
+  check(synthesis);
+  return std::make_unique<Synthesiser>(std::move(synthesis), is_played);
+}
+
+}  // namespace troupe::speech
+
+troupe::Sound troupe::read_sound(Handle& handle) {
+  Sound whole;
+  while (true) {
+    const Chunk chunk = handle.next();
+    if (const auto* ending = std::get_if<Ending>(&chunk)) {
+      if (ending->error) throw Error(*ending->error);
+      break;
+    }
+    const auto& part = std::any_cast<const Sound&>(std::get<Data>(chunk).payload);
+    whole.bytes += part.bytes;
+    whole.seconds += part.seconds;
+  }
+  if (whole.bytes.starts_with("RIFF\xFF\xFF\xFF\xFFWAVE") && whole.bytes.size() >= wav_header_bytes)
+    set_wav_sizes(std::span(whole.bytes).first<wav_header_bytes>(), whole.bytes.size());
+  return whole;
+}

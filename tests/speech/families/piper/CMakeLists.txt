@@ -1,0 +1,1 @@
+troupe_test(piper SOURCES synthesis_test.cpp LINKS Troupe::piper)

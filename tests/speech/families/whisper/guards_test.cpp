@@ -1,0 +1,106 @@
+#include "speech/families/whisper/guards.hpp"
+
+#include <boost/test/unit_test.hpp>
+#include <numeric>
+
+namespace troupe::speech {
+namespace {
+
+std::vector<std::int32_t> repeated(int period, int times) {
+  std::vector<std::int32_t> tokens(40);
+  std::iota(tokens.begin(), tokens.end(), 1000);
+  for (int i = 0; i < period * times; ++i) tokens.push_back(i % period);
+  return tokens;
+}
+
+/// A good decode of ten seconds, once `change` has been made to its evidence.
+template <class Change>
+Evidence good_but(Change change) {
+  Evidence evidence{.sound = {.language_prob = 0.99F},
+                    .seconds = 10,
+                    .thinned = true,
+                    .avg_logprob = -0.2F,
+                    .compression_ratio = 1.4F,
+                    .words = 20,
+                    .different_words = 18};
+  change(evidence);
+  return evidence;
+}
+
+template <class Change>
+bool gets(Verdict verdict, Change change) {
+  return judge(good_but(change)) == verdict;
+}
+
+BOOST_AUTO_TEST_CASE(a_loop_is_four_repeats_and_32_tokens) {
+  BOOST_TEST(!is_looping({}));
+  BOOST_TEST(!is_looping(repeated(2, 15)));
+  BOOST_TEST(is_looping(repeated(2, 16)));
+  BOOST_TEST(!is_looping(repeated(20, 3)));
+  BOOST_TEST(is_looping(repeated(20, 4)));
+}
+
+BOOST_AUTO_TEST_CASE(the_compression_ratio_is_zlibs) {
+  BOOST_TEST(compression_ratio(std::string(120, 'a')) == 10);
+  BOOST_TEST(compression_ratio("") == 0);
+}
+
+BOOST_AUTO_TEST_CASE(a_doubtful_decode_gets_the_full_window_before_more_heat) {
+  BOOST_TEST(gets(Verdict::accept, [](Evidence&) {}));
+  BOOST_TEST(gets(Verdict::retry_with_full_window, [](Evidence& e) { e.avg_logprob = -1.1F; }));
+  BOOST_TEST(gets(Verdict::retry_with_full_window, [](Evidence& e) { e.looped = true; }));
+  BOOST_TEST(gets(Verdict::retry_hotter, [](Evidence& e) {
+    e.avg_logprob = -1.1F;
+    e.thinned = false;
+  }));
+}
+
+BOOST_AUTO_TEST_CASE(dense_or_skipped_speech_is_not_accepted_as_it_is) {
+  BOOST_TEST(gets(Verdict::retry_in_halves, [](Evidence& e) { e.ran_out_of_tokens = true; }));
+  BOOST_TEST(gets(Verdict::retry_in_halves, [](Evidence& e) { e.has_gap = e.looped = true; }));
+  BOOST_TEST(!is_flawless(good_but([](Evidence& e) { e.has_gap = true; })));
+  BOOST_TEST(may_be_speech({.no_speech_prob = 0.7F, .language_prob = 0.98F}));
+  BOOST_TEST(!may_be_speech({.no_speech_prob = 0.1F, .language_prob = 0.3F}));
+}
+
+BOOST_AUTO_TEST_CASE(an_echo_of_the_prompt_is_checked_without_it) {
+  BOOST_TEST(echoes(std::vector{1, 2, 3, 9}, std::vector{3, 2, 1}));
+  BOOST_TEST(!echoes(std::vector{1, 2, 8, 9}, std::vector{3, 2, 1}));
+  BOOST_TEST(gets(Verdict::retry_without_prompt,
+                  [](Evidence& e) { e.prompted = e.echoes_prompt = true; }));
+  BOOST_TEST(are_alike("troupe", "troop"));
+  BOOST_TEST(!are_alike("meetingnumber481began", "hasneverbeensurpassed"));
+}
+
+BOOST_AUTO_TEST_CASE(any_of_three_signs_shows_speech) {
+  BOOST_TEST(has_plain_language({.no_speech_prob = 0.9F, .language_prob = 0.95F}));
+  BOOST_TEST(!has_plain_language({.language_prob = 0.8F}));
+  BOOST_TEST(!has_plain_language({}));
+
+  BOOST_TEST(expects_words({.no_speech_prob = 0.7F}, 0.95F));
+  BOOST_TEST(expects_words({.no_speech_prob = 0.1F}, 0.6F));
+  BOOST_TEST(!expects_words({.no_speech_prob = 0.5F}, 0.6F));
+
+  BOOST_TEST(is_fluent(good_but([](Evidence&) {})));
+  BOOST_TEST(!is_fluent(good_but([](Evidence& e) { e.different_words = 2; })));
+  BOOST_TEST(!is_fluent(good_but([](Evidence& e) { e.avg_logprob = -0.9F; })));
+  BOOST_TEST(!is_fluent(good_but([](Evidence& e) { e.looped = true; })));
+}
+
+BOOST_AUTO_TEST_CASE(repetition_is_babble_only_where_no_language_is_likely) {
+  Evidence barks = good_but([](Evidence& e) { e.different_words = 1; });
+  BOOST_TEST(!is_babble(barks));
+  barks.sound.language_prob = 0.3F;
+  BOOST_TEST(is_babble(barks));
+  BOOST_TEST(!outweighs_babble(barks));
+
+  const Evidence mumbled = good_but([](Evidence& e) {
+    e.sound.language_prob = 0.3F;
+    e.avg_logprob = -1.5F;
+  });
+  BOOST_TEST(!is_babble(mumbled));
+  BOOST_TEST(outweighs_babble(mumbled));
+}
+
+}  // namespace
+}  // namespace troupe::speech

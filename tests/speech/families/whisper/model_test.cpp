@@ -1,0 +1,112 @@
+#include <boost/json/serialize.hpp>
+#include <boost/test/unit_test.hpp>
+
+#include "hub/files/json_file.hpp"
+#include "speech/asr/adapter.hpp"
+#include "speech/families/asr_table.hpp"
+#include "speech/families/whisper/sequence.hpp"
+#include "tests/support/errors.hpp"
+#include "tests/support/raw_speech.hpp"
+#include "tests/support/scratch_folder.hpp"
+#include "tests/support/whole_files.hpp"
+#include "troupe/runtime.hpp"
+#include "troupe/transcription.hpp"
+
+namespace troupe::speech {
+namespace {
+
+using test::fails_with;
+using test::is_unavailable;
+
+constexpr const char* tiny = "openai/whisper-tiny";
+
+/// The tiny model, with values in its JSON files changed.
+struct EditedModel {
+  EditedModel() {
+    for (const auto& file : std::filesystem::directory_iterator(fetch_model(tiny))) {
+      create_symlink(file.path(), folder / file.path().filename());
+    }
+  }
+
+  EditedModel& set(const char* file, const char* key, const boost::json::value& value) {
+    auto object = hub::read_json_object(folder / file);
+    object[key] = value;
+    remove(folder / file);
+    test::write_whole_file(folder / file, serialize(object));
+    return *this;
+  }
+
+  void load() const { load_asr_model(asr_families(), folder.path(), choose_devices({"cpu"}).devices.front(), {}); }
+
+  test::ScratchFolder folder;
+};
+
+Transcript transcribe(const std::string& model, const TranscriptionOptions& options = {}) {
+  Runtime runtime;
+  runtime.add_adapter(transcription_kind, make_whisper_adapter({.padding = Padding::thin}));
+  Handle handle = runtime.submit(
+      {transcription_kind, model, Transcription{audio_from_samples(test::go_forward()), options}});
+  return read_transcript(handle);
+}
+
+BOOST_AUTO_TEST_CASE(raw_samples_are_transcribed_with_or_without_a_generation_config) {
+  const EditedModel model;
+  remove(model.folder / "generation_config.json");
+  for (const std::string& name : {std::string(tiny), model.folder.path().string()}) {
+    const Transcript transcript = transcribe(name);
+    BOOST_TEST(transcript.language == "en");
+    BOOST_TEST(transcript.text().find("10 meters") != std::string::npos, transcript.text());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_language_that_the_model_lacks_is_refused) {
+  BOOST_TEST(fails_with(ErrorCode::invalid_input, {"cantonese"},
+                        [] { transcribe(tiny, {.language = "yue"}); }));
+  const WhisperConfig no_languages;
+  WhisperAssets english{text::Tokenizer(fetch_model(tiny)), no_languages, audio::MelSpectrogram(80)};
+  BOOST_TEST(fails_with(ErrorCode::invalid_input, {"only transcribes English"}, [&] {
+    const WhisperSequence sequence(english, {{}, {.language = "de"}});
+  }));
+}
+
+BOOST_AUTO_TEST_CASE(an_inconsistent_file_is_named_with_its_fault) {
+  const auto refuses = [](const char* file, const char* key, const boost::json::value& value,
+                          std::initializer_list<std::string_view> words) {
+    return is_unavailable(words, [&] { EditedModel().set(file, key, value).load(); });
+  };
+  BOOST_TEST(refuses("config.json", "model_type", "bert", {"config.json", "bert"}));
+  BOOST_TEST(refuses("config.json", "d_model", nullptr, {"config.json", "d_model is missing"}));
+  BOOST_TEST(refuses("config.json", "encoder_layers", -1, {"config.json", "1 to 256"}));
+  BOOST_TEST(refuses("config.json", "decoder_attention_heads", 5, {"config.json", "divide"}));
+  BOOST_TEST(refuses("config.json", "encoder_layers", 5, {"model.safetensors", "layers.4"}));
+  BOOST_TEST(refuses("config.json", "decoder_layers", 3, {"config.json", "decoder_layers"}));
+  BOOST_TEST(refuses("config.json", "num_mel_bins", 128, {"model.safetensors", "conv1"}));
+  BOOST_TEST(refuses("generation_config.json", "suppress_tokens", boost::json::array{60000},
+                     {"generation_config.json", "suppress_tokens"}));
+  BOOST_TEST(refuses("generation_config.json", "eos_token_id", 13,
+                     {"generation_config.json", "tokenizer's is 50257"}));
+  BOOST_TEST(refuses("generation_config.json", "is_multilingual", false,
+                     {"generation_config.json", "contradicts"}));
+  auto few_tokens = hub::read_json_object(fetch_model(tiny) / "tokenizer.json").at("model").as_object();
+  few_tokens["merges"] = boost::json::array();
+  few_tokens["vocab"].as_object().erase("Ġthe");
+  BOOST_TEST(refuses("tokenizer.json", "model", few_tokens, {"tokenizer.json", "no token 264"}));
+}
+
+BOOST_AUTO_TEST_CASE(the_cache_follows_memory_and_a_model_that_cannot_fit_is_refused) {
+  Device device = choose_devices({"cpu"}).devices.front();
+  const auto cache_bytes = [&](std::size_t memory) {
+    device.memory_bytes = memory;
+    return load_asr_model(asr_families(), fetch_model(tiny), device, {})->limits().cache_bytes;
+  };
+  BOOST_TEST(cache_bytes(128 << 20) < cache_bytes(1 << 30));
+  BOOST_TEST(is_unavailable({"may use 64 MiB"}, [&] { cache_bytes(64 << 20); }));
+}
+
+BOOST_AUTO_TEST_CASE(an_unknown_device_gets_the_choices) {
+  BOOST_TEST(fails_with(ErrorCode::invalid_input, {"\"tpu\"", "cpu:portable"},
+                        [] { make_whisper_adapter({.device = {"tpu"}}); }));
+}
+
+}  // namespace
+}  // namespace troupe::speech

@@ -1,3 +1,0 @@
-troupe_test(text
-  SOURCES chinese_script_test.cpp languages_test.cpp token_table_test.cpp tokenizer_test.cpp utf8_test.cpp
-  LINKS Troupe::hub Troupe::text)

@@ -1,1 +1,0 @@
-troupe_test(transcript SOURCES cues_test.cpp formats_test.cpp LINKS Troupe::transcript)

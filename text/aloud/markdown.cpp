@@ -1,0 +1,152 @@
+#include "text/aloud/markdown.hpp"
+
+#include <md4c.h>
+#include <utf8proc.h>
+
+#include <array>
+#include <cctype>
+#include <charconv>
+#include <optional>
+#include <vector>
+
+#include "text/pattern.hpp"
+#include "text/unicode.hpp"
+#include "troupe/error.hpp"
+
+namespace troupe::text {
+namespace {
+
+/// Such as "&amp;" or "&#233;". The rarer names are left out.
+std::string text_of_entity(std::string_view entity) {
+  constexpr std::array<std::pair<std::string_view, const char*>, 6> named{{{"&amp;", "&"},
+                                                                           {"&lt;", "<"},
+                                                                           {"&gt;", ">"},
+                                                                           {"&apos;", "'"},
+                                                                           {"&rsquo;", "'"},
+                                                                           {"&mdash;", "—"}}};
+  for (const auto& [name, text] : named) {
+    if (entity == name) return text;
+  }
+  if (!entity.starts_with("&#")) return " ";
+  const bool is_hex = entity[2] == 'x' || entity[2] == 'X';
+  utf8proc_int32_t code = 0;
+  std::from_chars(&entity[is_hex ? 3 : 2], &entity.back(), code, is_hex ? 16 : 10);
+  if (code < ' ' || !utf8proc_codepoint_valid(code)) return " ";
+  return to_utf8(std::u32string(1, code));
+}
+
+/// A short text can stand for a vast one: each row of a table is filled up to the width of its
+/// head, and each use of a link's label repeats the address. It may grow by this many bytes.
+constexpr std::ptrdiff_t most_growth = 4 << 20;
+
+class Reader {
+ public:
+  std::string read(std::string_view text) {
+    room_ = std::ssize(text) + most_growth;
+    const MD_PARSER parser{
+        // An ordinary text may have angle brackets, and paragraphs that are indented.
+        .flags = MD_FLAG_NOHTML | MD_FLAG_NOINDENTEDCODEBLOCKS | MD_FLAG_TABLES |
+                 MD_FLAG_STRIKETHROUGH | MD_FLAG_TASKLISTS,
+        .enter_block = [](MD_BLOCKTYPE type, void* detail,
+                          void* self) { return static_cast<Reader*>(self)->enter(type, detail); },
+        .leave_block =
+            [](MD_BLOCKTYPE type, void*, void* self) {
+              static_cast<Reader*>(self)->leave(type);
+              return 0;
+            },
+        .enter_span = [](MD_SPANTYPE type, void* detail,
+                         void* self) { return static_cast<Reader*>(self)->enter(type, detail); },
+        .leave_span = [](MD_SPANTYPE, void*, void*) { return 0; },
+        .text =
+            [](MD_TEXTTYPE type, const char* first, MD_SIZE size, void* self) {
+              static_cast<Reader*>(self)->take(type, {first, size});
+              return 0;
+            }};
+    const int status = md_parse(text.data(), static_cast<MD_SIZE>(text.size()), &parser, this);
+    if (room_ < 0) {
+      throw Error(ErrorCode::invalid_input,
+                  "the text's Markdown tables or links are over 4 MiB when written out");
+    }
+    if (status != 0) throw std::bad_alloc();
+    return std::move(words_);
+  }
+
+ private:
+  /// Returns what md4c expects of a callback: 0 to go on.
+  int use_room(std::ptrdiff_t bytes) { return (room_ -= bytes) < 0 ? -1 : 0; }
+
+  int enter(MD_SPANTYPE type, const void* detail) {
+    const auto size_of = [](const MD_ATTRIBUTE& address, const MD_ATTRIBUTE& title) {
+      return std::ptrdiff_t{address.size} + title.size;
+    };
+    if (type == MD_SPAN_A) {
+      const auto* link = static_cast<const MD_SPAN_A_DETAIL*>(detail);
+      return use_room(size_of(link->href, link->title));
+    }
+    if (type != MD_SPAN_IMG) return 0;
+    const auto* image = static_cast<const MD_SPAN_IMG_DETAIL*>(detail);
+    return use_room(size_of(image->src, image->title));
+  }
+
+  int enter(MD_BLOCKTYPE type, const void* detail) {
+    if (type == MD_BLOCK_UL) lists_.emplace_back();
+    if (type == MD_BLOCK_OL)
+      lists_.emplace_back(static_cast<const MD_BLOCK_OL_DETAIL*>(detail)->start);
+    if (type == MD_BLOCK_UL || type == MD_BLOCK_OL) end_line(true);
+    if (type == MD_BLOCK_LI) {
+      if (auto& number = lists_.back()) words_.append(std::to_string((*number)++)).append(": ");
+    }
+    return use_room(type == MD_BLOCK_TD ? 1 : 0);
+  }
+
+  void leave(MD_BLOCKTYPE type) {
+    if (type == MD_BLOCK_UL || type == MD_BLOCK_OL) lists_.pop_back();
+    if (type == MD_BLOCK_TH || type == MD_BLOCK_TD) {
+      if (!words_.ends_with(", ")) words_ += ", ";
+      return;
+    }
+    if (type == MD_BLOCK_TR && words_.ends_with(", ")) words_.resize(words_.size() - 2);
+    end_line(type == MD_BLOCK_H || type == MD_BLOCK_TR || !lists_.empty());
+  }
+
+  void take(MD_TEXTTYPE type, std::string_view text) {
+    if (type == MD_TEXT_ENTITY) {
+      words_ += text_of_entity(text);
+    } else if (text == "\n" && type == MD_TEXT_CODE) {
+      end_line(false);
+    } else {
+      words_ += type == MD_TEXT_NORMAL || type == MD_TEXT_CODE ? text : " ";
+    }
+  }
+
+  /// A heading or an item has no full stop, but should sound as if it had.
+  void end_line(bool as_sentence) {
+    while (words_.ends_with(' ')) words_.pop_back();
+    if (words_.empty() || words_.back() == '\n') return;
+    if (as_sentence && std::isalnum(static_cast<unsigned char>(words_.back())) != 0) words_ += '.';
+    words_ += '\n';
+  }
+
+  std::string words_;
+  std::ptrdiff_t room_ = 0;
+  std::vector<std::optional<unsigned>> lists_;  // The next number of each that has numbers.
+};
+
+}  // namespace
+
+std::string words_of_markdown(std::string_view text) {
+  static const Pattern unspoken(
+      // An address, less the punctuation that follows it,
+      R"(\bhttps?://(?:www\.)?([\p{L}\p{N}.-]*[\p{L}\p{N}])(?:\S{0,2000}[^\s.,;:!?"')])?)"
+      // emoji, with what joins and shades them,
+      R"(|((?![©®™])[\p{Extended_Pictographic}\x{1F1E6}-\x{1F1FF}\x{1F3FB}-\x{1F3FF}])\x{200D}?)"
+      R"(|[\x{FE0F}\x{FEFF}\x{20E3}\x{E0020}-\x{E007F}\x{AD}])"
+      // and emphasis that has lost its other half.
+      R"(|\*{2,}|(?<!\w)\*(?=\p{L})|(?<=\p{L})\*(?!\w))");
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  return unspoken.replace(Reader().read(text), [](const Pattern::Groups& groups) {
+    return std::string(groups[2].empty() ? groups[1] : " ");
+  });
+}
+
+}  // namespace troupe::text

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <utf8proc.h>
+
+#include <array>
+#include <string>
+#include <string_view>
+
+namespace troupe::text {
+
+inline utf8proc_category_t category_of(char32_t character) {
+  return utf8proc_category(static_cast<utf8proc_int32_t>(character));
+}
+
+inline std::string to_utf8(std::u32string_view characters) {
+  std::string text;
+  for (const char32_t character : characters) {
+    std::array<utf8proc_uint8_t, 4> bytes{};
+    text.append(bytes.begin(), bytes.begin() + utf8proc_encode_char(character, bytes.data()));
+  }
+  return text;
+}
+
+}  // namespace troupe::text
