@@ -14,7 +14,7 @@ using std::chrono::seconds;
 
 /// Attempts at one file, however much each of them gains.
 constexpr int max_total_attempts = 100;
-/// Of the wait after a 429 that names no time.
+/// How often the pause doubles, after each 429 that does not say how long to wait.
 constexpr int max_doublings = 6;
 /// How often the observer can end a pause.
 constexpr milliseconds pause_slice{100};

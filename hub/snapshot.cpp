@@ -29,7 +29,7 @@ fs::path download_snapshot(const std::string& repository, const FileList& files,
   Snapshot snapshot(cache, newest->commit, &hub);
   if (const auto missing = files.fetch(snapshot))
     throw unavailable(repository + " has no " + *missing);
-  // Last, so that the ref never leads to a snapshot that was left unfinished.
+  // The ref is written last, so that it never leads to a snapshot that was left unfinished.
   cache.record_main_commit(newest->commit);
   return snapshot.folder();
 } catch (const fs::filesystem_error& error) {

@@ -23,7 +23,7 @@ constexpr int most_threads = 1024;
 
 std::string mebibytes(std::size_t bytes) { return std::to_string(bytes >> 20) + " MiB"; }
 
-/// Empty if there is none.
+/// What is wrong with a backend's results, or nothing.
 std::string first_difference(compute::Backend& backend, const compute::Tolerance& tolerance) {
   // A prompt, a decode step and an encoder's many rows, which may have kernels of their own.
   for (const compute::Trial& trial :
@@ -78,7 +78,7 @@ Device device_of(const gpu::Card& card) {
           [index = card.index] { return gpu::free_bytes(index); }};
 }
 
-/// The sound ones among those that `wanted` names.
+/// The cards that `wanted` names and that give the reference's results.
 DeviceChoice choose_gpus(const std::string& wanted) {
   gpu::Survey survey = gpu::find_cards();
   if (survey.cards.empty() && wanted != "auto") {
@@ -94,7 +94,7 @@ DeviceChoice choose_gpus(const std::string& wanted) {
   return choice;
 }
 
-/// The first sound instruction set among those that `wanted` names.
+/// The first instruction set that `wanted` names and that gives the reference's results.
 DeviceChoice choose_cpu(const std::string& wanted, const DeviceOptions& options) {
   const int threads = options.threads > 0 ? options.threads : config::usable_cores();
   const bool int8 = options.precision != Precision::float32;

@@ -37,7 +37,8 @@ struct DeviceChoice {
   void tell_of_fallback(const Replica& replica, const DeviceObserver& observer) const;
 };
 
-/// The fastest sound devices that fit the options. Throws an `Error` that says why there is none.
+/// The fastest devices that fit the options and give the reference's results. Throws an `Error`
+/// that says why there is none.
 DeviceChoice choose_devices(const DeviceOptions& options);
 
 }  // namespace troupe::speech

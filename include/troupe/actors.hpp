@@ -13,7 +13,7 @@
 namespace troupe {
 namespace mail {
 
-/// Any number with `Data`, and then one with the `Ending`.
+/// A caller gets any number of these with `Data`, and then one with the `Ending`.
 struct Delivery {
   std::string request_id;  ///< Empty if it was refused because that id is another request's.
   Chunk chunk;

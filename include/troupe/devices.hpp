@@ -24,7 +24,7 @@ struct DeviceOptions {
   std::string device = "auto";
   Precision precision = Precision::automatic;
   int threads = 0;  ///< 0 for every core that the process may use.
-  std::shared_ptr<const speech::DeviceChoice> choice;  ///< From `checked`; it beats the others.
+  std::shared_ptr<const speech::DeviceChoice> choice;  ///< From `checked`. It overrides the rest.
 };
 
 struct DeviceReport {

@@ -71,7 +71,7 @@ class ChannelSplitter final : public Segmenter {
   std::shared_ptr<AudioSource> source_;
   std::unique_ptr<Segmenter> transcriber_;
   bool channel_has_ended_ = false;
-  Transcript all_;  // But for the segments.
+  Transcript all_;  // All of the result except its segments.
   std::multimap<double, TranscriptSegment> by_start_;
 };
 

@@ -11,14 +11,14 @@
 // What goes between a transcription's request and its session.
 namespace troupe::speech {
 
-/// Of speech that gave no text, in one recording or live turn.
+/// The most warnings about speech that gave no text, for one recording or live turn.
 inline constexpr std::size_t most_warnings = 20;
 
 /// The payload of a segment.
 struct PieceTask {
   audio::Piece piece;
   TranscriptionOptions options;         ///< The language is a code, or empty for detection.
-  bool is_draft = false;                ///< Then a doubtful text is left out, and not tried again.
+  bool is_draft = false;                ///< A draft's doubtful text is left out, and not tried again.
   std::vector<std::string> neighbours;  ///< The languages spoken around it, as far as is known.
 };
 

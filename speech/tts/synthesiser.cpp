@@ -13,7 +13,8 @@ namespace troupe::speech {
 namespace {
 
 constexpr double pause_seconds = 0.3;
-/// On the quick side, since a sentence that is made too early does no harm.
+/// How fast text is spoken. The guess is on the quick side, since a sentence that is made too early
+/// does no harm.
 constexpr double usual_bytes_per_second = 20;
 constexpr int rate_of_silence = 22050;
 

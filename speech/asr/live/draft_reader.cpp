@@ -33,13 +33,14 @@ class DraftReader final : public TurnReader {
   void look_at(std::int64_t turn, const audio::Piece& open, std::int64_t voice_end) override {
     open_turn_ = turn;
     position_ = end_of(open);
-    // Agreement takes two drafts, so there are two after the last voice.
+    // A word is sent only when two drafts agree on it, so two more are made after the voice stops.
     wants_draft_ = options_.partial_text && voice_end > std::max(open.start, draft_ends_[0]) &&
                    position_ >= std::max(open.start + draft_interval, next_draft_at_);
   }
 
   void drop(std::int64_t turn) override {
-    // They are still cut, since the runtime must hear of them to drop a draft.
+    // The turn's pieces are emptied but still submitted, since only a real segment makes the
+    // runtime drop a draft that is running.
     for (Waiting& each : waiting_) {
       if (each.label.turn == turn) each = {{.turn = dropped}};
     }
@@ -153,7 +154,8 @@ class DraftReader final : public TurnReader {
     if (!text.doubtful_sound) last_sure_language_ = text.language;
   }
 
-  /// The runtime drops it as soon as it hears of the piece.
+  /// The runtime drops a running draft as soon as a whole piece is announced, so no output will
+  /// come.
   void forget_draft() {
     std::erase_if(running_, [](const Label& label) { return label.is_draft; });
     wants_draft_ = false;

@@ -19,12 +19,12 @@ class TurnReader {
 
   /// A turn's sound since its last piece, up to a cut or to its end.
   virtual void add(std::int64_t turn, audio::Piece piece, bool ends_turn) = 0;
-  /// The sound that has come since; it has had a voice up to `voice_end`.
+  /// The sound that has come since that last piece. A voice was last heard in it at `voice_end`.
   virtual void look_at(std::int64_t turn, const audio::Piece& open, std::int64_t voice_end) = 0;
   /// The open turn has been cleared, and is to give no more events.
   virtual void drop(std::int64_t turn) = 0;
 
-  /// Never the end of the input.
+  /// What `cut` would give now. A reader never announces the end of the input; the listener does.
   virtual LiveSegmenter::Next next() const = 0;
   /// Whether it may yet have something to cut, without more sound.
   virtual bool is_busy() const = 0;

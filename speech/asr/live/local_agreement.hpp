@@ -10,9 +10,10 @@ namespace troupe::speech {
 /// that is sent thus only grows, although each hearing of the sound may differ from the last.
 class LocalAgreement {
  public:
-  /// Of the open piece so far. Returns the new words that this draft and the last agree on.
+  /// Takes a draft of the open piece. Returns the new words on which it agrees with the last draft.
   std::vector<Word> hear_draft(PieceText draft);
-  /// Of a whole piece. Returns its new words, but for those that the next piece will hear too.
+  /// Takes a whole piece's text. Returns its new words, except those that the next piece will hear
+  /// too.
   std::vector<Word> hear_piece(PieceText text);
 
  private:

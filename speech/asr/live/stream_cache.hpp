@@ -40,7 +40,7 @@ class StreamCache {
     return entry;
   }
 
-  /// Returns the ticket.
+  /// Keeps a stream until its next segment. Returns the ticket that holds its place.
   [[nodiscard]] std::shared_ptr<void> put(std::uint64_t id, Entry entry) {
     std::shared_ptr<void> ticket = std::make_shared<char>();
     const std::scoped_lock lock(mutex_);
@@ -49,7 +49,7 @@ class StreamCache {
     return ticket;
   }
 
-  /// With no stream if it is not there.
+  /// Takes a stream out for its next segment. The entry has no stream if that is not in the cache.
   Entry take(std::uint64_t id) {
     const std::scoped_lock lock(mutex_);
     auto found = kept_.extract(id);

@@ -15,7 +15,7 @@ namespace {
 using audio::token_period;
 
 constexpr std::int64_t tail_tokens = 125;
-/// For a stream that has fallen behind, so that its text still comes in steps.
+/// Limits a segment of a stream that has fallen behind, so that its text still comes bit by bit.
 constexpr std::int64_t longest_segment = 25 * token_period;
 
 std::uint64_t random_id() {
@@ -23,7 +23,7 @@ std::uint64_t random_id() {
   return std::uint64_t{random()} << 32 | random();
 }
 
-/// Places count samples from the start of the listener's whole stream.
+/// A speaker's turn. Its positions count samples from the start of all the live sound.
 struct StreamedTurn {
   StreamedTurn(std::int64_t number, std::int64_t start, TranscriptionOptions options)
       : number(number),
@@ -75,7 +75,7 @@ class StreamReader final : public TurnReader {
     own.held.insert(own.held.end(), open.samples.begin() + known, open.samples.end());
   }
 
-  /// It is still run to its end, which frees its place in the model.
+  /// A dropped turn is still run to its end, since that frees its place in the model.
   void drop(std::int64_t turn) override {
     if (turns_.empty() || turns_.back().number != turn) return;
     turns_.back().has_ended = turns_.back().is_dropped = true;
@@ -127,7 +127,8 @@ class StreamReader final : public TurnReader {
     turn.has_text = turn.has_text || !heard.text.empty();
     std::vector<LiveEvent> events;
     const double time = audio::seconds_of(turn.sent_to);
-    // Too little comes at once to tell its script, so only one that was asked for is kept to.
+    // Too few characters come at once to tell their script, so they are rewritten only if the
+    // caller asked for a script.
     if (const ChineseScript asked = turn.options.chinese_script;
         asked != ChineseScript::as_first_heard)
       text::ChineseWriter().rewrite(std::array{&heard.text}, asked);

@@ -13,7 +13,7 @@ namespace troupe::speech {
 
 struct StreamTask {
   std::uint64_t stream = 0;  ///< Random.
-  std::int64_t start = 0;    ///< The stream's samples before these. 0 opens it.
+  std::int64_t start = 0;    ///< How many samples came before these. 0 opens the stream.
   std::vector<float> samples;
   /// With `start` 0: the tokens that its first windows gave in an earlier stream, which this one
   /// carries on. They are fed in place of the model's own, and not given again.

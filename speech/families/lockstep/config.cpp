@@ -90,7 +90,7 @@ Protocol::Protocol(const lockstep::Shape& shape, const std::string& language) {
   constexpr int silent_periods = 32;
   prompt.assign(1 + silent_periods + shape.delay_tokens, streaming_pad_id);
   prompt.front() = begin_id;
-  first_mel_centre = 200;  // Half a frame, so that no row needs a mirror.
+  first_mel_centre = 200;  // Half a frame, so that no mel row needs reflected padding.
   windows = {.periods_before = silent_periods,
              .prompt_length = static_cast<int>(prompt.size()),
              .look_back = first_mel_centre + 3 * audio::mel_hop,

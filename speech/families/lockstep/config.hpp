@@ -16,7 +16,7 @@ inline constexpr std::string_view voxtral_type = "voxtral_realtime";
 /// Throws an `Error` that names the file and the key at fault.
 lockstep::Shape read_lockstep_shape(const std::filesystem::path& folder);
 
-/// How a stream is put to a model of that shape.
+/// How a stream is fed to a model: its windows of sound, and the prompt that opens it.
 struct Protocol {
   /// Throws an `Error` for a language that the model does not know. Empty is English for Audio8;
   /// Voxtral always detects it.

@@ -42,7 +42,7 @@ class PieceSequence final : public LockstepSequence {
   LockstepStream& stream() override { return hearing_->stream; }
 
  private:
-  /// A token comes the model's delay after its sound, which is all that tells its time.
+  /// A token comes a fixed delay after its sound. The model gives no other sign of a word's time.
   void take(const compute::Choice& choice) override {
     const double period = audio::seconds_of(audio::token_period);
     const double end =
@@ -74,7 +74,8 @@ class PieceSequence final : public LockstepSequence {
     tokens.insert(tokens.end(), part.tokens.begin(), part.tokens.end());
   }
 
-  /// Voxtral's prompt takes in the delay, and Audio8's does not.
+  /// The period of sound that the first token stands for. Voxtral's prompt already covers the
+  /// delay.
   int first_period() const {
     return assets_.shape.family == lockstep::Family::voxtral ? 1 : -assets_.shape.delay_tokens;
   }

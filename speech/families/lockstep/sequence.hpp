@@ -57,7 +57,8 @@ class LockstepSequence : public Sequence {
   }
 };
 
-/// For a piece of a file, or a segment of a live stream. The first two outlive it.
+/// For a piece of a file, or a segment of a live stream. `assets` and `stream_cache` must outlive
+/// it.
 std::unique_ptr<LockstepSequence> open_sequence(const LockstepAssets& assets, StreamCache<Hearing>& stream_cache,
                                                 Payload segment);
 

@@ -8,7 +8,7 @@ namespace {
 using lockstep::mel_rows_per_token;
 
 constexpr int own_rows = audio::token_period / audio::mel_hop;
-/// It keeps a turn short, and is more than any prompt.
+/// This limit keeps a step on the device short, and is longer than any prompt.
 constexpr std::size_t most_positions_at_once = 64;
 
 }  // namespace
@@ -33,7 +33,7 @@ void LockstepStream::take_windows() {
     if (window.state != audio::WindowReader::Window::State::ready) return;
     const int positions = next_window_ == 0 ? protocol_.windows.prompt_length : 1;
     for (int position = 0; position < positions; ++position) {
-      // The network takes the rows before the very first for zeros, whatever they hold.
+      // The network treats the rows before the stream's start as zeros, whatever is stored in them.
       const int centre = next_window_ > 0
                              ? protocol_.first_mel_centre
                              : ((position + 1) * own_rows - mel_rows_per_token) * audio::mel_hop;

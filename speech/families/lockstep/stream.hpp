@@ -7,7 +7,8 @@
 
 namespace troupe::speech {
 
-/// One stream's way from sound to tokens, in fixed memory but for the sound that waits.
+/// Turns one stream's sound into tokens. Its memory is fixed, apart from sound that waits to be
+/// run.
 class LockstepStream {
  public:
   /// `known_tokens` stand for those that its first windows would give.

@@ -70,7 +70,7 @@ class Sentence final : public Sequence {
   Need start_next_line() {
     if (next_line_ == lines_.size()) return Need::nothing;
     const SynthesisOptions& options = task_.options;
-    // The odd factor keeps one seed's lines from being another's.
+    // The large odd factor keeps a line of one seed from getting the noise of a line of the next.
     const std::uint64_t place = std::uint64_t{task_.index} << 16 | next_line_;
     utterance_ = {{.ids = std::move(lines_[next_line_++]),
                    .speaker = speaker_,

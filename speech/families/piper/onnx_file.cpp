@@ -102,7 +102,7 @@ class Graph {
       new_names_[found->first] = node.input(2).substr(0, node.input(2).rfind('.')) + ".weight";
   }
 
-  /// The phonemes are looked up before the speaker is.
+  /// The graph looks up the phonemes' embedding before the speaker's, which tells the two apart.
   void name_table(const std::string& stored) {
     const auto found = tensors_.find(stored);
     if (found == tensors_.end() || found->second.shape.size() != 2 || stored == "emb_g.weight")
@@ -111,7 +111,7 @@ class Graph {
         std::exchange(has_phoneme_table_, true) ? "emb_g.weight" : "enc_p.emb.weight";
   }
 
-  /// Its negation has been folded into it.
+  /// The exporter stored this weight already negated.
   void name_scale(const std::string& stored) {
     const auto found = tensors_.find(stored);
     if (found == tensors_.end()) return;

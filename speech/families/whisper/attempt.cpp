@@ -107,7 +107,7 @@ bool Attempt::add(const compute::Choice& choice) {
 }
 
 std::vector<TimedToken> Attempt::timed_tokens(const std::vector<int>& first_frames) const {
-  // The row that reads one token attends to where the next is spoken.
+  // At each token the decoder attends to the sound of the next one, so the times shift by one.
   std::vector<TimedToken> timed;
   for (std::size_t i = 0; i + 1 < first_frames.size(); ++i) {
     timed.push_back({tokens_[text_start_ + i], logprobs_[i], first_frames[i] * frame_seconds,

@@ -10,7 +10,7 @@ namespace troupe::speech {
 /// The rows of a model's mask tensor.
 enum Mask : int { languages_only, first_text, later_text, mask_count };
 
-/// That tensor's values.
+/// The values of the mask tensor, with a row for each of those masks.
 std::vector<float> make_masks(const WhisperAssets& assets);
 
 /// The end of a prompt as tokens, in at most half of the decoder's positions.
@@ -33,7 +33,7 @@ class Attempt {
     std::string language;  ///< One that the model knows.
     bool translate = false;
     float temperature = 0;
-    /// The random numbers are a function of these and of the position.
+    /// The sampler's random numbers depend only on these values and on the token's position.
     std::array<std::uint64_t, 3> seeds{};
     int position_limit = 0;
     bool stop_at_loop = true;
@@ -44,10 +44,11 @@ class Attempt {
   Attempt() = default;
   Attempt(const SpecialTokens& special, std::vector<std::int32_t> prompt, Settings settings);
 
-  /// What is to be cached before the first step. With no prompt, the probe has cached the start.
+  /// The tokens to prefill before the first step. With no prompt, the probe has already put the
+  /// start token in the KV cache.
   TokenRun prefix() const;
   TokenRun last_token() const;
-  /// The text, from the token before it.
+  /// The text's tokens, preceded by the last token of the prefix.
   TokenRun text_to_align() const;
 
   compute::SamplingRule next_rule() const;
@@ -60,7 +61,7 @@ class Attempt {
   const Settings& settings() const { return settings_; }
   std::string_view finish_reason() const { return finish_reason_; }
   float avg_logprob() const;
-  /// Of the tokens that may come first, together.
+  /// The total probability of the tokens that the mask allows as the first of the text.
   float words_prob() const { return words_prob_; }
   bool is_prompted() const { return prompt_size_ > 0; }
   bool echoes_prompt() const;

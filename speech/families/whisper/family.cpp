@@ -34,7 +34,8 @@ std::vector<ShortName> whisper_names() {
   };
 }
 
-/// Every cache of one commit comes to read the same files, or a node's fingerprint could differ.
+/// Optional files are always asked for. Two machines with the same commit then read the same files,
+/// and so have the same fingerprint.
 std::optional<std::string> fetch_whisper_files(hub::Snapshot& snapshot, std::string_view /*type*/) {
   snapshot.fetch_optional("generation_config.json");
   snapshot.fetch_optional("tokenizer.json");

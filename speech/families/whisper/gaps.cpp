@@ -38,7 +38,8 @@ bool ends_with_mark(const Word& word) {
   return !characters.empty() && !text::is_letter_or_digit(characters.back());
 }
 
-/// The words at their usual lengths. A word is late in its span, unless its punctuation fills that.
+/// Where the words lie, if each has its usual length. Alignment stretches a word over the silence
+/// before it, or over the silence after it if it ends in punctuation.
 std::vector<Word> at_usual_pace(std::span<const DecodedWord> words) {
   constexpr double least_stretch = 0.5;
   std::vector<Word> paced(words.size());
@@ -150,7 +151,8 @@ void fill_gap(std::vector<DecodedWord>& words, std::vector<DecodedWord> heard, i
   const auto is_known = [&](const DecodedWord& decoded) {
     return std::ranges::any_of(around, [&](const auto& known) { return are_same(known, decoded); });
   };
-  // Where the times were wrong, the gap holds the words around it, perhaps heard a bit otherwise.
+  // If alignment was wrong, the gap's sound holds words that the text has already, though perhaps
+  // spelt a little differently this time.
   if (2 * std::ranges::count_if(heard, is_known) > std::ssize(heard)) return;
   if (place != words.end() && are_same(heard.back(), *place)) heard.pop_back();
   if (place != words.begin() && !heard.empty() && are_same(heard.front(), *(place - 1)))

@@ -13,9 +13,11 @@ struct Gap {
   audio::Stretch stretch;
   /// So much sound is in it that it cannot be only a word that was drawn out, or a breath.
   bool is_long = false;
-  /// Fewer are not believed. Beside a number, they are likely to be its digits over again.
+  /// Fewer new words than this are dropped. Beside a number, they are likely to be its digits
+  /// again.
   int least_words = 1;
-  /// It has words, but so unlikely that another language may be spoken there. If so, they go.
+  /// The gap has words, but such unlikely ones that another language may be spoken there. If one
+  /// is, its words replace them.
   bool is_misheard = false;
 };
 

@@ -42,7 +42,8 @@ bool echoes(std::span<const std::int32_t> text, std::span<const std::int32_t> pr
 }
 
 bool are_alike(std::string_view left, std::string_view right) {
-  // The longest common subsequence; unrelated texts have about four tenths.
+  // This finds the longest common subsequence. That of unrelated texts is about 0.4 of their
+  // length.
   std::vector<std::size_t> longest(right.size() + 1);
   for (const char byte : left) {
     std::size_t diagonal = 0;
@@ -110,7 +111,7 @@ Verdict judge(const Evidence& evidence) {
   // The model may continue its prompt, with full confidence, instead of listening.
   if (evidence.prompted && (poor || evidence.echoes_prompt)) return Verdict::retry_without_prompt;
   const bool is_long = evidence.seconds >= long_piece;
-  // A model that has lost its place in the sound invents more when it is hotter.
+  // A model that has lost its place in the sound only invents more at a higher temperature.
   if (evidence.has_gap && poor && is_long) return Verdict::retry_in_halves;
   if (!poor && !evidence.ran_out_of_tokens) return Verdict::accept;
   if (evidence.thinned) return Verdict::retry_with_full_window;

@@ -18,7 +18,8 @@ bool is_looping(std::span<const std::int32_t> tokens);
 /// Whether nearly all of a text's tokens are in the prompt.
 bool echoes(std::span<const std::int32_t> text, std::span<const std::int32_t> prompt);
 
-/// Whether two texts have most of their bytes in common, in order, as two spellings have.
+/// Whether two texts have most of their bytes in common, in order, as two spellings of the same
+/// speech would.
 bool are_alike(std::string_view left, std::string_view right);
 
 /// How many times smaller zlib makes the text. Repetition makes it high.
@@ -78,7 +79,8 @@ enum class Verdict {
   retry_hotter,
 };
 
-/// For a piece that is speech. No verdict gives it up.
+/// Judges an attempt at a piece that is known to be speech. No verdict leaves the piece without
+/// text.
 Verdict judge(const Evidence& evidence);
 
 /// Whether it has words, needs no retry and has no gap.

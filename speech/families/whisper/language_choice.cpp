@@ -123,7 +123,7 @@ std::optional<PartRun> find_other_language(std::span<const std::vector<LanguageC
                            {}, &Run::sum);
   }
   if (run.sum < least_evidence) return std::nullopt;
-  // Before and after it may be only a pause, which is not worth a cut.
+  // What lies before or after that run may be only a pause, which is not worth a cut.
   const auto holds_main = [&](const auto& part) { return probability_in(part, main) >= 0.4F; };
   return PartRun{std::ranges::any_of(parts.first(run.first), holds_main) ? run.first : 0,
                  std::ranges::any_of(parts.subspan(run.end), holds_main) ? run.end : count};

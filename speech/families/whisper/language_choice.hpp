@@ -31,7 +31,7 @@ std::vector<LanguageCandidate> rank_languages(const LanguageOdds& heard,
 /// Whether no neighbour could change the first of a ranking that was made without any.
 bool is_beyond_doubt(std::span<const LanguageCandidate> ranking, double seconds);
 
-/// Of a language together with the text that it gave. The highest wins.
+/// Scores a language together with the text that was decoded in it. The highest score wins.
 float trial_score(const LanguageCandidate& language, float avg_logprob);
 
 /// Whether a good text in this language would beat `best_score`.

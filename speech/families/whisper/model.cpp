@@ -9,7 +9,7 @@
 namespace troupe::speech {
 namespace {
 
-/// Base and small; docs/performance.md has the figures.
+/// Thin padding was measured to lose no accuracy for base and small. See docs/performance.md.
 bool thinning_is_measured_safe(const whisper::Shape& shape) {
   const auto is = [&](int width, int layers) {
     return shape.width == width && shape.encoder.layers == layers && shape.decoder.layers == layers;
@@ -41,7 +41,7 @@ std::vector<whisper::Feed> feeds_of(StagedModel::Batch batch, TokenRun (Attempt:
       batch, [&](WhisperSequence& member) { return member.feed((member.attempt().*part)()); });
 }
 
-/// From a row of logits, and the likeliest language in it.
+/// Each language's probability, from a row of logits and the sampler's choice of the likeliest.
 LanguageOdds language_odds(const SpecialTokens& special, std::span<const float> logits,
                            const compute::Choice& likeliest) {
   LanguageOdds odds;

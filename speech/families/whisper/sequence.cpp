@@ -16,7 +16,8 @@ constexpr std::size_t most_languages_tried = 3;
 constexpr float temperature_step = 0.2F;
 constexpr int pause_between_words = audio::samples_in(1);
 
-// Room for text is reserved by the length of the sound. Denser speech is split.
+// The KV cache for a piece's text is reserved by the length of its sound. A piece whose text does
+// not fit is split.
 constexpr int spare_tokens = 48;
 constexpr int tokens_per_second = 20;
 
@@ -54,7 +55,7 @@ Progress WhisperSequence::preprocess() {
   const audio::Loudness loudness(piece().samples);
   quiet_ = {loudness.pauses(pause_between_words), loudness.lulls()};
   const auto steady = loudness.steady_stretches();
-  // A file's cutter leaves such pieces out, but a caller may commit one.
+  // A file's cutter leaves such pieces out, but a live caller may commit one as a turn.
   if (options_.guards && !steady.empty() && steady.front().length() == length)
     return deliver_nothing();
   const int sound = (length + frame_samples - 1) / frame_samples;
@@ -138,7 +139,7 @@ Progress WhisperSequence::hear_probe(const compute::Choice& choice, const Langua
          found_.languages.front().code == parts_.texts().back().language)) {
       return deliver_nothing();
     }
-    // What a draft says cannot be taken back, and it gets no second language.
+    // A draft's words cannot be taken back, and a draft is never tried in a second language.
     if (is_draft_ && options_.guards && found_.languages.front().probability < 0.9F)
       return deliver_nothing();
     found_.question = Question::is_it_speech;
@@ -201,7 +202,7 @@ Progress WhisperSequence::hear_step(const compute::Choice& choice) {
   if (found_.question == Question::is_it_speech &&
       expects_words(found_.sound, attempt_.words_prob())) {
     accept_as_speech();
-    // Mostly the attempt under way is the one that the next question needs.
+    // The next question usually needs the very attempt that has been begun, which then goes on.
     if (scan_ || is_prompted() || next_settings() != attempt_.settings()) return {Need::dispatch};
   }
   return {goes_on ? Need::decode : Need::finalize};
@@ -273,7 +274,8 @@ Progress WhisperSequence::follow_verdict(Reading reading) {
 
 Progress WhisperSequence::retry_hotter(Reading reading) {
   const bool hottest = reading.text.temperature + temperature_step > 1.001F;
-  // Of poor texts the coolest stands, unless it loops. The likeliest is often a stock phrase.
+  // If all texts are poor, the one of the lowest temperature is kept, unless it loops. The
+  // likeliest would be a worse choice, since it is often a stock phrase.
   reading.score = -reading.text.temperature - (is_repetitive(reading.evidence) ? 100.0F : 0.0F);
   keep_if_best(std::move(reading));
   if (hottest) return deliver_speech(take_best());

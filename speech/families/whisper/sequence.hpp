@@ -46,7 +46,7 @@ class WhisperSequence final : public Sequence {
   struct Findings {
     Question question = Question::first_impression;
     Impression sound;
-    std::string likeliest_language;            // Whatever the caller asked for.
+    std::string likeliest_language;            // By the model, whichever the caller asked for.
     std::vector<LanguageCandidate> languages;  // To try, or at last only the one that won.
     std::size_t languages_tried = 0;
     bool language_is_in_doubt = false;
@@ -55,7 +55,8 @@ class WhisperSequence final : public Sequence {
     bool prompt_dropped = false;
     int hotter_attempts = 0;
     std::optional<Reading> best;
-    std::optional<Reading> echo;  // Like the prompt; right if the text without it is alike.
+    // A text that repeats the prompt. It is kept if decoding with no prompt agrees.
+    std::optional<Reading> echo;
   };
 
   const audio::Piece& piece() const { return parts_.piece(); }
