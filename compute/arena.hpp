@@ -9,9 +9,9 @@
 
 namespace troupe::compute {
 
-/// Memory for tensors, which it never touches itself. It keeps the regions that it is given, so a
-/// turn causes no page faults or calls to a driver; and it hands out the oldest free address, so
-/// the memory in use stays compact.
+/// An allocator for tensors, which never reads or writes their memory. It never gives a region
+/// back, so a turn causes no page faults or calls to a driver. It hands out the first free address
+/// of the oldest region that has room, so the memory in use stays compact.
 class Arena : public std::enable_shared_from_this<Arena> {
  public:
   struct Source {

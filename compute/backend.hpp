@@ -15,7 +15,7 @@ namespace troupe::compute {
 struct Norm {
   Tensor gain;
   Tensor bias;
-  bool centres = true;  ///< If not, the mean is left in, which makes it RMS normalisation.
+  bool centres = true;  ///< False makes it RMS normalisation, which leaves the mean in.
   float epsilon = norm_epsilon;
 };
 
@@ -34,8 +34,8 @@ struct Packing {
   int most_keys = 0;
 };
 
-/// Sequences that have no cache, as `RowRun`s. Rows between them are never read, and hold anything
-/// in a result, so a sequence can be cut shorter without a copy.
+/// Sequences that need no KV cache, as a list of `RowRun`s. Rows between runs are never read, and
+/// are undefined in a result, so a sequence can be cut shorter without a copy.
 struct Runs {
   Indices list;
   int most_rows = 0;
@@ -63,9 +63,9 @@ struct Neighbourhood {
   int width_of(const Tensor& rows) const { return (rows.columns - heads * offsets()) / 3; }
 };
 
-/// One layer of a cache, as a batch sees it.
-struct CacheView {
-  const Cache& cache;
+/// One layer of a KV cache, and the sequences of a batch in it.
+struct KvView {
+  const KvCache& cache;
   const Packing& packing;
   int layer = 0;
   int heads = 1;
@@ -79,7 +79,7 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual Weights load(const WeightSource& source) = 0;
-  /// An output's inputs are those of its taps, one tap after another.
+  /// Each row of `source` has the weights of its first tap, then those of its second, and so on.
   virtual Filter load_filter(const WeightSource& source, int taps) = 0;
   virtual Tensor upload(std::span<const float> values, int columns) = 0;
   virtual Indices upload(std::span<const std::int32_t> values) = 0;
@@ -91,7 +91,7 @@ class Backend {
   virtual void reserve(std::size_t /*bytes*/) {}
   virtual std::size_t weight_bytes(std::size_t parameters) const = 0;
   virtual std::size_t page_bytes(int layers, int width) const = 0;
-  virtual Cache make_cache(const CacheShape& shape) = 0;
+  virtual KvCache make_kv_cache(const KvCacheShape& shape) = 0;
 
   /// A view of some rows.
   virtual Tensor slice(const Tensor& tensor, int first_row, int rows) = 0;
@@ -111,31 +111,33 @@ class Backend {
   virtual Tensor convolve(const Tensor& input, const Filter& filter, const Runs& runs,
                           const Convolution& how) = 0;
   virtual Tensor normalize(const Tensor& input, const Norm& norm, const AfterNorm& after) = 0;
-  /// A function of each row's two halves.
+  /// A gated activation: combines the two halves of each row into a row of half the width.
   virtual Tensor gate(const Tensor& input, Gate kind) = 0;
-  /// Rotary positions, in place, for the first `heads` heads of each row. A row of `turns` has the
-  /// cosines and then the sines by which element j of a head is turned with j + half its size.
-  virtual void rotate(Tensor& rows, const Tensor& turns, int heads) = 0;
-  /// Scaled dot-product attention within each run. A row holds its query, key and value, and then
-  /// for each head what is added to its products with the keys from -reach to +reach rows away. A
-  /// result holds the weighted values, and then for each head the weights of those keys.
+  /// Rotary position embedding (RoPE), in place, for the first `heads` heads of each row. Elements
+  /// j and j + size / 2 of a head are rotated as a pair. A row of `rotations` has the cosine for
+  /// each j, and then the sine for each j.
+  virtual void rotate(Tensor& rows, const Tensor& rotations, int heads) = 0;
+  /// Scaled dot-product attention within each run, with relative positions. A row holds its query,
+  /// key and value, and then, for each head, a term to add to its product with each key from -reach
+  /// to +reach rows away. A result holds the weighted values, and then, for each head, the
+  /// attention weights of those nearby keys.
   virtual Tensor attend_nearby(const Tensor& rows, const Runs& runs, const Neighbourhood& near) = 0;
 
   /// Writes each row's key and value, its last 2 x width columns, to the cache. `key_bias` has one
   /// row, with a value for each of those rows to add to every score of that key; null for zeros.
-  virtual void store(const Tensor& rows, const Tensor* key_bias, const CacheView& view) = 0;
+  virtual void store(const Tensor& rows, const Tensor* key_bias, const KvView& view) = 0;
   /// Scaled dot-product attention of each row's query, its first width columns, over its sequence.
-  virtual Tensor attend(const Tensor& rows, const CacheView& view, bool causal) = 0;
+  virtual Tensor attend(const Tensor& rows, const KvView& view, bool causal) = 0;
   /// One head's weights in `attend` (not causal): `most_keys` columns, zero past a sequence's keys.
-  virtual Tensor attention_weights(const Tensor& rows, const CacheView& view, int head) = 0;
-  /// Adds such weights to `sum`, once each column is standardised over its sequence's rows, and
-  /// each row is smoothed by a median of seven that is mirrored at its ends. A sequence has only
-  /// its first `keys` columns.
+  virtual Tensor attention_weights(const Tensor& rows, const KvView& view, int head) = 0;
+  /// For word times: adds a result of `attention_weights` to `sum`. First each column is
+  /// standardised over its sequence's rows, and each row is smoothed by a median of seven that is
+  /// mirrored at its ends. Only a sequence's first `keys` columns are used.
   virtual void add_alignment(const Tensor& weights, const Packing& packing, Tensor& sum) = 0;
 
-  /// One choice for each row of logits. If one of a row is not a number, nor is the logprob.
+  /// Draws a token from each row of logits. If a row holds a NaN, its logprob is not finite.
   virtual std::vector<Choice> sample(const Tensor& logits, const Tensor& masks,
-                                     std::span<const SamplingRule> rules) = 0;
+                                     std::span<const Sampler> samplers) = 0;
 };
 
 }  // namespace troupe::compute

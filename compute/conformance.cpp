@@ -66,13 +66,6 @@ class TrialRun {
     return backend_.upload(values);
   }
 
-  Weights load(const std::vector<float>& matrix, std::vector<float> bias) {
-    const auto read = [&](int first_row, std::span<float> rows) {
-      std::copy_n(matrix.begin() + first_row * width_, rows.size(), rows.begin());
-    };
-    return backend_.load({static_cast<int>(matrix.size() / width_), width_, read, std::move(bias)});
-  }
-
   void keep(const char* operation, const Tensor& tensor, float tolerance) {
     results_.push_back({operation, backend_.download(tensor), tolerance});
   }
@@ -90,7 +83,7 @@ class TrialRun {
   void products() {
     const auto matrix =
         noise(trial_.outputs * width_, 3.0F / std::sqrt(static_cast<float>(width_)));
-    const Weights weights = load(matrix, noise(trial_.outputs));
+    const Weights weights = backend_.load(source_of(matrix, width_, noise(trial_.outputs)));
     const Norm norm{noise_tensor(1, width_), noise_tensor(1, width_)};
     Tensor input = noise_tensor(rows_, width_);
     Tensor sum = noise_tensor(rows_, trial_.outputs);
@@ -107,14 +100,15 @@ class TrialRun {
     std::vector<float> matrix(trial_.outputs * width_, 1);
     std::fill_n(matrix.begin(), width_, -1);
     const Tensor input = backend_.upload(std::vector<float>(width_, 1), width_);
-    keep("linear at the extremes", backend_.linear(input, load(matrix, {}), {}),
+    keep("linear at the extremes",
+         backend_.linear(input, backend_.load(source_of(matrix, width_, {})), {}),
          tolerance_.products);
   }
 
   /// A backend may keep a product in another number format than what was uploaded.
   void reused_products() {
     const auto matrix = noise(width_ * width_, 1 / std::sqrt(static_cast<float>(width_)));
-    const Weights weights = load(matrix, noise(width_, 4));
+    const Weights weights = backend_.load(source_of(matrix, width_, noise(width_, 4)));
     const Tensor input = noise_tensor(rows_, width_);
     Tensor product = backend_.linear(input, weights, {});
     backend_.linear(input, weights, {.add_to = &product});
@@ -124,7 +118,7 @@ class TrialRun {
     keep("operations on a product", backend_.concatenate(parts), tolerance_.products);
   }
 
-  /// The trial's sequences, with a row before each that belongs to none.
+  /// The trial's sequences, with an unused row before each.
   std::vector<RowRun> runs_with_holes() const {
     std::vector<RowRun> runs;
     runs.reserve(trial_.sequence_rows.size());
@@ -145,10 +139,7 @@ class TrialRun {
   Filter noise_filter(int outputs, int channels, int taps) {
     const int inputs = channels * taps;
     const auto matrix = noise(outputs * inputs, 3.0F / std::sqrt(static_cast<float>(inputs)));
-    const auto read = [&](int first_row, std::span<float> rows) {
-      std::copy_n(matrix.begin() + first_row * inputs, rows.size(), rows.begin());
-    };
-    return backend_.load_filter({outputs, inputs, read, noise(outputs)}, taps);
+    return backend_.load_filter(source_of(matrix, inputs, noise(outputs)), taps);
   }
 
   void convolutions() {
@@ -208,13 +199,13 @@ class TrialRun {
       earlier.add(trial_.earlier_keys, trial_.earlier_keys, own);
       later.add(trial_.sequence_rows[i], trial_.earlier_keys + trial_.sequence_rows[i], own);
     }
-    const Cache cache = backend_.make_cache({2, width_, pages_each * count});
+    const KvCache cache = backend_.make_kv_cache({2, width_, pages_each * count});
     const Packing first = earlier.upload(backend_);
     const Tensor bias = noise_tensor(1, trial_.earlier_keys * count, 2);
     backend_.store(noise_tensor(bias.columns, 2 * width_), &bias, {cache, first, 1, trial_.heads});
 
     const Packing second = later.upload(backend_);
-    const CacheView view{cache, second, 1, trial_.heads};
+    const KvView view{cache, second, 1, trial_.heads};
     const Tensor rows = noise_tensor(rows_, 3 * width_, 2);
     backend_.store(rows, nullptr, view);
     backend_.store(noise_tensor(rows_, 2 * width_), nullptr, {cache, second, 0, trial_.heads});
@@ -242,16 +233,16 @@ class TrialRun {
     for (int token = 1; token < trial_.outputs; token += 2) {
       masks[trial_.outputs + token] = -std::numeric_limits<float>::infinity();
     }
-    std::vector<SamplingRule> rules(rows_);
+    std::vector<Sampler> samplers(rows_);
     for (int row = 0; row < rows_; ++row) {
-      rules[row] = {row % 2, 0.5F * static_cast<float>(row % 3), 0.5F + noise(1, 0.49F)[0],
-                    row % trial_.outputs};
+      samplers[row] = {row % 2, 0.5F * static_cast<float>(row % 3), 0.5F + noise(1, 0.49F)[0],
+                       row % trial_.outputs};
     }
     const Tensor logits = noise_tensor(rows_, trial_.outputs, 5);
     Result tokens{"sampled tokens", {}, 0};
     Result figures{"sampled probabilities", {}, copy_tolerance};
     for (const Choice& choice :
-         backend_.sample(logits, backend_.upload(masks, trial_.outputs), rules)) {
+         backend_.sample(logits, backend_.upload(masks, trial_.outputs), samplers)) {
       tokens.values.push_back(static_cast<float>(choice.token));
       figures.values.insert(
           figures.values.end(),
@@ -260,15 +251,15 @@ class TrialRun {
     results_.insert(results_.end(), {tokens, figures});
   }
 
-  /// The token is used as an index, so it must be in range even so.
+  /// Logits that are NaN must still give a token in range, since it is used as an index.
   void sampling_of_no_numbers() {
     std::vector<float> logits = noise(trial_.outputs);
     logits.back() = std::numeric_limits<float>::quiet_NaN();
     logits.resize(2 * trial_.outputs, logits.back());
-    const std::array<SamplingRule, 2> rules{{{}, {.temperature = 1, .uniform = 0.5F}}};
+    const std::array<Sampler, 2> samplers{{{}, {.temperature = 1, .uniform = 0.5F}}};
     Result noticed{"sampling of what is not a number", {}, 0};
     for (const Choice& choice : backend_.sample(backend_.upload(logits, trial_.outputs),
-                                                noise_tensor(1, trial_.outputs, 0), rules)) {
+                                                noise_tensor(1, trial_.outputs, 0), samplers)) {
       const bool in_range = choice.token >= 0 && choice.token < trial_.outputs;
       noticed.values.push_back(in_range && !std::isfinite(choice.logprob) ? 1 : 0);
     }

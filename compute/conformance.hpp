@@ -8,7 +8,7 @@
 
 namespace troupe::compute {
 
-/// The sizes of one run through every operation. The defaults are quick, yet fill no tile evenly.
+/// The sizes for one run of every operation. The defaults are small, and leave partly filled tiles.
 struct Trial {
   std::vector<int> sequence_rows = {7, 1};
   int earlier_keys = 60;  ///< In the cache before those rows, for each sequence.

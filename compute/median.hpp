@@ -34,7 +34,7 @@ TROUPE_ON_ANY_DEVICE inline int mirrored(int column, int columns) {
   return column;
 }
 
-/// Attention's weights can be so small that their squares are denormal, which is slow or zero.
+/// Attention weights are scaled by this first, since their squares could otherwise be denormal.
 inline constexpr float weight_gain = 1e15F;
 
 }  // namespace troupe::compute

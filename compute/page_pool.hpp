@@ -10,7 +10,7 @@ namespace troupe::compute {
 /// A sequence's page table. The pages go back to their pool with its last copy, on any thread.
 using Pages = std::shared_ptr<const std::vector<std::int32_t>>;
 
-/// Lends out the pages of one cache, and must outlive the loans.
+/// Lends out the pages of one KV cache, and must outlive the loans.
 class PagePool {
  public:
   explicit PagePool(int pages);

@@ -10,14 +10,14 @@ inline constexpr float norm_epsilon = 1e-5F;
 /// Columns on either side that alignment's median takes in.
 inline constexpr int median_reach = 3;
 
-/// Positions in one page of a cache.
+/// Positions in one page of a KV cache.
 inline constexpr int page_positions = 64;
 
 /// One sequence's share of a packed tensor, as `Packing::sequences` lists it.
 struct PackedSequence {
   std::int32_t first_row;
   std::int32_t rows;
-  std::int32_t keys;        ///< Its positions in the cache; stored rows are the last of these.
+  std::int32_t keys;        ///< Its length in the cache, whose last positions are these rows.
   std::int32_t first_page;  ///< Where its page table starts in `Packing::pages`.
 };
 
@@ -32,14 +32,15 @@ struct RowRun {
   std::int32_t rows;
 };
 
-/// How one row of logits becomes a token.
-struct SamplingRule {
+/// The settings by which one row of logits becomes a token.
+struct Sampler {
   int mask = 0;           ///< The row of the masks to add: 0 allows a token, -infinity forbids it.
   float temperature = 0;  ///< 0 takes the likeliest token, and the first of equals.
   float uniform = 0;      ///< The random number, in [0, 1).
-  int watched_token = 0;
+  int watched_token = 0;  ///< The token whose probability `Choice` reports.
 };
 
+/// What a sampler drew.
 struct Choice {
   int token = 0;
   float logprob = 0;              ///< Among the allowed tokens, at temperature 1.

@@ -35,7 +35,7 @@ std::span<float> row_of(const Weights& weights, int output) {
 }
 
 /// A position's key, value and key bias.
-std::span<float> entry_of(const CacheView& view, const PackedSequence& sequence, int position) {
+std::span<float> entry_of(const KvView& view, const PackedSequence& sequence, int position) {
   const auto& shape = view.cache.shape;
   const int page =
       host_indices(view.packing.pages)[sequence.first_page + position / page_positions];
@@ -107,7 +107,7 @@ void attend_nearby_head(const Tensor& rows, const RowRun& run, int row, const Ne
   }
 }
 
-std::vector<double> head_weights(std::span<const float> row, const CacheView& view,
+std::vector<double> head_weights(std::span<const float> row, const KvView& view,
                                  const PackedSequence& sequence, int head, int keys) {
   const int size = view.cache.shape.width / view.heads;
   std::vector<double> scores(keys);
@@ -173,7 +173,7 @@ class ReferenceBackend final : public Backend {
     return sizeof(float) * layers * page_positions * (2 * width + 1);
   }
 
-  Cache make_cache(const CacheShape& shape) override {
+  KvCache make_kv_cache(const KvCacheShape& shape) override {
     return {zeros(shape.pages * page_bytes(shape.layers, shape.width) / sizeof(float)), shape};
   }
 
@@ -267,13 +267,14 @@ class ReferenceBackend final : public Backend {
     return result;
   }
 
-  void rotate(Tensor& rows, const Tensor& turns, int heads) override {
-    const int half = turns.columns / 2;
+  void rotate(Tensor& rows, const Tensor& rotations, int heads) override {
+    const int half = rotations.columns / 2;
     for (int row = 0; row < rows.rows; ++row) {
       for (int at = 0; at < heads * half; ++at) {
-        const auto pair = row_of(rows, row).subspan(at / half * turns.columns + at % half);
-        const auto turn = row_of(turns, row).subspan(at % half);
-        const auto turned = std::complex(pair[0], pair[half]) * std::complex(turn[0], turn[half]);
+        const auto pair = row_of(rows, row).subspan(at / half * rotations.columns + at % half);
+        const auto rotation = row_of(rotations, row).subspan(at % half);
+        const auto turned =
+            std::complex(pair[0], pair[half]) * std::complex(rotation[0], rotation[half]);
         pair[0] = turned.real();
         pair[half] = turned.imag();
       }
@@ -291,7 +292,7 @@ class ReferenceBackend final : public Backend {
     return result;
   }
 
-  void store(const Tensor& rows, const Tensor* key_bias, const CacheView& view) override {
+  void store(const Tensor& rows, const Tensor* key_bias, const KvView& view) override {
     for (const auto& sequence : host_sequences(view.packing)) {
       for (int i = 0; i < sequence.rows; ++i) {
         const int row = sequence.first_row + i;
@@ -302,7 +303,7 @@ class ReferenceBackend final : public Backend {
     }
   }
 
-  Tensor attend(const Tensor& rows, const CacheView& view, bool causal) override {
+  Tensor attend(const Tensor& rows, const KvView& view, bool causal) override {
     const int width = view.cache.shape.width;
     const int size = width / view.heads;
     Tensor result = zeros(rows.rows, width);
@@ -325,7 +326,7 @@ class ReferenceBackend final : public Backend {
     return result;
   }
 
-  Tensor attention_weights(const Tensor& rows, const CacheView& view, int head) override {
+  Tensor attention_weights(const Tensor& rows, const KvView& view, int head) override {
     Tensor result = zeros(rows.rows, view.packing.most_keys);
     for (const auto& sequence : host_sequences(view.packing)) {
       for (int row = sequence.first_row; row < sequence.first_row + sequence.rows; ++row) {
@@ -352,23 +353,23 @@ class ReferenceBackend final : public Backend {
   }
 
   std::vector<Choice> sample(const Tensor& logits, const Tensor& masks,
-                             std::span<const SamplingRule> rules) override {
+                             std::span<const Sampler> samplers) override {
     std::vector<Choice> choices;
     for (int row = 0; row < logits.rows; ++row) {
-      const SamplingRule& rule = rules[row];
+      const Sampler& sampler = samplers[row];
       std::vector<double> scores(row_of(logits, row).begin(), row_of(logits, row).end());
       const auto unmasked = softmax(scores);
       double allowed = 0;
       for (int token = 0; token < logits.columns; ++token) {
-        scores[token] += row_of(masks, rule.mask)[token];
+        scores[token] += row_of(masks, sampler.mask)[token];
         if (std::isfinite(scores[token])) allowed += unmasked[token];
       }
-      const int token = rule.temperature > 0
-                            ? draw(softmax(scores, rule.temperature), rule.uniform)
+      const int token = sampler.temperature > 0
+                            ? draw(softmax(scores, sampler.temperature), sampler.uniform)
                             : static_cast<int>(std::ranges::max_element(scores) - scores.begin());
       choices.push_back({token, static_cast<float>(std::log(softmax(scores)[token])),
                          static_cast<float>(allowed),
-                         static_cast<float>(unmasked[rule.watched_token])});
+                         static_cast<float>(unmasked[sampler.watched_token])});
     }
     return choices;
   }

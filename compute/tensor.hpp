@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "compute/records.hpp"
@@ -30,7 +32,7 @@ struct Weights {
   int inputs = 0;
 };
 
-/// A convolution's weights and bias, packed once. They are never in 8 bits, which can be heard.
+/// A convolution's weights and bias, packed once. They are never quantised, as that can be heard.
 struct Filter {
   std::shared_ptr<void> memory;
   int outputs = 0;
@@ -47,19 +49,26 @@ struct WeightSource {
   std::vector<float> bias;  ///< Empty for none.
 };
 
+/// For a matrix that is in memory, and stays there until it is loaded.
+inline WeightSource source_of(std::span<const float> matrix, int inputs, std::vector<float> bias) {
+  const auto read = [matrix, inputs](std::size_t first_row, std::span<float> rows) {
+    std::copy_n(&matrix[first_row * inputs], rows.size(), rows.begin());
+  };
+  return {static_cast<int>(matrix.size() / inputs), inputs, read, std::move(bias)};
+}
+
 constexpr int pages_for(int positions) { return (positions + page_positions - 1) / page_positions; }
 
-struct CacheShape {
+struct KvCacheShape {
   int layers = 0;
   int width = 0;
   int pages = 0;
 };
 
-/// Attention's memory. A page holds, for every layer, the key, value and key bias of each of its
-/// positions.
-struct Cache {
+/// A paged KV cache. A page holds, for every layer, the key, value and key bias of its positions.
+struct KvCache {
   std::shared_ptr<void> memory;
-  CacheShape shape;
+  KvCacheShape shape;
 };
 
 }  // namespace troupe::compute

@@ -1,15 +1,13 @@
-#include "cpu/alignment.hpp"
-
 #include <cmath>
 
 #include "compute/median.hpp"
 #include "compute/packing.hpp"
+#include "cpu/common_backend.hpp"
 
 namespace troupe::cpu {
 namespace {
 
 using compute::median_reach;
-using compute::Tensor;
 using compute::weight_gain;
 
 void add_sequence(const Tensor& weights, const compute::PackedSequence& sequence,
@@ -48,11 +46,11 @@ void add_sequence(const Tensor& weights, const compute::PackedSequence& sequence
 
 }  // namespace
 
-void add_alignment(Workspace& workspace, const Tensor& weights, const compute::Packing& packing,
-                   const Tensor& sum) {
+void CommonBackend::add_alignment(const Tensor& weights, const compute::Packing& packing,
+                                  Tensor& sum) {
   const auto sequences = compute::host_sequences(packing);
-  workspace.pool.run(static_cast<int>(sequences.size()),
-                     [&](int i) { add_sequence(weights, sequences[i], sum); });
+  workspace_.pool.run(static_cast<int>(sequences.size()),
+                      [&](int i) { add_sequence(weights, sequences[i], sum); });
 }
 
 }  // namespace troupe::cpu

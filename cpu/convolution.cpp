@@ -1,12 +1,11 @@
-#include "cpu/convolution.hpp"
-
 #include "compute/packing.hpp"
+#include "cpu/common_backend.hpp"
 
 namespace troupe::cpu {
 namespace {
 
 constexpr int rows_per_task = 96;  // A multiple of every kernel's rows.
-/// So that the threads share even a short run evenly.
+/// Tasks are this small so that the threads share even a short run evenly.
 constexpr int weights_per_task = 48 * 1024;
 
 /// In floats: a strip is its bias, and then its weights by block of channels, tap and channel.
@@ -16,13 +15,13 @@ std::size_t strip_size(const compute::Filter& filter, int strip_columns) {
 
 }  // namespace
 
-compute::Filter pack_filter(Workspace& workspace, const compute::WeightSource& source, int taps) {
+compute::Filter CommonBackend::load_filter(const compute::WeightSource& source, int taps) {
   compute::Filter filter{nullptr, source.outputs, source.inputs / taps, taps};
-  const int columns = workspace.kernels.floats->filter_columns;
+  const int columns = workspace_.kernels.floats->filter_columns;
   const int strips = divide_up(stride_of(source.outputs), columns);
   const std::size_t size = strip_size(filter, columns);
-  filter.memory = workspace.arena->allocate(sizeof(float) * size * strips);
-  workspace.pool.run(strips, [&](int index) {
+  filter.memory = workspace_.arena->allocate(sizeof(float) * size * strips);
+  workspace_.pool.run(strips, [&](int index) {
     float* strip = static_cast<float*>(filter.memory.get()) + index * size;
     std::fill_n(strip, size, 0.0F);
     std::vector<float> row(source.inputs);
@@ -42,11 +41,10 @@ compute::Filter pack_filter(Workspace& workspace, const compute::WeightSource& s
   return filter;
 }
 
-compute::Tensor convolve(Workspace& workspace, const compute::Tensor& input,
-                         const compute::Filter& filter, const compute::Runs& runs,
-                         const compute::Convolution& how) {
-  const FloatKernels& kernels = *workspace.kernels.floats;
-  compute::Tensor result = workspace.tensor(input.rows, filter.outputs);
+Tensor CommonBackend::convolve(const Tensor& input, const compute::Filter& filter,
+                               const compute::Runs& runs, const compute::Convolution& how) {
+  const FloatKernels& kernels = *workspace_.kernels.floats;
+  Tensor result = workspace_.tensor(input.rows, filter.outputs);
   const std::size_t size = strip_size(filter, kernels.filter_columns);
   const int strips = divide_up(stride_of(filter.outputs), kernels.filter_columns);
   const int strips_per_task = divide_up(weights_per_task, static_cast<int>(size));
@@ -60,8 +58,8 @@ compute::Tensor convolve(Workspace& workspace, const compute::Tensor& input,
       }
     }
   }
-  workspace.pool.run(static_cast<int>(tasks.size()),
-                     [&](int task) { kernels.convolve(input, filter, how, tasks[task], result); });
+  workspace_.pool.run(static_cast<int>(tasks.size()),
+                      [&](int task) { kernels.convolve(input, filter, how, tasks[task], result); });
   return result;
 }
 

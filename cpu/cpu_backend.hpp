@@ -12,7 +12,7 @@ namespace troupe::cpu {
 std::unique_ptr<compute::Backend> make_backend(const InstructionSet& kernels, bool int8,
                                                int threads);
 
-/// What those number formats may cost. With int8, weights are within 1/63 of their range at worst.
+/// The errors that those formats allow. An int8 weight is within 1/63 of its range at worst.
 constexpr compute::Tolerance tolerance(bool int8) {
   return int8 ? compute::Tolerance{0.03F, 3e-3F, 1e-5F} : compute::Tolerance{1e-5F, 1e-5F, 1e-5F};
 }

@@ -14,7 +14,7 @@ constexpr int divide_up(int count, int size) { return (count + size - 1) / size;
 constexpr int round_up(int count, int size) { return divide_up(count, size) * size; }
 constexpr int stride_of(int columns) { return round_up(columns, widest_vector); }
 
-/// Into the second-level cache, which has room for twice the reads in flight that the first has.
+/// Prefetches into the L2 cache, which can have twice as many reads in flight as the L1.
 inline void fetch(const void* address) { __builtin_prefetch(address, 0, 2); }
 
 inline void fetch(const void* start, std::size_t bytes) {

@@ -1,15 +1,12 @@
-#include "cpu/linear.hpp"
-
 #include <array>
 #include <cstring>
 #include <numeric>
 
 #include "compute/packing.hpp"
+#include "cpu/common_backend.hpp"
 
 namespace troupe::cpu {
 namespace {
-
-using compute::Tensor;
 
 constexpr int rows_per_task = 96;  // Their bytes stay in the second-level cache.
 static_assert(rows_per_task % rows_per_tile == 0 && rows_per_task % most_rows_per_tile == 0);
@@ -45,7 +42,7 @@ struct Packed {
   }
 };
 
-const Packed& packed(const compute::Weights& weights) {
+const Packed& packed(const Weights& weights) {
   return *static_cast<const Packed*>(weights.memory.get());
 }
 
@@ -163,53 +160,56 @@ void multiply_tile(const Workspace& workspace, const Operand& operand, const Pac
 
 }  // namespace
 
-compute::Weights pack_weights(Workspace& workspace, const compute::WeightSource& source) {
+std::size_t CommonBackend::weight_bytes(std::size_t parameters) const {
+  return parameters * (workspace_.int8 ? 1 : sizeof(float));
+}
+
+Weights CommonBackend::load(const compute::WeightSource& source) {
   const int outputs = round_up(source.outputs, panel_columns);
   auto weights = std::make_shared<Packed>();
   weights->depth = stride_of(source.inputs);
-  weights->strip_columns = workspace.int8 ? workspace.kernels.int8->strip_columns
-                                          : workspace.kernels.floats->strip_columns;
+  weights->strip_columns = workspace_.int8 ? workspace_.kernels.int8->strip_columns
+                                           : workspace_.kernels.floats->strip_columns;
   weights->panels =
-      workspace.arena->allocate((workspace.int8 ? 1 : sizeof(float)) * outputs * weights->depth);
+      workspace_.arena->allocate((workspace_.int8 ? 1 : sizeof(float)) * outputs * weights->depth);
   weights->bias = source.bias;
   weights->bias.resize(outputs);
   weights->steps.resize(outputs);
   weights->sums.resize(outputs);
-  workspace.pool.run(outputs / panel_columns, [&](int panel) {
-    pack_panel(workspace, source, panel * panel_columns, *weights);
+  workspace_.pool.run(outputs / panel_columns, [&](int panel) {
+    pack_panel(workspace_, source, panel * panel_columns, *weights);
   });
   return {weights, source.outputs, source.inputs};
 }
 
-void add_embeddings(const Workspace& workspace, const compute::Weights& table,
-                    const compute::Indices& ids, Tensor& sum) {
+void CommonBackend::add_embeddings(const Weights& table, const Indices& ids, Tensor& sum) {
   const Packed& weights = packed(table);
   for (int row = 0; row < sum.rows; ++row) {
     const int id = compute::host_indices(ids)[row];
     float* sums = row_of(sum, row);
     for (int i = 0; i < table.inputs; ++i) {
-      sums[i] += workspace.int8
+      sums[i] += workspace_.int8
                      ? static_cast<float>(*weights.at<std::int8_t>(id, i)) * weights.steps[id]
                      : *weights.at<float>(id, i);
     }
   }
 }
 
-Tensor linear(Workspace& workspace, const Tensor& input, const compute::Weights& weights,
-              const compute::Fusion& fusion) {
-  Tensor result = fusion.add_to ? *fusion.add_to : workspace.tensor(input.rows, weights.outputs);
-  const Operand operand = make_operand(workspace, input, fusion.norm);
+Tensor CommonBackend::linear(const Tensor& input, const Weights& weights,
+                             const compute::Fusion& fusion) {
+  Tensor result = fusion.add_to ? *fusion.add_to : workspace_.tensor(input.rows, weights.outputs);
+  const Operand operand = make_operand(workspace_, input, fusion.norm);
   const Packed& panels = packed(weights);
   const int task_columns = round_up(divide_up(weights_per_task, panels.depth), panel_columns);
   const int column_tasks = divide_up(weights.outputs, task_columns);
-  workspace.pool.run(divide_up(input.rows, rows_per_task) * column_tasks, [&](int task) {
+  workspace_.pool.run(divide_up(input.rows, rows_per_task) * column_tasks, [&](int task) {
     const int first_row = task / column_tasks * rows_per_task;
     const int first_column = task % column_tasks * task_columns;
     const int row_end = std::min(input.rows, first_row + rows_per_task);
     const int column_end = std::min(weights.outputs, first_column + task_columns);
     for (int column = first_column; column < column_end; column += panel_columns) {
-      for (int row = first_row; row < row_end; row += tile_rows(workspace)) {
-        multiply_tile(workspace, operand, panels, fusion, result, row, column);
+      for (int row = first_row; row < row_end; row += tile_rows(workspace_)) {
+        multiply_tile(workspace_, operand, panels, fusion, result, row, column);
       }
     }
   });

@@ -8,7 +8,7 @@
 namespace troupe::cpu {
 namespace {
 
-// Longer than the gaps between the operations of a turn, where a sleep would cost more.
+// Helpers spin for longer than the gaps between a turn's operations, since waking costs more.
 constexpr std::chrono::microseconds spin_limit{150};
 
 /// Returns once `value` differs from `old`.

@@ -19,7 +19,7 @@ struct Workspace {
   ThreadPool pool;
   std::shared_ptr<compute::Arena> arena = make_arena();
 
-  /// Only the zeros that end each row are set.
+  /// Its values are undefined, apart from the zeros that pad each row.
   compute::Tensor tensor(int rows, int columns) const {
     const int stride = stride_of(columns);
     compute::Tensor tensor{arena->allocate(sizeof(float) * rows * stride), rows, columns};
@@ -29,7 +29,7 @@ struct Workspace {
     return tensor;
   }
 
-  /// Calls `work` for each of `rows` rows, in tasks that are worth a thread's while.
+  /// Calls `work` for each of `rows` rows, in tasks large enough to be worth handing to a thread.
   template <class Work>
   void for_each_row(int rows, int columns, const Work& work) {
     const int rows_each = divide_up(16384, columns);

@@ -1,8 +1,7 @@
 set(sources blas.cpp cards.cpp gpu_backend.cpp pool.cpp status.cpp stream.cpp)
-set(kernels alignment.cu attend_by_row.cu attend_by_tile.cu attend_nearby.cu convolution.cu
-            linear.cu rows.cu sample.cu store.cu)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
-list(TRANSFORM kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/)
+file(GLOB kernels kernels/*.cu)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels)
 # The tests compile the very same files for the host.
 set(troupe_gpu_sources ${sources} ${kernels} PARENT_SCOPE)
 

@@ -15,7 +15,7 @@ using GemmEx = cublasStatus_t (*)(cublasHandle_t, cublasOperation_t, cublasOpera
                                   cudaDataType, int, const void*, void*, cudaDataType, int,
                                   cublasComputeType_t, cublasGemmAlgo_t);
 
-/// Stays loaded for good.
+/// The library is never unloaded.
 struct Library {
   Library() {
     const std::string file = "libcublas.so." + std::to_string(CUBLAS_VER_MAJOR);

@@ -33,7 +33,7 @@ std::size_t free_bytes(int card);
 /// Weights, caches and the inputs of products are float16; sums are float32.
 std::unique_ptr<compute::Backend> make_backend(int card);
 
-/// What float16, with its 11 bits, may cost.
+/// The errors that float16, with its 11 bits, may cause.
 inline constexpr compute::Tolerance tolerance{3e-3F, 3e-3F, 3e-3F};
 
 }  // namespace troupe::gpu

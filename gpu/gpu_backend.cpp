@@ -11,13 +11,13 @@
 namespace troupe::gpu {
 namespace {
 
-using compute::CacheView;
 using compute::Indices;
+using compute::KvView;
 using compute::Tensor;
 using compute::Weights;
 
 constexpr int values_loaded_at_once = 1 << 20;
-/// Up to this many rows of a sequence each read its cache on their own.
+/// A batch whose sequences have at most this many rows uses `attend_by_row`, not tiles.
 constexpr int most_rows_attended_singly = 4;
 
 struct StoredWeights {
@@ -53,8 +53,8 @@ void require_of_heads(int count, const char* things, int most) {
                   ", and a GPU takes at most " + std::to_string(most));
 }
 
-PagedLayer layer_of(const CacheView& view) {
-  const compute::CacheShape& shape = view.cache.shape;
+PagedLayer layer_of(const KvView& view) {
+  const compute::KvCacheShape& shape = view.cache.shape;
   const int head_size = shape.width / view.heads;
   require_of_heads(head_size, "values", kernels::largest_head);
   return {.data = static_cast<std::byte*>(view.cache.memory.get()) +
@@ -88,7 +88,7 @@ class GpuBackend final : public compute::Backend {
     return {weights, source.outputs, source.inputs};
   }
 
-  /// As a matrix in which each tap's channels fill whole packs.
+  /// Stored as a matrix in which each tap's channels are padded to whole packs.
   compute::Filter load_filter(const compute::WeightSource& source, int taps) override {
     const int channels = source.inputs / taps;
     const auto read = [&](int first_row, std::span<float> rows) {
@@ -150,7 +150,7 @@ class GpuBackend final : public compute::Backend {
     return layers * layer_bytes(width);
   }
 
-  compute::Cache make_cache(const compute::CacheShape& shape) override {
+  compute::KvCache make_kv_cache(const compute::KvCacheShape& shape) override {
     return {pool_.allocate(shape.pages * page_bytes(shape.layers, shape.width)), shape};
   }
 
@@ -165,7 +165,7 @@ class GpuBackend final : public compute::Backend {
       rows += part.rows;
       format = std::max(format, matrix_of(part).format);
     }
-    // As from one layer of an encoder to the next.
+    // Neighbouring slices need no copy, as when a batch passes from one encoder layer to the next.
     if (std::ranges::adjacent_find(parts, std::not_fn(are_neighbours)) == parts.end())
       return slice_of(parts.front(), 0, rows);
     Tensor result = pool_.tensor(format, rows, parts.front().columns);
@@ -239,8 +239,8 @@ class GpuBackend final : public compute::Backend {
     return result;
   }
 
-  void rotate(Tensor& rows, const Tensor& turns, int heads) override {
-    kernels::rotate(stream_.use(), matrix_of(rows), matrix_of(turns), heads);
+  void rotate(Tensor& rows, const Tensor& rotations, int heads) override {
+    kernels::rotate(stream_.use(), matrix_of(rows), matrix_of(rotations), heads);
   }
 
   Tensor attend_nearby(const Tensor& rows, const compute::Runs& runs,
@@ -254,11 +254,11 @@ class GpuBackend final : public compute::Backend {
     return result;
   }
 
-  void store(const Tensor& rows, const Tensor* key_bias, const CacheView& view) override {
+  void store(const Tensor& rows, const Tensor* key_bias, const KvView& view) override {
     kernels::store(stream_.use(), matrix_of(rows), matrix_or_none(key_bias), layer_of(view));
   }
 
-  Tensor attend(const Tensor& rows, const CacheView& view, bool causal) override {
+  Tensor attend(const Tensor& rows, const KvView& view, bool causal) override {
     Tensor result = pool_.tensor(Format::float16, rows.rows, view.cache.shape.width);
     const auto kernel = view.packing.most_rows > most_rows_attended_singly ? kernels::attend_by_tile
                                                                            : kernels::attend_by_row;
@@ -266,7 +266,7 @@ class GpuBackend final : public compute::Backend {
     return result;
   }
 
-  Tensor attention_weights(const Tensor& rows, const CacheView& view, int head) override {
+  Tensor attention_weights(const Tensor& rows, const KvView& view, int head) override {
     Tensor result = pool_.tensor(Format::float32, rows.rows, view.packing.most_keys);
     kernels::attention_weights(stream_.use(), matrix_of(rows), layer_of(view), head,
                                matrix_of(result));
@@ -280,13 +280,13 @@ class GpuBackend final : public compute::Backend {
   }
 
   std::vector<compute::Choice> sample(const Tensor& logits, const Tensor& masks,
-                                      std::span<const compute::SamplingRule> rules) override {
+                                      std::span<const compute::Sampler> samplers) override {
     std::vector<compute::Choice> choices(logits.rows);
     const auto choice_bytes = std::as_writable_bytes(std::span(choices));
-    const auto rules_there = upload_bytes(std::as_bytes(rules));
+    const auto samplers_there = upload_bytes(std::as_bytes(samplers));
     const auto choices_there = pool_.allocate(choice_bytes.size());
     kernels::sample(stream_.use(), matrix_of(logits), matrix_of(masks),
-                    static_cast<const compute::SamplingRule*>(rules_there.get()),
+                    static_cast<const compute::Sampler*>(samplers_there.get()),
                     static_cast<compute::Choice*>(choices_there.get()));
     stream_.download(choices_there.get(), choice_bytes);
     return choices;
@@ -318,7 +318,7 @@ class GpuBackend final : public compute::Backend {
     return result;
   }
 
-  Pool pool_;  // Goes last, once the stream has finished with it.
+  Pool pool_;  // Destroyed last, once the stream has finished with it.
   Stream stream_;
   Blas blas_;
 };

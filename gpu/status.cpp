@@ -19,7 +19,7 @@ void fail(const char* action, const char* cause, bool out_of_memory) {
 void select_card(int card) {
   const cudaError_t status = cudaSetDevice(card);
   if (succeeded(status)) return;
-  // Not through `fail`, which would judge this card by whichever is still the current one.
+  // `fail` is not used, since it would examine the card that is still current and not this one.
   const std::string message =
       std::string("selecting the card failed: ") + cudaGetErrorString(status);
   if (status == cudaErrorMemoryAllocation) throw Error(ErrorCode::overloaded, message);

@@ -30,7 +30,7 @@ class Stream {
   int card_;
   std::shared_ptr<void> staging_;
   std::size_t staged_ = 0;
-  std::shared_ptr<CUstream_st> stream_;  // Goes first, once it has finished with the staging.
+  std::shared_ptr<CUstream_st> stream_;  // Destroyed first, since it uses the staging memory.
 };
 
 }  // namespace troupe::gpu

@@ -7,11 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from bench.compare import random_lockstep
-from support import recordings
+from fixtures import random_lockstep, recordings
+from fixtures.recordings import Clip
 from support.edited_model import EditedModel
 from support.program import MODEL, Troupe
-from support.recordings import Clip
 
 # The expected results are a CPU's, also on a machine with a GPU.
 os.environ["CUDA_VISIBLE_DEVICES"] = ""

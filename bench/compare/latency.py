@@ -14,7 +14,7 @@ from bench.compare.report import Row
 from bench.compare.scoring import error_percent
 from bench.compare.servers import Phase, load_command
 from bench.compare.settings import Setup
-from tests.support import recordings as packaged
+from fixtures import recordings as packaged
 
 COMMANDS = 40
 STARTS_IN_A_ROUND = 3

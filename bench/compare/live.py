@@ -4,11 +4,12 @@ import json
 import math
 from pathlib import Path
 
-from bench.compare import random_lockstep, sound
+from bench.compare import sound
 from bench.compare.process import run_measured
 from bench.compare.report import Row
 from bench.compare.servers import Phase, Report, load_command, troupe_server, without_errors
 from bench.compare.settings import Setup
+from fixtures import random_lockstep
 
 LEVEL_HOURS = 2
 

@@ -17,7 +17,7 @@ using gpu::matrix_of;
 
 double bytes_of(const Tensor& tensor) { return static_cast<double>(matrix_of(tensor).bytes()); }
 
-/// Operations that are one kernel run through the backend, and the parts of `linear` beside it.
+/// Times an operation that is one kernel through the backend, and the parts of `linear` directly.
 class KernelTimes {
  public:
   KernelTimes(const gpu::Card& card, const Workload& workload)
@@ -64,7 +64,7 @@ class KernelTimes {
     return tensor;
   }
 
-  /// Of one in a row of them, so no less than it takes the host to queue it.
+  /// The mean over many calls in a row, so never less than the host takes to queue one.
   double seconds_for(const std::function<void()>& work) {
     const auto run = [&](int times) {
       return seconds_of([&] {
@@ -139,7 +139,7 @@ class KernelTimes {
     }
     const int heads = workload_.shape.encoder.heads;
     const auto cache =
-        backend_->make_cache({1, width_, sequences * static_cast<int>(pages.size())});
+        backend_->make_kv_cache({1, width_, sequences * static_cast<int>(pages.size())});
     const std::vector<Tensor> entries(sequences, noise(Format::float16, keys, 2 * width_));
     backend_->store(backend_->concatenate(entries), nullptr,
                     {cache, all_keys.upload(*backend_), 0, heads});
@@ -147,7 +147,7 @@ class KernelTimes {
     const int rows = sequences * rows_each;
     const Tensor projected = noise(Format::float16, rows, 3 * width_);
     const compute::Packing packing = last_rows.upload(*backend_);
-    const compute::CacheView view{cache, packing, 0, heads};
+    const compute::KvView view{cache, packing, 0, heads};
     const double cache_bytes = 4.0 * sequences * keys * width_;
     const double operations = 4.0 * rows * keys * width_;
     print_row(name, rows, cache_bytes + 4.0 * rows * width_, operations,
@@ -184,11 +184,11 @@ class KernelTimes {
     const Tensor logits = noise(Format::float32, rows, workload_.shape.vocabulary);
     const Tensor masks = backend_->upload(std::vector<float>(logits.columns), logits.columns);
     for (const float temperature : {0.0F, 1.0F}) {
-      const std::vector<compute::SamplingRule> rules(rows,
-                                                     {.temperature = temperature, .uniform = 0.5F});
+      const std::vector<compute::Sampler> samplers(rows,
+                                                   {.temperature = temperature, .uniform = 0.5F});
       print_row(temperature > 0 ? "draw a token, and wait" : "take the likeliest token, and wait",
                 rows, bytes_of(logits), 0,
-                seconds_for([&] { backend_->sample(logits, masks, rules); }));
+                seconds_for([&] { backend_->sample(logits, masks, samplers); }));
     }
   }
 

@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "bench/gpu/measure.hpp"
-#include "tests/support/small_voice.hpp"
-#include "tests/support/small_whisper.hpp"
+#include "fixtures/small_voice.hpp"
+#include "fixtures/small_whisper.hpp"
 
 namespace troupe::bench {
 namespace {
@@ -47,17 +47,17 @@ bool conforms(const gpu::Card& card, const Workload& workload) {
 }
 
 bool gives_the_references_logits(const gpu::Card& card) {
-  const float error = test::error_in_logits(*gpu::make_backend(card.index));
+  const float error = fixtures::error_in_logits(*gpu::make_backend(card.index));
   std::printf("\nA small Whisper's logits are within %.1e of the reference's; %.0e is allowed.\n",
-              error, test::float16_error_in_logits);
-  return error < test::float16_error_in_logits;
+              error, fixtures::float16_error_in_logits);
+  return error < fixtures::float16_error_in_logits;
 }
 
 bool gives_the_references_sound(const gpu::Card& card) {
-  const double decibels = test::agreement_with_reference(*gpu::make_backend(card.index));
+  const double decibels = fixtures::agreement_with_reference(*gpu::make_backend(card.index));
   std::printf("A small voice agrees with the reference's to %.0f dB; %.0f are needed.\n", decibels,
-              test::float16_decibels);
-  return decibels > test::float16_decibels;
+              fixtures::float16_decibels);
+  return decibels > fixtures::float16_decibels;
 }
 
 int run(std::set<std::string_view> parts) {

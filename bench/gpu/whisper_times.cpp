@@ -13,14 +13,17 @@ constexpr double seconds_in_a_frame = 0.02;
 constexpr int prompt_tokens = 4;
 constexpr std::size_t aligned_at_once = 16;
 
-whisper::TensorReader random_tensor(const std::string& name,
-                                    const std::vector<std::int64_t>& shape) {
-  const float deviation = shape.size() > 1 ? 1 / std::sqrt(static_cast<float>(shape[1])) : 0.5F;
-  return [deviation, seed = std::hash<std::string>()(name) >> 32](std::size_t first,
-                                                                  std::span<float> values) {
-    fill_with_noise(values, deviation, seed + first);
-  };
-}
+struct NoiseWeights {
+  static bool contains(const std::string& /*name*/) { return true; }
+  static models::TensorReader reader(const std::string& name, const layers::Dimensions& shape) {
+    const float deviation = shape.size() > 1 ? 1 / std::sqrt(static_cast<float>(shape[1])) : 0.5F;
+    return [deviation, seed = std::hash<std::string>()(name) >> 32](std::size_t first,
+                                                                    std::span<float> values) {
+      fill_with_noise(values, deviation, seed + first);
+    };
+  }
+};
+constexpr NoiseWeights noise_weights;
 
 template <class Item, class Use>
 void in_groups(std::vector<Item>& items, std::size_t size, Use use) {
@@ -35,7 +38,7 @@ class Batch {
   Batch(const Workload& workload, compute::Backend& backend, int size)
       : workload_(workload),
         backend_(backend),
-        cache_(backend.make_cache(
+        cache_(backend.make_kv_cache(
             {workload.shape.decoder.layers, workload.shape.width, size * pages_each(workload)})),
         pool_(cache_.shape.pages),
         members_(size) {
@@ -69,7 +72,7 @@ class Batch {
   std::vector<compute::Choice> step(const whisper::Decoder& decoder, const compute::Tensor& masks,
                                     int position) {
     auto choices = backend_.sample(decoder.logits(cache_, feeds(members_, position)), masks,
-                                   std::vector<compute::SamplingRule>(members_.size()));
+                                   std::vector<compute::Sampler>(members_.size()));
     for (std::size_t i = 0; i < members_.size(); ++i) {
       if (!std::isfinite(choices[i].logprob))
         throw std::runtime_error("the logits are not numbers");
@@ -105,7 +108,7 @@ class Batch {
 
   const Workload& workload_;
   compute::Backend& backend_;
-  compute::Cache cache_;
+  compute::KvCache cache_;
   compute::PagePool pool_;
   std::vector<Member> members_;
 };
@@ -122,7 +125,7 @@ struct Times {
 void time_whisper(const gpu::Card& card, const Workload& workload) {
   const whisper::Shape& shape = workload.shape;
   const auto backend = gpu::make_backend(card.index);
-  const whisper::Loader loader{*backend, random_tensor, shape.width};
+  const layers::Loader loader(*backend, noise_weights);
   const whisper::Encoder encoder(loader, shape);
   const whisper::Decoder decoder(loader, shape, std::nullopt);
   const compute::Tensor masks =

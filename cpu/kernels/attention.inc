@@ -8,7 +8,7 @@ HWY_INLINE Element* in_page(std::byte* start, const HeadPages& head, int positio
                                     head.table[position / page_positions] * head.page_bytes);
 }
 
-/// What is read after `start`'s page at `position`: its next page, or else the first of `then`.
+/// The page to prefetch: the next one of `start`, or after its last, the first one of `then`.
 template <class Element>
 HWY_INLINE Element* page_after(std::byte* start, std::byte* then, const HeadPages& head,
                                int position, int keys) {
@@ -25,7 +25,7 @@ void store_as(Tag tag, const float* keys, const float* values, int stride, int c
   Element* key_slots = in_page<Element>(head.keys, head, position) + slot;
   Element* value_slots = in_page<Element>(head.values, head, position) + slot * size;
   for (int row = 0; row < count; ++row, keys += stride, values += stride) {
-    // The next head's part of these rows, and of the page.
+    // Prefetches the next head's part of these rows, and of the page.
     fetch(keys + size, sizeof(float) * size);
     fetch(values + size, sizeof(float) * size);
     fetch(value_slots + (page_positions + row) * size - slot * size, sizeof(Element) * size);
@@ -81,7 +81,7 @@ struct WeightTile {
   float* weights;
   int stride;
   int rows;
-  int keys;  ///< What the last row sees.
+  int keys;  ///< How many keys the last row attends to.
   float sums[tile_rows];
 };
 

@@ -1,9 +1,9 @@
-// Attention of many rows in 16-bit integers, whose products run twice as fast as float32's. The
-// head is first copied out of its float16 pages, which many rows repay. Part of float_kernels.cpp.
+// Attention in 16-bit integers, whose products run twice as fast as float32's. The head is first
+// copied out of its float16 pages, so it pays only for many rows. Part of float_kernels.cpp.
 
 static_assert(page_positions == panel_columns, "a page of keys is one panel");
 
-// The highest steps, such that no sum passes 31 bits: 64 x 4095 x 8191, and 2^19 x 4095.
+// The largest integers that keep every sum within 31 bits: 64 x 4095 x 8191, and 2^19 x 4095.
 constexpr int query_limit = 4095;
 constexpr int key_limit = 8191;
 constexpr int value_limit = 4095;
@@ -28,7 +28,7 @@ struct HeadLines {
   int keys;
   bool line_is_position;
 
-  /// Zeros for positions beyond the last, where a page holds anything.
+  /// Gives zeros past the last position, where a page's contents are undefined.
   HWY_INLINE Vector at(int first_position, int line, int column) const {
     const int left = keys - first_position;
     if (line_is_position && line >= left) return all(0);

@@ -1,6 +1,6 @@
-// Convolutions, and the activations between them. Part of float_kernels.cpp.
+// Convolutions along time. Part of float_kernels.cpp.
 
-// Tall and narrow, since a vocoder's longest layers have only 32 outputs.
+// A tile has many rows and few columns, since a vocoder's longest layers have only 32 outputs.
 constexpr int filter_rows = lanes == 16 ? 12 : 6;
 constexpr int filter_vectors = 2;
 constexpr int filter_columns = filter_vectors * lanes;
@@ -64,8 +64,8 @@ HWY_NOINLINE void filter_tile(const Window window, int first_row, const float* s
 /// Where a tile's sums go, and what is added to them.
 struct TilePlace {
   float* results;
-  const float* addend;        // Or null,
-  const float* other_addend;  // as may this be.
+  const float* addend;        // May be null.
+  const float* other_addend;  // May be null.
   std::ptrdiff_t stride;
   std::ptrdiff_t start = 0;
   int rows = 0;
@@ -120,32 +120,5 @@ void convolve(const compute::Tensor& input, const compute::Filter& filter,
                   filter.taps, how.dilation, tile);
       save_tile(tile, place);
     }
-  }
-}
-
-void finish_row(float* row, int columns, bool with_gelu, const float* addend) {
-  for (int i = 0; i < columns; i += lanes) {
-    const Vector value = with_gelu ? gelu(load(row + i)) : load(row + i);
-    save(addend != nullptr ? hn::Add(value, load(addend + i)) : value, row + i);
-  }
-}
-
-HWY_INLINE Vector sigmoid(Vector x) {
-  const Vector small = exponential(hn::Neg(hn::Abs(x)));
-  return hn::Div(hn::IfThenElse(hn::Lt(x, all(0)), small, all(1)), hn::Add(all(1), small));
-}
-
-void gate(const float* row, int columns, compute::Gate kind, float* result) {
-  for (int i = 0; i < columns; i += lanes) {
-    // The second half may end within a vector that passes the end of the row.
-    float last[lanes] = {};
-    const float* second = row + columns + i;
-    if (columns - i < lanes) second = std::copy_n(second, columns - i, last) - (columns - i);
-    const Vector first = load(row + i);
-    const Vector value = kind == compute::Gate::silu_times_plain
-                             ? hn::Mul(hn::Mul(first, sigmoid(first)), load(second))
-                             : hn::Mul(hn::MulSub(all(2), sigmoid(hn::Add(first, first)), all(1)),
-                                       sigmoid(load(second)));
-    save(first_lanes(columns - i, value, all(0)), result + i);
   }
 }

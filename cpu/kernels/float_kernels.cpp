@@ -8,7 +8,8 @@
 #include <numbers>
 #include <vector>
 
-#include "cpu/layout.hpp"
+#include "compute/packing.hpp"
+#include "cpu/common_backend.hpp"
 
 // Highway includes this file again for each target.
 #undef HWY_TARGET_INCLUDE
@@ -33,6 +34,7 @@ namespace {
 #include "cpu/kernels/sampling.inc"
 
 #include "cpu/kernels/attention_int16.inc"
+#include "cpu/kernels/vector_backend.inc"
 
 const FloatKernels* kernels() {
   static constexpr FloatKernels table{tile_vectors * lanes,
@@ -43,14 +45,11 @@ const FloatKernels* kernels() {
                                       multiply_panel,
                                       finish_tile,
                                       convolve,
-                                      finish_row,
-                                      gate,
-                                      attend_nearby,
                                       store,
                                       attend,
                                       attend_int16,
                                       attention_weights,
-                                      sample};
+                                      make_vector_backend};
   return &table;
 }
 

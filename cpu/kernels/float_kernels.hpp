@@ -51,7 +51,7 @@ struct Queries {
   const float* rows;
   int stride;
   int count;
-  int keys;     ///< What the first row sees.
+  int keys;     ///< How many keys the first row attends to.
   bool causal;  ///< Each later row sees one more.
   float* results;
   int result_stride;
@@ -69,6 +69,9 @@ struct FilterTask {
   int end_strip;
 };
 
+struct InstructionSet;
+
+/// The tiles of products and attention. Other operations need no entry here.
 struct FloatKernels {
   /// A float32 panel is stored in strips of this many outputs, each input by input.
   int strip_columns;
@@ -84,13 +87,6 @@ struct FloatKernels {
   void (*convolve)(const compute::Tensor& input, const compute::Filter& filter,
                    const compute::Convolution& how, const FilterTask& task,
                    const compute::Tensor& result);
-  /// `addend` may be null.
-  void (*finish_row)(float* row, int columns, bool gelu, const float* addend);
-  /// `columns` are the result's.
-  void (*gate)(const float* row, int columns, compute::Gate kind, float* result);
-  void (*attend_nearby)(const compute::Tensor& rows, const compute::RowRun& run,
-                        const compute::Neighbourhood& near, int head,
-                        const compute::Tensor& result);
 
   /// Writes one head's part of `count` rows, which must all fall in one page.
   void (*store)(const float* keys, const float* values, int stride, int count, int position,
@@ -100,8 +96,8 @@ struct FloatKernels {
   void (*attend_int16)(const Queries& queries, const HeadPages& head, const Int8Kernel& kernel);
   void (*attention_weights)(const Queries& queries, const HeadPages& head);
 
-  compute::Choice (*sample)(const float* logits, const float* mask, int columns,
-                            const compute::SamplingRule& rule);
+  std::unique_ptr<compute::Backend> (*make_backend)(const InstructionSet& set, bool int8,
+                                                    int threads);
 };
 
 enum class FloatTarget { avx512, avx2, ssse3, portable };

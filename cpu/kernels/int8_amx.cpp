@@ -19,7 +19,7 @@ constexpr std::ptrdiff_t step = 64;              // Bytes of a register's row.
 constexpr std::ptrdiff_t line_bytes = 4 * step;  // Of a panel, and of a tile of sums.
 constexpr std::ptrdiff_t line_sums = line_bytes / sizeof(std::int32_t);
 constexpr std::ptrdiff_t block_bytes = side * line_bytes;
-constexpr int least_rows = 6;  // Fewer wait for memory, and vectors are as fast.
+constexpr int least_rows = 6;  // With fewer, memory is the limit, and vectors are as fast.
 
 struct alignas(64) Shapes {
   std::array<std::uint8_t, 16> palette{1};

@@ -18,11 +18,11 @@ struct Int8Kernel {
   /// A panel is stored in strips of this many outputs. A strip holds the first four inputs of each
   /// of its outputs, then the next four, and so on.
   int strip_columns;
-  /// Of each eight inputs, it adds the products of 0, 1, 4 and 5 in 16 bits, and so those of the
-  /// others. Among such four weights, those of one sign may add up to `narrow_sum_limit`.
+  /// Whether it sums four products in 16 bits: those of inputs 0, 1, 4 and 5 of every eight, and
+  /// those of 2, 3, 6 and 7. Of such four weights, those of one sign may total `narrow_sum_limit`.
   bool narrow_sums = false;
-  /// The same for signed 16-bit numbers, two where that has four; `depth` is still in bytes. Null
-  /// where it would be no faster than float32.
+  /// `multiply_panel` for signed 16-bit numbers, in groups of two inputs rather than four; `depth`
+  /// is still in bytes. Null where it would be no faster than float32.
   Int8Product* multiply_pairs = nullptr;
   /// It takes the rows' bytes as signed, for want of an instruction that mixes the two kinds.
   bool signed_rows = false;

@@ -24,7 +24,7 @@ struct Range {
   float highest;
 };
 
-/// Always includes zero.
+/// The range of a row, widened to include zero.
 HWY_INLINE Range range_of(const float* row, int stride) {
   Vector lowest = all(0);
   Vector highest = all(0);
@@ -35,7 +35,7 @@ HWY_INLINE Range range_of(const float* row, int stride) {
   return {-highest_of(hn::Neg(lowest)), highest_of(highest)};
 }
 
-/// Never so small that its inverse overflows.
+/// The size of a quantisation step, which is never so small that its inverse overflows.
 HWY_INLINE float step_for(float span, int steps) {
   return std::max(span / static_cast<float>(steps), 1e-30F);
 }
@@ -51,7 +51,7 @@ HWY_INLINE void round_to_steps(const float* row, int stride, RowScale scale, Byt
   }
 }
 
-// The range need not be even about zero, which gains a bit after GELU.
+// Quantises with a zero point, which gains one bit of precision on the lopsided outputs of GELU.
 RowScale quantize_row(const float* row, int stride, std::uint8_t* bytes) {
   const auto [lowest, highest] = range_of(row, stride);
   const float step = step_for(highest - lowest, 255);

@@ -14,8 +14,9 @@ void softmax(float* scores, int count, float scale) {
   for (int i = 0; i < count; i += lanes) save(hn::Mul(load(scores + i), share), scores + i);
 }
 
-void attend_nearby(const compute::Tensor& rows, const compute::RowRun& run,
-                   const compute::Neighbourhood& near, int head, const compute::Tensor& result) {
+void attend_nearby_head(const compute::Tensor& rows, const compute::RowRun& run,
+                        const compute::Neighbourhood& near, int head,
+                        const compute::Tensor& result) {
   const int width = near.width_of(rows);
   const int size = width / near.heads;
   const int stride = stride_of(rows.columns);

@@ -1,4 +1,4 @@
-// From a row of logits to a token. Part of float_kernels.cpp.
+// The sampler, which turns a row of logits into a token. Part of float_kernels.cpp.
 
 /// A row of logits, with or without a mask.
 struct Scores {
@@ -53,7 +53,7 @@ struct Scores {
   }
 };
 
-/// 0, or not a number if any logit is not finite. The maximum and the exponential pass over those.
+/// NaN if any logit is not finite, and otherwise 0. The maximum and the exponential would hide it.
 float fault_in(const float* logits, int columns) {
   Vector sum = all(0);
   for (int i = 0; i < columns; i += lanes) {
@@ -62,8 +62,8 @@ float fault_in(const float* logits, int columns) {
   return sum_of(sum);
 }
 
-compute::Choice sample(const float* logits, const float* mask, int columns,
-                       const compute::SamplingRule& rule) {
+compute::Choice sample_row(const float* logits, const float* mask, int columns,
+                           const compute::Sampler& sampler) {
   const Scores allowed{logits, mask, columns};
   const Scores every{logits, nullptr, columns};
   const float highest = allowed.highest();
@@ -71,8 +71,9 @@ compute::Choice sample(const float* logits, const float* mask, int columns,
   const float log_allowed = highest + std::log(allowed.total_weight(highest, 1));
   const float log_every = top + std::log(every.total_weight(top, 1));
   // Below this the draw is the likeliest token anyway, and the inverse could overflow.
-  const int token = rule.temperature > 1e-6F ? allowed.draw(highest, rule.temperature, rule.uniform)
-                                             : allowed.first_with(highest);
+  const int token = sampler.temperature > 1e-6F
+                        ? allowed.draw(highest, sampler.temperature, sampler.uniform)
+                        : allowed.first_with(highest);
   return {token, logits[token] - log_allowed + fault_in(logits, columns),
-          std::exp(log_allowed - log_every), std::exp(logits[rule.watched_token] - log_every)};
+          std::exp(log_allowed - log_every), std::exp(logits[sampler.watched_token] - log_every)};
 }

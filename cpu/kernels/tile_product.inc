@@ -57,7 +57,7 @@ void multiply_rows(const Product<Element> product, int rows, int columns) {
   if constexpr (Rows > 1) {
     if (rows < Rows) return multiply_rows<Rows - 1>(product, rows, columns);
   }
-  // A lone row has registers to spare, and needs more sums in flight.
+  // A single row leaves registers free, and needs more independent sums to keep the core busy.
   constexpr int vectors = Rows == 1 ? std::min(8, panel_columns / lanes) : tile_vectors;
   int column = 0;
   for (; column + vectors * lanes <= columns; column += vectors * lanes) {

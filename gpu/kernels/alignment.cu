@@ -34,7 +34,7 @@ __global__ void standardise_columns(Matrix weights, const PackedSequence* sequen
     write(result, row, column, deviation(row) * scale);
 }
 
-/// And by row (z).
+/// These blocks are also by row (z).
 __global__ void add_medians(Matrix standard, const PackedSequence* sequences, Matrix sum) {
   const PackedSequence sequence = sequences[blockIdx.y];
   const int column = own_column();

@@ -28,7 +28,7 @@ class Team {
     return Heads::read(part, size_, slot, first());
   }
 
-  /// Without the bias. The whole warp must call it.
+  /// The score without the key's bias. The whole warp must call it.
   __device__ float score_of(const Pack<__half>& key) const {
     float sum = 0;
 #pragma unroll
@@ -41,7 +41,7 @@ class Team {
   Pack<float> query_{};
 };
 
-/// A softmax-weighted sum that is taken in one pass: what came before fades as higher scores come.
+/// An online softmax: the sum so far is scaled down whenever a higher score comes.
 struct RunningSum {
   float highest = no_score_yet;
   float total = 0;

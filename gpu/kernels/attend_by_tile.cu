@@ -57,8 +57,8 @@ class FetchedPage {
   float bias_ = minus_infinity;
 };
 
-/// A lane's share of its warp's rows: two of them, the upper and the lower, and in those two
-/// columns of every eight.
+/// What one lane holds of its warp's 16 rows: one row of the upper eight and one of the lower, and
+/// in each of those, two columns of every eight.
 template <class Heads>
 class WarpRows {
  public:
@@ -157,7 +157,7 @@ class WarpRows {
     }
   }
 
-  /// Also fades what earlier pages gave, if this one has a higher score.
+  /// Also scales down the sums of earlier pages, if this page has a higher score.
   __device__ void turn_into_weights(int half, Scores& scores) {
     float highest = highest_[half];
 #pragma unroll

@@ -18,7 +18,7 @@ void gather(cudaStream_t stream, const Matrix& table, const std::int32_t* rows,
 void add_embeddings(cudaStream_t stream, const Matrix& table, const std::int32_t* ids,
                     const Matrix& sum);
 
-void rotate(cudaStream_t stream, const Matrix& rows, const Matrix& turns, int heads);
+void rotate(cudaStream_t stream, const Matrix& rows, const Matrix& rotations, int heads);
 
 struct Norm {
   Matrix gain;
@@ -70,6 +70,6 @@ void add_alignment(cudaStream_t stream, const Matrix& weights, const Sequences& 
                    const Matrix& scratch, const Matrix& sum);
 
 void sample(cudaStream_t stream, const Matrix& logits, const Matrix& masks,
-            const compute::SamplingRule* rules, compute::Choice* choices);
+            const compute::Sampler* samplers, compute::Choice* choices);
 
 }  // namespace troupe::gpu::kernels

@@ -9,7 +9,7 @@ struct Sum {
   __device__ float operator()(float left, float right) const { return left + right; }
 };
 
-/// Passes over what is not a number.
+/// Ignores NaN.
 struct Highest {
   __device__ float operator()(float left, float right) const { return fmaxf(left, right); }
 };

@@ -30,15 +30,15 @@ __global__ void add_rows(Matrix table, const std::int32_t* ids, Matrix sum) {
 }
 
 /// A block for each row.
-__global__ void rotate_rows(Matrix rows, Matrix turns, int heads) {
+__global__ void rotate_rows(Matrix rows, Matrix rotations, int heads) {
   const auto row = static_cast<int>(blockIdx.x);
-  const int half = turns.columns / 2;
+  const int half = rotations.columns / 2;
   for (int at = thread_index(); at < heads * half; at += block_threads) {
-    const int column = at / half * turns.columns + at % half;
+    const int column = at / half * rotations.columns + at % half;
     const float first = read(rows, row, column);
     const float second = read(rows, row, column + half);
-    const float cosine = read(turns, row, at % half);
-    const float sine = read(turns, row, half + at % half);
+    const float cosine = read(rotations, row, at % half);
+    const float sine = read(rotations, row, half + at % half);
     write(rows, row, column, first * cosine - second * sine);
     write(rows, row, column + half, first * sine + second * cosine);
   }
@@ -46,8 +46,8 @@ __global__ void rotate_rows(Matrix rows, Matrix turns, int heads) {
 
 }  // namespace
 
-void rotate(cudaStream_t stream, const Matrix& rows, const Matrix& turns, int heads) {
-  launch(stream, dim3(rows.rows), rotate_rows, rows, turns, heads);
+void rotate(cudaStream_t stream, const Matrix& rows, const Matrix& rotations, int heads) {
+  launch(stream, dim3(rows.rows), rotate_rows, rows, rotations, heads);
 }
 
 void copy(cudaStream_t stream, const Matrix& from, const Matrix& to) {

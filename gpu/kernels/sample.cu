@@ -6,7 +6,7 @@ namespace troupe::gpu::kernels {
 namespace {
 
 using compute::Choice;
-using compute::SamplingRule;
+using compute::Sampler;
 
 struct Shared {
   BlockReduction reduction;
@@ -38,8 +38,8 @@ struct Logits {
   }
 };
 
-/// The one of `begin` to `end` in whose weight `target` falls, and what is left of the target
-/// there. Where rounding takes it past them all, it is the last that has any weight.
+/// Subtracts the weights of `begin` to `end` from `target`. Gives the index at which it runs out,
+/// and what was left there. If rounding outlasts them all, it gives the last that has any weight.
 template <class WeightOf>
 __device__ int find_by_weight(int begin, int end, float& target, WeightOf weight_of) {
   int found = begin;
@@ -56,12 +56,12 @@ __device__ int find_by_weight(int begin, int end, float& target, WeightOf weight
 }
 
 /// Tokens are weighed in their order, a run for each thread. Only thread 0 gets the answer.
-__device__ int draw(const Logits& row, float highest, const SamplingRule& rule) {
+__device__ int draw(const Logits& row, float highest, const Sampler& sampler) {
   const int tokens = row.logits.columns;
   const int run = (tokens + block_threads - 1) / block_threads;
   const auto end_of = [&](int thread) { return min((thread + 1) * run, tokens); };
   const auto weight_of = [&](int token) {
-    return expf((row.masked(token) - highest) / rule.temperature);
+    return expf((row.masked(token) - highest) / sampler.temperature);
   };
   float sum = 0;
   for (int token = thread_index() * run; token < end_of(thread_index()); ++token) {
@@ -69,7 +69,7 @@ __device__ int draw(const Logits& row, float highest, const SamplingRule& rule) 
   }
   auto& memory = shared<Shared>();
   memory.weight_of_run[thread_index()] = sum;
-  float target = rule.uniform * memory.reduction.over_block<Sum>(sum);
+  float target = sampler.uniform * memory.reduction.over_block<Sum>(sum);
   if (thread_index() != 0) return 0;
   const int thread =
       find_by_weight(0, block_threads, target, [&](int i) { return memory.weight_of_run[i]; });
@@ -77,10 +77,10 @@ __device__ int draw(const Logits& row, float highest, const SamplingRule& rule) 
 }
 
 /// A block for each row.
-__global__ void choose_tokens(Matrix logits, Matrix masks, const SamplingRule* rules,
+__global__ void choose_tokens(Matrix logits, Matrix masks, const Sampler* samplers,
                               Choice* choices) {
-  const SamplingRule rule = rules[blockIdx.x];
-  const Logits row{logits, masks, static_cast<int>(blockIdx.x), rule.mask};
+  const Sampler sampler = samplers[blockIdx.x];
+  const Logits row{logits, masks, static_cast<int>(blockIdx.x), sampler.mask};
   BlockReduction& reduction = shared<Shared>().reduction;
 
   float highest_raw = minus_infinity;
@@ -105,18 +105,18 @@ __global__ void choose_tokens(Matrix logits, Matrix masks, const SamplingRule* r
   // A float holds any token's number exactly.
   likeliest = -static_cast<int>(reduction.over_block<Highest>(-static_cast<float>(likeliest)));
 
-  const int token = rule.temperature > 0 ? draw(row, highest, rule) : likeliest;
+  const int token = sampler.temperature > 0 ? draw(row, highest, sampler) : likeliest;
   if (thread_index() != 0) return;
   choices[blockIdx.x] = {token, row.masked(token) - highest - logf(total),
                          expf(highest - highest_raw) * total / total_raw,
-                         expf(row.raw(rule.watched_token) - highest_raw) / total_raw};
+                         expf(row.raw(sampler.watched_token) - highest_raw) / total_raw};
 }
 
 }  // namespace
 
-void sample(cudaStream_t stream, const Matrix& logits, const Matrix& masks,
-            const SamplingRule* rules, Choice* choices) {
-  launch<Shared>(stream, dim3(logits.rows), choose_tokens, logits, masks, rules, choices);
+void sample(cudaStream_t stream, const Matrix& logits, const Matrix& masks, const Sampler* samplers,
+            Choice* choices) {
+  launch<Shared>(stream, dim3(logits.rows), choose_tokens, logits, masks, samplers, choices);
 }
 
 }  // namespace troupe::gpu::kernels

@@ -8,25 +8,18 @@ namespace troupe::lockstep {
 namespace {
 
 using compute::Tensor;
+using layers::Bias;
 
 constexpr int taps = 3;
 constexpr int first_outputs_per_token = mel_rows_per_token - taps + 1;
 constexpr int delay_rank = 32;
 
-/// As a matrix whose input is three rows side by side.
-compute::Weights convolution(const Loader& loader, const std::string& name, int outputs,
-                             int channels) {
-  return loader.linear(
-      {{"audio_tower.embedder." + name, outputs, true}}, {channels, taps}, channels * taps, {},
-      [channels](int input) { return input % channels * taps + input / channels; });
-}
-
 /// What tells the decoder how far its text is to lag behind the sound.
-std::vector<float> delay_embedding(const Loader& loader, const Shape& shape) {
+std::vector<float> delay_embedding(const layers::Loader& loader, const Shape& shape) {
   const int width = shape.decoder.width;
   std::vector<float> embedding(width);
   if (shape.family == Family::audio8)
-    embedding = loader.values("frame_len_embedding.weight", {3, width});
+    embedding = loader.find("frame_len_embedding.weight", {3, width}).values();
   embedding.resize(width);
   for (int i = 0; i < width / 2; ++i) {
     const double angle = shape.delay_tokens * std::pow(1e4, -2.0 * i / width);
@@ -37,11 +30,13 @@ std::vector<float> delay_embedding(const Loader& loader, const Shape& shape) {
 }
 
 /// The delay never changes, so its effect on each layer goes into a norm's gains.
-Stack::Naming decoder_naming(const Loader& loader, const Shape& shape) {
+Stack::Naming decoder_naming(const layers::Loader& loader, const Shape& shape) {
   const auto factors = [&loader, delay = delay_embedding(loader, shape)](const std::string& layer) {
     const auto width = std::ssize(delay);
-    const auto down = loader.values(layer + "ada_rms_norm.linear1.weight", {delay_rank, width});
-    const auto up = loader.values(layer + "ada_rms_norm.linear2.weight", {width, delay_rank});
+    const auto down =
+        loader.find(layer + "ada_rms_norm.linear1.weight", {delay_rank, width}).values();
+    const auto up =
+        loader.find(layer + "ada_rms_norm.linear2.weight", {width, delay_rank}).values();
     std::vector<float> result(width, 1);
     for (int rank = 0; rank < delay_rank; ++rank) {
       const double sum = std::inner_product(delay.begin(), delay.end(), &down[rank * width], 0.0);
@@ -56,20 +51,24 @@ Stack::Naming decoder_naming(const Loader& loader, const Shape& shape) {
 
 }  // namespace
 
-Network::Network(const Loader& loader, const Shape& shape, int streams)
+Network::Network(const layers::Loader& loader, const Shape& shape, int streams)
     : backend_(loader.backend),
       shape_(shape),
-      first_convolution_(convolution(loader, "conv1", shape.encoder.width, shape.mel_bins)),
-      second_convolution_(convolution(loader, "conv2", shape.encoder.width, shape.encoder.width)),
+      first_convolution_(loader.convolution_as_linear("audio_tower.embedder.conv1",
+                                                      shape.encoder.width, shape.mel_bins, taps)),
+      second_convolution_(loader.convolution_as_linear(
+          "audio_tower.embedder.conv2", shape.encoder.width, shape.encoder.width, taps)),
       encoder_(loader, shape.encoder,
                {"audio_tower.", "self_attn_layer_norm", "final_layer_norm", "qvod"}, streams),
-      first_projection_(loader.linear({{"multi_modal_projector.linear_1", shape.decoder.width}},
-                                      {shape.projector_inputs},
-                                      frames_per_token * shape.encoder.width)),
-      second_projection_(loader.linear({{"multi_modal_projector.linear_2", shape.decoder.width}},
-                                       shape.decoder.width)),
-      embeddings_(loader.linear({{"language_model.model.embed_tokens", shape.vocabulary}},
-                                shape.decoder.width)),
+      first_projection_(loader.linear(
+          {{"multi_modal_projector.linear_1", shape.decoder.width, Bias::none}},
+          frames_per_token * shape.encoder.width, {.stored_inputs = {shape.projector_inputs}})),
+      second_projection_(
+          loader.linear({{"multi_modal_projector.linear_2", shape.decoder.width, Bias::none}},
+                        shape.decoder.width)),
+      embeddings_(
+          loader.linear({{"language_model.model.embed_tokens", shape.vocabulary, Bias::none}},
+                        shape.decoder.width)),
       decoder_(loader, shape.decoder, decoder_naming(loader, shape), streams) {}
 
 std::size_t Network::stream_bytes(const compute::Backend& backend, const Shape& shape) {
@@ -79,7 +78,7 @@ std::size_t Network::stream_bytes(const compute::Backend& backend, const Shape& 
   return bytes;
 }
 
-/// Each token's mel rows overlap the last one's, so the convolutions need to carry nothing.
+/// Each token's mel rows overlap those of the token before, so the convolutions keep no state.
 Tensor Network::frames_of(std::span<const Feed> feeds) const {
   std::vector<float> mel;
   std::vector<std::int32_t> first_taps;
@@ -88,7 +87,7 @@ Tensor Network::frames_of(std::span<const Feed> feeds) const {
     mel.insert(mel.end(), feed.mel.begin(), feed.mel.end());
     for (std::size_t own = 0; own < feed.tokens.size(); ++own, ++token) {
       // Before a stream's start, each convolution sees zeros.
-      const bool is_start = feed.memory.sound.position == 0 && own == 0;
+      const bool is_start = feed.caches.sound.position == 0 && own == 0;
       for (int at = 0; at < first_outputs_per_token * taps; ++at) {
         const int row = at / taps + at % taps;
         first_taps.push_back(is_start && row < 3 ? -1 : token * mel_rows_per_token + row);
@@ -102,11 +101,7 @@ Tensor Network::frames_of(std::span<const Feed> feeds) const {
   const Tensor first = backend_.linear(
       backend_.gather(backend_.upload(mel, shape_.mel_bins), backend_.upload(first_taps), taps),
       first_convolution_, {.gelu = true});
-  // A sum that starts as an upload stays in float32 on a GPU.
-  const int width = shape_.encoder.width;
-  Tensor frames =
-      backend_.gather(backend_.upload(std::vector<float>(width), width),
-                      backend_.upload(std::vector<std::int32_t>(second_taps.size() / taps)), 1);
+  Tensor frames = layers::zeros(backend_, second_taps.size() / taps, shape_.encoder.width);
   return backend_.linear(backend_.gather(first, backend_.upload(second_taps), taps),
                          second_convolution_, {.gelu = true, .add_to = &frames});
 }
@@ -118,8 +113,8 @@ Tensor Network::logits(std::span<const Feed> feeds) const {
   std::vector<std::int32_t> last_rows;
   for (const Feed& feed : feeds) {
     const auto count = static_cast<int>(feed.tokens.size());
-    sound.push_back({feed.memory.sound, frames_per_token * count});
-    text.push_back({feed.memory.text, count});
+    sound.push_back({feed.caches.sound, frames_per_token * count});
+    text.push_back({feed.caches.text, count});
     tokens.insert(tokens.end(), feed.tokens.begin(), feed.tokens.end());
     last_rows.push_back(static_cast<int>(tokens.size()) - 1);
   }

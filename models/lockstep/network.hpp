@@ -4,10 +4,10 @@
 
 namespace troupe::lockstep {
 
-/// One stream's caches.
-struct Memory {
-  Track sound;
-  Track text;
+/// One stream's KV caches, in the encoder and in the decoder.
+struct KvCaches {
+  KvRing sound;
+  KvRing text;
 };
 
 /// Audio8 ASR Infinite and Voxtral Realtime: each position takes a token and 80 ms of sound, and
@@ -16,18 +16,18 @@ class Network {
  public:
   /// One stream's next positions.
   struct Feed {
-    Memory& memory;
+    KvCaches& caches;
     std::span<const std::int32_t> tokens;  ///< At most `room`; at first, the whole prompt.
     std::span<const float> mel;            ///< `mel_rows_per_token` rows for each of them.
   };
 
-  Network(const Loader& loader, const Shape& shape, int streams);
+  Network(const layers::Loader& loader, const Shape& shape, int streams);
 
   static std::size_t stream_bytes(const compute::Backend& backend, const Shape& shape);
 
-  /// Throws if all are in use.
-  Memory open() { return {encoder_.open(), decoder_.open()}; }
-  int room(const Memory& memory) const { return decoder_.room(memory.text); }
+  /// Throws if the caches of all `streams` are in use.
+  KvCaches open() { return {encoder_.open(), decoder_.open()}; }
+  int room(const KvCaches& caches) const { return decoder_.room(caches.text); }
   /// A row for each feed's last position.
   compute::Tensor logits(std::span<const Feed> feeds) const;
 

@@ -5,7 +5,7 @@
 namespace troupe::lockstep {
 
 inline constexpr int frames_per_token = 4;
-/// Those that the convolutions need for one token: its own eight, and three before.
+/// The rows that the convolutions need for one token: its own eight, and three before.
 inline constexpr int mel_rows_per_token = 11;
 
 /// A causal transformer with RMS norms, rotary positions and a gated feed-forward.
@@ -19,9 +19,9 @@ struct StackShape {
   float epsilon = 0;
   float rope_theta = 0;
 
-  int window = 0;   ///< The most positions that one sees, itself included.
-  int kept = 0;     ///< The first so many never leave the window,
-  int dropped = 0;  ///< and when it is full, so many of the next leave together. With 0 it slides.
+  int window = 0;   ///< The most positions that a query attends to, its own included.
+  int kept = 0;     ///< How many of the first positions never leave the window.
+  int dropped = 0;  ///< How many leave a full window together. With 0 it slides one at a time.
 
   int key_width() const { return key_heads * head_size; }
   std::size_t parameters() const {
@@ -38,7 +38,7 @@ struct Shape {
   StackShape encoder;
   StackShape decoder;
   int vocabulary = 0;
-  int projector_inputs = 0;  ///< Beyond a token's frames, these are zeros.
+  int projector_inputs = 0;  ///< In the files. Those beyond a token's frames would only see zeros.
   int delay_tokens = 0;
 
   std::size_t parameters() const {

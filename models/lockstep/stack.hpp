@@ -1,17 +1,18 @@
 #pragma once
 
 #include "compute/page_pool.hpp"
-#include "models/lockstep/loader.hpp"
+#include "models/layers/loader.hpp"
+#include "models/layers/transformer.hpp"
 #include "models/lockstep/shape.hpp"
 
 namespace troupe::lockstep {
 
-/// One stream's place in a stack. Its cache is a ring, so it never grows.
-struct Track {
+/// One stream's KV cache in one stack. It is a ring buffer, so it never grows.
+struct KvRing {
   compute::Pages pages;
   std::int64_t position = 0;
   std::int64_t dropped = 0;                ///< Positions that have left the window together.
-  std::vector<compute::Tensor> kept_rows;  ///< By layer: their keys, not yet turned, and values.
+  std::vector<compute::Tensor> kept_rows;  ///< By layer: the kept positions, before RoPE.
 };
 
 class Stack {
@@ -21,41 +22,39 @@ class Stack {
     std::string prefix;
     std::string first_norm;
     std::string second_norm;
-    std::string biases;  ///< Letters of q, k, v, o, and d for the feed-forward's way down.
-    /// For a layer's second norm; may be null.
+    std::string biases;  ///< Which of q, k, v, o and d (down_proj) have a bias.
+    /// Gives factors for the gains of a layer's second norm. May be null.
     std::function<std::vector<float>(const std::string& layer)> factors;
   };
 
   struct Run {
-    Track& track;
+    KvRing& ring;
     int rows;
   };
 
-  Stack(const Loader& loader, const StackShape& shape, const Naming& naming, int tracks);
+  Stack(const layers::Loader& loader, const StackShape& shape, const Naming& naming, int streams);
 
-  /// Throws if all are in use.
-  Track open() { return {pages_.take(compute::pages_for(shape_.window))}; }
+  /// Throws if the caches of all `streams` are in use.
+  KvRing open() { return {pages_.take(compute::pages_for(shape_.window))}; }
   /// How many rows its next run may have.
-  int room(const Track& track) const;
+  int room(const KvRing& ring) const;
   /// `input` has each run's rows in turn, as has the result, which is not yet normalised.
   compute::Tensor run(const compute::Tensor& input, std::span<const Run> runs) const;
   const compute::Norm& last_norm() const { return last_norm_; }
 
  private:
   struct Layer {
-    compute::Norm first_norm;
+    compute::Norm attention_norm;
     compute::Weights query;
     compute::Weights key_value;
     compute::Weights output;
-    compute::Norm second_norm;
-    compute::Weights expand;
-    compute::Weights contract;
+    layers::FeedForward feed_forward;
   };
   struct Round;
 
   int slot_of(std::int64_t position) const;
-  compute::Tensor turns_at(const std::vector<std::int64_t>& positions) const;
-  void roll(Track& track) const;
+  compute::Tensor rotations_at(const std::vector<std::int64_t>& positions) const;
+  void roll(KvRing& ring) const;
   compute::Tensor attend(int layer, const compute::Tensor& queries, const compute::Tensor& pairs,
                          std::span<const Round> rounds) const;
 
@@ -63,7 +62,7 @@ class Stack {
   StackShape shape_;
   std::vector<Layer> layers_;
   compute::Norm last_norm_;
-  compute::Cache cache_;
+  compute::KvCache cache_;
   compute::PagePool pages_;
 };
 

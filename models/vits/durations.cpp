@@ -5,7 +5,7 @@
 namespace troupe::vits {
 namespace {
 
-// A spline is the identity beyond its bound, and no bin or slope of it is less than the least.
+// A spline is the identity beyond `spline_bound`, and no bin or slope is smaller than `least`.
 constexpr double spline_bound = 5;
 constexpr double least = 1e-3;
 
@@ -47,7 +47,7 @@ float undo_spline(double y, std::span<const float> shape, double scale) {
   return static_cast<float>(xs[bin] + width * 2 * chord * rise / (b + root));
 }
 
-/// One filter for each channel, as a full kernel. It is too small a part of the work to be worth an
+/// A depthwise convolution as a full one. It is too small a part of the work to be worth an
 /// operation of its own.
 Kernel on_the_diagonal(const Kernel& each) {
   Kernel full(each.outputs, each.taps, each.outputs);
@@ -73,9 +73,9 @@ DurationPredictor::Block::Block(const Loader& loader, const std::string& name, i
       return name + ".convs." + list + "." + std::to_string(index);
     };
     layers[index] = {loader.load(on_the_diagonal(loader.kernel(part("convs_sep"), width, 1))),
-                     loader.norm(part("norms_1"), width),
+                     load_norm(loader, part("norms_1"), width),
                      loader.convolution(part("convs_1x1"), width, width),
-                     loader.norm(part("norms_2"), width)};
+                     load_norm(loader, part("norms_2"), width)};
   }
 }
 
@@ -95,13 +95,14 @@ compute::Tensor DurationPredictor::Block::run(compute::Backend& backend,
 
 DurationPredictor::DurationPredictor(const Loader& loader, int text_width)
     : context_(loader, "dp", text_width, Loader::any, Loader::any),
-      speaker_bias_(loader.speaker_biases("dp.cond", 1, context_.first.filter.outputs).front()),
-      mean_(loader.require("dp.flows.0.m", {2, 1}).values[0]),
-      scale_(std::exp(-loader.require("dp.flows.0.logs", {2, 1}).values[0])) {
+      speaker_bias_(
+          load_speaker_biases(loader, "dp.cond", 1, context_.first.filter.outputs).front()),
+      mean_(loader.find("dp.flows.0.m", {2, 1}).values()[0]),
+      scale_(std::exp(-loader.find("dp.flows.0.logs", {2, 1}).values()[0])) {
   // Flips lie between the splines, and the first spline is used only in training.
   for (int index = 3;; index += 2) {
     const std::string name = std::string("dp.flows.") + std::to_string(index);
-    if (index > 3 && !loader.parameters.contains(name + ".pre.weight")) break;
+    if (index > 3 && !loader.contains(name + ".pre.weight")) break;
     const auto added = splines_.emplace(splines_.begin(), loader, name, 1,
                                         context_.last.filter.outputs, Loader::any);
     require(added->last.filter.outputs % 3 == 2, name + ".proj does not describe a spline");

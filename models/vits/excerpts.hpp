@@ -28,9 +28,9 @@ struct Excerpt {
   }
 };
 
-/// Where the excerpts of a batch lie in a tensor. A convolution takes a run's end for the signal's,
-/// so it is run with a margin, of which it spoils as much as it reaches. What is wanted then equals
-/// a run over the whole signal.
+/// Where the excerpts of a batch lie in a tensor. A convolution sees zeros beyond a run's ends, so
+/// its results there are wrong as far as it reaches. Excerpts therefore have a margin, which each
+/// layer uses up, and the wanted part comes out as in a run over the whole signal.
 class Excerpts {
  public:
   /// The next rows hold the positions `held`, which may pass the ends of the signal.

@@ -4,8 +4,8 @@ namespace troupe::vits {
 
 Flow::Coupling::Coupling(const Loader& loader, const std::string& name, int width,
                          bool is_flipped) {
-  // The model splits the channels and reverses them between couplings. Here the weights are moved
-  // in their place, and are zero for the half that they do not touch.
+  // PyTorch splits the channels, and reverses them between couplings. Here the channels stay put:
+  // the weights are reordered instead, and are zero for the half that they do not touch.
   const int half = width / 2;
   const auto place_of = [&](int channel) { return is_flipped ? width - 1 - channel : channel; };
   const Kernel reading = loader.kernel(name + ".pre", Loader::any, half);
@@ -25,7 +25,7 @@ Flow::Coupling::Coupling(const Loader& loader, const std::string& name, int widt
   last = loader.load(wide_writing);
 
   const int count = std::max(1, loader.count(name + ".enc.in_layers.", ".weight"));
-  const auto biases = loader.speaker_biases(name + ".enc.cond_layer", count, 2 * hidden);
+  const auto biases = load_speaker_biases(loader, name + ".enc.cond_layer", count, 2 * hidden);
   layers.resize(count);
   for (int index = 0; index < count; ++index) {
     const bool is_last = index + 1 == count;

@@ -20,11 +20,11 @@ class Flow {
   struct Layer {
     Convolution gated;
     SpeakerBias speaker_bias;
-    std::optional<Convolution> residual;  // Not for the last.
+    std::optional<Convolution> residual;  // The last layer has none.
     Convolution skip;
   };
 
-  /// Reads one half of the channels, and takes a function of it from the other.
+  /// Subtracts a function of one half of the channels from the other half.
   struct Coupling {
     Coupling(const Loader& loader, const std::string& name, int width, bool is_flipped);
 

@@ -7,8 +7,8 @@
 namespace troupe::vits {
 namespace {
 
-/// The flow's margins are wide, so it runs ahead of the vocoder: a little way at first, since the
-/// first sound waits for it, and then far.
+/// Each run of the flow recomputes wide margins, so it runs well ahead of the vocoder. Its first
+/// run is short, since the first sound waits for it.
 constexpr int first_flow_frames = 64;
 constexpr int flow_frames = 512;
 
@@ -30,11 +30,16 @@ std::array<float, 2> normal_pair(std::uint64_t seed, Use use, std::uint64_t plac
   return {radius * std::cos(angle), radius * std::sin(angle)};
 }
 
+int count_speakers(const Loader& loader) {
+  if (!loader.contains(speaker_table)) return 1;
+  return static_cast<int>(loader.find(speaker_table, {Loader::any, Loader::any}).shape[0]);
+}
+
 Excerpts phonemes_of(Network::Batch batch) {
   Excerpts rows;
   for (const Utterance* each : batch) {
-    const Span all{0, static_cast<int>(each->line.ids.size())};
-    rows.add({all, all.end, each->line.speaker}, all);
+    const Span all{0, static_cast<int>(each->input.ids.size())};
+    rows.add({all, all.end, each->input.speaker}, all);
   }
   return rows;
 }
@@ -42,7 +47,7 @@ Excerpts phonemes_of(Network::Batch batch) {
 Excerpt next_stretch(const Utterance& each) {
   return {{each.frames_spoken, std::min(each.frames(), each.frames_spoken + each.next_frames)},
           each.frames(),
-          each.line.speaker};
+          each.input.speaker};
 }
 
 void sample_prior(const Utterance& each, Span frames, std::size_t width, std::vector<float>& rows) {
@@ -50,7 +55,7 @@ void sample_prior(const Utterance& each, Span frames, std::size_t width, std::ve
     const auto phoneme = std::ranges::upper_bound(each.frame_ends, frame) - each.frame_ends.begin();
     const float* means = &each.prior[2 * width * phoneme];
     for (std::size_t i = 0; i < width; i += 2) {
-      const auto [first, second] = normal_pair(each.line.seed, Use::prior, frame * width + i);
+      const auto [first, second] = normal_pair(each.input.seed, Use::prior, frame * width + i);
       rows.push_back(means[i] + first * means[width + i]);
       rows.push_back(means[i + 1] + second * means[width + i + 1]);
     }
@@ -61,7 +66,7 @@ void sample_prior(const Utterance& each, Span frames, std::size_t width, std::ve
 
 Network::Network(const Loader& loader)
     : backend_(loader.backend),
-      speakers_(loader.speakers()),
+      speakers_(count_speakers(loader)),
       encoder_(loader),
       durations_(loader, encoder_.width()),
       flow_(loader, encoder_.latent_width()),
@@ -70,7 +75,7 @@ Network::Network(const Loader& loader)
 void Network::encode(Batch batch) const {
   std::vector<std::int32_t> ids;
   for (const Utterance* each : batch)
-    ids.insert(ids.end(), each->line.ids.begin(), each->line.ids.end());
+    ids.insert(ids.end(), each->input.ids.begin(), each->input.ids.end());
   const Excerpts rows = phonemes_of(batch);
   const auto [text, prior] = encoder_.run(backend_, ids, rows);
   const std::size_t width = encoder_.latent_width();
@@ -81,7 +86,7 @@ void Network::encode(Batch batch) const {
     each.prior = backend_.download(backend_.slice(prior, run.first_row, run.rows));
     for (std::size_t first = width; first < each.prior.size(); first += 2 * width) {
       for (float& value : std::span(each.prior).subspan(first, width))
-        value = std::exp(value) * each.line.noise_scale;
+        value = std::exp(value) * each.input.noise_scale;
     }
   }
 }
@@ -91,18 +96,18 @@ void Network::time(Batch batch) const {
   DurationPredictor::Noise noise;
   for (Utterance* each : batch) {
     texts.push_back(std::exchange(each->text, {}));
-    for (std::size_t phoneme = 0; phoneme < each->line.ids.size(); ++phoneme) {
-      const auto pair = normal_pair(each->line.seed, Use::durations, phoneme);
+    for (std::size_t phoneme = 0; phoneme < each->input.ids.size(); ++phoneme) {
+      const auto pair = normal_pair(each->input.seed, Use::durations, phoneme);
       for (const int i : {0, 1})
-        noise.at(i).push_back(pair.at(i) * each->line.duration_noise_scale);
+        noise.at(i).push_back(pair.at(i) * each->input.duration_noise_scale);
     }
   }
   const auto lengths =
       durations_.run(backend_, backend_.concatenate(texts), phonemes_of(batch), std::move(noise));
   for (auto next = lengths.begin(); Utterance * each : batch) {
-    each->frame_ends.resize(each->line.ids.size());
+    each->frame_ends.resize(each->input.ids.size());
     for (int end = 0; int& own : each->frame_ends) {
-      const float frames = std::ceil(*next++ * each->line.length_scale);
+      const float frames = std::ceil(*next++ * each->input.length_scale);
       end += static_cast<int>(std::fmin(std::fmax(frames, 1), most_frames_per_phoneme));
       own = end;
     }
@@ -117,9 +122,9 @@ void Network::run_flow(Batch batch) const {
     frames = vocoder_.input_for(next_stretch(*each));
     const int ahead = frames.end < first_flow_frames ? first_flow_frames : flow_frames;
     frames.end = std::max(frames.end, frames.first + ahead);
-    // A short rest is not worth the margins of another run.
+    // A short remainder is included, since it is not worth the margins of another run.
     if (frames.end + ahead / 2 > each->frames()) frames.end = each->frames();
-    const Excerpt excerpt{frames, each->frames(), each->line.speaker};
+    const Excerpt excerpt{frames, each->frames(), each->input.speaker};
     rows.add(excerpt, excerpt.with_margin(flow_.reach()));
     sample_prior(*each, excerpt.with_margin(flow_.reach()), encoder_.latent_width(), sample);
   }

@@ -7,8 +7,8 @@
 
 namespace troupe::vits {
 
-/// What is to be said. Its sound depends on nothing else.
-struct Line {
+/// Phonemes and the settings to speak them with. The sound depends on nothing else.
+struct Input {
   std::vector<std::int32_t> ids;  ///< Not empty, and each less than the network's `symbols`.
   int speaker = 0;
   std::uint64_t seed = 0;
@@ -17,14 +17,14 @@ struct Line {
   float duration_noise_scale = 0;
 };
 
-/// A line on its way through the network.
+/// An input on its way through the network.
 struct Utterance {
-  Line line;
+  Input input;
 
-  compute::Tensor text;         ///< Until it is timed.
+  compute::Tensor text;         ///< The text encoder's output, until `time` has used it.
   std::vector<float> prior;     ///< For each phoneme, its means and then its deviations.
-  std::vector<int> frame_ends;  ///< Of each phoneme.
-  compute::Tensor latent;       ///< The flow's result for these frames:
+  std::vector<int> frame_ends;  ///< The frame at which each phoneme ends.
+  compute::Tensor latent;       ///< The flow's result for `latent_frames`.
   Span latent_frames;
   int frames_spoken = 0;
   int next_frames = 0;  ///< How many the next call of `speak` gives, if so many are left.
@@ -33,8 +33,7 @@ struct Utterance {
 };
 
 /// VITS, as Piper trains it. A batch goes through `encode`, `time`, and then `speak` until it has
-/// no frames left. Neither its company nor the length of its stretches changes an utterance's
-/// sound.
+/// no frames left. An utterance sounds the same in any batch, and in stretches of any length.
 class Network {
  public:
   using Batch = std::span<Utterance* const>;

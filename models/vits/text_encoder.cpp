@@ -7,13 +7,14 @@ namespace {
 
 /// A query's products with the keys of the relative positions are linear in the layer's input, so
 /// they can be further outputs of its projection.
-Kernel offset_products(const Kernel& query, const Parameter& keys, compute::Neighbourhood near) {
+Kernel offset_products(const Kernel& query, const std::vector<float>& keys,
+                       compute::Neighbourhood near) {
   const int size = query.outputs / near.heads;
   Kernel products(near.heads * near.offsets(), query.taps, query.channels);
   for (int output = 0; output < products.outputs; ++output) {
     for (int i = 0; i < size; ++i) {
       const int source = output / near.offsets() * size + i;
-      const float key = keys.values[output % near.offsets() * size + i];
+      const float key = keys[output % near.offsets() * size + i];
       products.bias[output] += key * query.bias[source];
       for (int channel = 0; channel < query.channels; ++channel)
         products.at(output, 0, channel) += key * query.at(source, 0, channel);
@@ -23,7 +24,7 @@ Kernel offset_products(const Kernel& query, const Parameter& keys, compute::Neig
 }
 
 /// Likewise, the weights of the nearby keys are further inputs of the output's projection.
-Kernel with_offset_values(const Kernel& plain, const Parameter& values,
+Kernel with_offset_values(const Kernel& plain, const std::vector<float>& values,
                           compute::Neighbourhood near) {
   const int size = plain.channels / near.heads;
   Kernel wider(plain.outputs, 1, plain.channels + near.heads * near.offsets());
@@ -34,17 +35,25 @@ Kernel with_offset_values(const Kernel& plain, const Parameter& values,
       wider.at(output, 0, channel) = weight;
       for (int offset = 0; offset < near.offsets(); ++offset) {
         wider.at(output, 0, plain.channels + channel / size * near.offsets() + offset) +=
-            weight * values.values[offset * size + channel % size];
+            weight * values[offset * size + channel % size];
       }
     }
   }
   return wider;
 }
 
+void append_outputs(Kernel& kernel, const Kernel& more) {
+  require(more.taps == kernel.taps && more.channels == kernel.channels,
+          "layers that go together differ in size");
+  kernel.outputs += more.outputs;
+  kernel.weights.insert(kernel.weights.end(), more.weights.begin(), more.weights.end());
+  kernel.bias.insert(kernel.bias.end(), more.bias.begin(), more.bias.end());
+}
+
 compute::Tensor load_embeddings(const Loader& loader) {
-  const Parameter& stored = loader.require("enc_p.emb.weight", {Loader::any, Loader::any});
+  const Parameter stored = loader.find("enc_p.emb.weight", {Loader::any, Loader::any});
   const auto width = static_cast<int>(stored.shape[1]);
-  std::vector<float> values = stored.values;
+  std::vector<float> values = stored.values();
   for (float& value : values) value *= std::sqrt(static_cast<float>(width));
   return loader.backend.upload(values, width);
 }
@@ -55,26 +64,26 @@ TextEncoder::Layer::Layer(const Loader& loader, int index, int width) {
   const auto name = [&](const char* list, const char* part = "") {
     return std::string("enc_p.encoder.") + list + "." + std::to_string(index) + part;
   };
-  const Parameter& keys =
-      loader.require(name("attn_layers", ".emb_rel_k"), {1, Loader::any, Loader::any});
+  const Parameter keys =
+      loader.find(name("attn_layers", ".emb_rel_k"), {1, Loader::any, Loader::any});
   const auto offsets = static_cast<int>(keys.shape[1]);
   const auto size = static_cast<int>(keys.shape[2]);
-  const Parameter& values = loader.require(name("attn_layers", ".emb_rel_v"), {1, offsets, size});
+  const Parameter values = loader.find(name("attn_layers", ".emb_rel_v"), {1, offsets, size});
   require(offsets % 2 == 1 && width % size == 0, name("attn_layers") + " has uneven heads");
   near = {width / size, offsets / 2};
 
   Kernel input = loader.kernel(name("attn_layers", ".conv_q"), width, width);
-  const Kernel products = offset_products(input, keys, near);
-  input.append(loader.kernel(name("attn_layers", ".conv_k"), width, width));
-  input.append(loader.kernel(name("attn_layers", ".conv_v"), width, width));
-  input.append(products);
+  const Kernel products = offset_products(input, keys.values(), near);
+  append_outputs(input, loader.kernel(name("attn_layers", ".conv_k"), width, width));
+  append_outputs(input, loader.kernel(name("attn_layers", ".conv_v"), width, width));
+  append_outputs(input, products);
   attention_input = loader.load(input);
   attention_output = loader.load(with_offset_values(
-      loader.kernel(name("attn_layers", ".conv_o"), width, width), values, near));
-  attention_norm = loader.norm(name("norm_layers_1"), width);
+      loader.kernel(name("attn_layers", ".conv_o"), width, width), values.values(), near));
+  attention_norm = load_norm(loader, name("norm_layers_1"), width);
   expand = loader.convolution(name("ffn_layers", ".conv_1"), Loader::any, width);
   contract = loader.convolution(name("ffn_layers", ".conv_2"), width, expand.filter.outputs);
-  last_norm = loader.norm(name("norm_layers_2"), width);
+  last_norm = load_norm(loader, name("norm_layers_2"), width);
 }
 
 TextEncoder::TextEncoder(const Loader& loader)

@@ -13,7 +13,7 @@ double size_of(const Convolution& layer) {
   return static_cast<double>(layer.filter.outputs) * layer.filter.channels * layer.filter.taps;
 }
 
-/// The sum of each tap's column at its own distance, for a run with the margin that they need.
+/// Finishes the last convolution: adds up each sample's taps, one from each neighbouring row.
 std::vector<float> add_up_taps(const std::vector<float>& columns, int taps,
                                const Excerpt& samples) {
   const Span held = samples.with_margin(taps / 2);
@@ -33,7 +33,7 @@ std::vector<float> add_up_taps(const std::vector<float>& columns, int taps,
 
 Vocoder::ResidualBlock Vocoder::load_block(const Loader& loader, const std::string& name,
                                            int width) {
-  const std::vector<std::string> lists = loader.parameters.contains(name + ".convs1.0.weight")
+  const std::vector<std::string> lists = loader.contains(name + ".convs1.0.weight")
                                              ? std::vector{name + ".convs1.", name + ".convs2."}
                                              : std::vector{name + ".convs."};
   ResidualBlock block;
@@ -47,9 +47,9 @@ Vocoder::ResidualBlock Vocoder::load_block(const Loader& loader, const std::stri
   return block;
 }
 
-Vocoder::Stage Vocoder::load_rise(const Loader& loader, const std::string& name, int width,
-                                  float scale) {
-  const Parameter& stored = loader.require(name + ".weight", {width, Loader::any, Loader::any});
+Vocoder::Stage Vocoder::load_upsampling(const Loader& loader, const std::string& name, int width,
+                                        float scale) {
+  const Parameter stored = loader.find(name + ".weight", {width, Loader::any, Loader::any});
   const auto outputs = static_cast<int>(stored.shape[1]);
   const auto size = static_cast<int>(stored.shape[2]);
   require(stored.stride >= 1 && stored.stride <= size && (size - stored.stride) % 2 == 0 &&
@@ -57,9 +57,10 @@ Vocoder::Stage Vocoder::load_rise(const Loader& loader, const std::string& name,
           name + " has a size, stride or dilation that is not supported");
   const auto stride = static_cast<int>(stored.stride);
   const int taps = (size + stride - 1) / stride;
-  const auto& bias = loader.require(name + ".bias", {outputs}).values;
+  const auto bias = loader.find(name + ".bias", {outputs}).values();
   Kernel kernel(stride * outputs, 1, taps * width);
-  auto next = stored.values.begin();
+  const auto values = stored.values();
+  auto next = values.begin();
   for (int channel = 0; channel < width; ++channel) {
     for (int output = 0; output < outputs; ++output) {
       for (int at = 0; at < size; ++at)
@@ -74,7 +75,7 @@ Vocoder::Stage Vocoder::load_rise(const Loader& loader, const std::string& name,
 
 Vocoder::Vocoder(const Loader& loader, int width)
     : first_(loader.convolution("dec.conv_pre", Loader::any, width)),
-      speaker_bias_(loader.speaker_biases("dec.cond", 1, first_.filter.outputs).front()) {
+      speaker_bias_(load_speaker_biases(loader, "dec.cond", 1, first_.filter.outputs).front()) {
   const int stages = std::max(1, loader.count("dec.ups.", ".weight"));
   const int all_blocks = std::max(loader.count("dec.resblocks.", ".convs.0.weight"),
                                   loader.count("dec.resblocks.", ".convs1.0.weight"));
@@ -87,12 +88,12 @@ Vocoder::Vocoder(const Loader& loader, int width)
   width = first_.filter.outputs;
   stages_.reserve(stages);
   for (int index = 0; index < stages; ++index) {
-    Stage& stage = stages_.emplace_back(load_rise(
+    Stage& stage = stages_.emplace_back(load_upsampling(
         loader, std::string("dec.ups.") + std::to_string(index), width, index == 0 ? 1 : share));
     require(stage.stride <= most_samples_per_frame / samples_per_frame_, "its frames are too long");
-    work_per_frame_ += size_of(stage.rise) * samples_per_frame_;
+    work_per_frame_ += size_of(stage.upsample) * samples_per_frame_;
     samples_per_frame_ *= stage.stride;
-    width = stage.rise.filter.outputs / stage.stride;
+    width = stage.upsample.filter.outputs / stage.stride;
     for (int block = index * blocks; block < (index + 1) * blocks; ++block) {
       const ResidualBlock& added = stage.blocks.emplace_back(
           load_block(loader, std::string("dec.resblocks.") + std::to_string(block), width));
@@ -177,23 +178,23 @@ std::vector<std::vector<float>> Vocoder::run(compute::Backend& backend,
 
   for (std::size_t index = 0; index < stages_.size(); ++index) {
     const Stage& stage = stages_[index];
-    Excerpts risen;
+    Excerpts upsampled;
     std::vector<std::int32_t> sources;
     for (std::size_t member = 0; member < jobs.size(); ++member) {
       const Span products = stage.products_for(plans[member][index + 1]);
-      risen.add(plans[member][index + 1], {products.first * stage.stride - stage.padding,
-                                           products.end * stage.stride - stage.padding});
+      upsampled.add(plans[member][index + 1], {products.first * stage.stride - stage.padding,
+                                               products.end * stage.stride - stage.padding});
       for (int product = products.first; product < products.end; ++product) {
         for (int at = product; at > product - stage.taps; --at)
           sources.push_back(at >= 0 && at < plans[member][index].length ? rows.row_of(member, at)
                                                                         : -1);
       }
     }
-    rows = std::move(risen);
+    rows = std::move(upsampled);
     hidden = backend.gather(hidden, backend.upload(sources), stage.taps);
     const compute::RowRun all{0, hidden.rows};
-    hidden = stage.rise.apply(backend, hidden, compute::upload_runs(backend, {&all, 1}),
-                              {.leak = inner_leak});
+    hidden = stage.upsample.apply(backend, hidden, compute::upload_runs(backend, {&all, 1}),
+                                  {.leak = inner_leak});
     hidden =
         run_blocks(backend, stage, backend.reshape(hidden, hidden.columns / stage.stride), rows);
   }

@@ -15,7 +15,7 @@ class Vocoder {
 
   Vocoder(const Loader& loader, int width);
 
-  /// Multiplications.
+  /// How many multiplications a frame takes.
   double work_per_frame() const { return work_per_frame_; }
   Span input_for(const Excerpt& frames) const;
   std::vector<std::vector<float>> run(compute::Backend& backend, std::span<const Job> jobs) const;
@@ -27,13 +27,14 @@ class Vocoder {
     int reach = 0;
   };
 
-  /// A transposed convolution, and then residual blocks side by side. The convolution is a product
-  /// of `taps` input rows that gives `stride` output rows, the first `padding` before its own.
+  /// A transposed convolution, and then residual blocks whose results are added. The convolution
+  /// runs as products, each of which takes `taps` input rows and gives `stride` output rows. The
+  /// first `padding` rows of the first product lie before the signal's start.
   struct Stage {
     /// The products that cover what the blocks need to give this excerpt.
     Span products_for(const Excerpt& output) const;
 
-    Convolution rise;
+    Convolution upsample;
     int stride = 1;
     int taps = 1;
     int padding = 0;
@@ -42,7 +43,8 @@ class Vocoder {
   };
 
   static ResidualBlock load_block(const Loader& loader, const std::string& name, int width);
-  static Stage load_rise(const Loader& loader, const std::string& name, int width, float scale);
+  static Stage load_upsampling(const Loader& loader, const std::string& name, int width,
+                               float scale);
   static compute::Tensor run_blocks(compute::Backend& backend, const Stage& stage,
                                     const compute::Tensor& input, const Excerpts& rows);
   /// What is wanted of the first convolution, and then of each stage.
@@ -51,8 +53,8 @@ class Vocoder {
   Convolution first_;
   SpeakerBias speaker_bias_;
   std::vector<Stage> stages_;
-  // It has one output, which would leave a kernel's vectors empty. So each tap is an output here,
-  // and the host adds them up.
+  // The last convolution has one output, which would leave most lanes of a vector unused. So each
+  // tap is an output here, and the host adds them up.
   Convolution last_;
   int samples_per_frame_ = 1;
   double work_per_frame_ = 0;

@@ -15,7 +15,7 @@ class AttentionMap {
         stride_(stride),
         strength_(strength.begin(), strength.end()) {}
 
-  /// The frame at which the strongest path that never turns back reaches each token.
+  /// Each token's first frame, on the monotonic path along which the attention is strongest.
   std::vector<int> first_frames() const;
 
  private:

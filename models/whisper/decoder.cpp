@@ -7,6 +7,7 @@
 namespace troupe::whisper {
 
 using compute::Tensor;
+using layers::Bias;
 
 Excerpt::Excerpt(const Encoding& encoding, int first, int count) {
   const std::vector<std::int32_t>& all = *encoding.pages;
@@ -19,24 +20,28 @@ Excerpt::Excerpt(const Encoding& encoding, int first, int count) {
   }
 }
 
-Decoder::Decoder(const Loader& loader, const Shape& shape, const std::optional<std::string>& output)
+Decoder::Decoder(const layers::Loader& loader, const Shape& shape,
+                 const std::optional<std::string>& output)
     : backend_(loader.backend),
       heads_(shape.decoder.heads),
-      embeddings_(loader.embeddings("decoder.embed_tokens", shape.vocabulary)),
-      output_(output ? loader.embeddings(*output, shape.vocabulary) : embeddings_),
-      positions_(loader.table("decoder.embed_positions", shape.decoder.positions)),
-      norm_(loader.norm("decoder.layer_norm")) {
+      embeddings_(
+          loader.linear({{"decoder.embed_tokens", shape.vocabulary, Bias::none}}, shape.width)),
+      output_(output ? loader.linear({{*output, shape.vocabulary, Bias::none}}, shape.width)
+                     : embeddings_),
+      positions_(load_positions(loader, "decoder", shape.decoder.positions, shape.width)),
+      norm_(loader.layer_norm("decoder.layer_norm", shape.width)) {
+  const int width = shape.width;
   for (int layer = 0; layer < shape.decoder.layers; ++layer) {
     const std::string name = "decoder.layers." + std::to_string(layer);
-    layers_.push_back({{loader, name},
-                       loader.norm(name + ".encoder_attn_layer_norm"),
-                       loader.projections(name + ".encoder_attn", "q"),
-                       loader.linear(name + ".encoder_attn.out_proj", shape.width, shape.width),
-                       {loader, name, shape.decoder.feed_forward}});
+    layers_.push_back({load_self_attention(loader, name, width),
+                       loader.layer_norm(name + ".encoder_attn_layer_norm", width),
+                       loader.linear({{name + ".encoder_attn.q_proj", width}}, width),
+                       loader.linear({{name + ".encoder_attn.out_proj", width}}, width),
+                       load_feed_forward(loader, name, width, shape.decoder.feed_forward)});
   }
 }
 
-Tensor Decoder::run_layers(const compute::Cache& cache, std::span<const Feed> feeds,
+Tensor Decoder::run_layers(const compute::KvCache& cache, std::span<const Feed> feeds,
                            const QueryObserver& on_cross_queries) const {
   std::vector<std::int32_t> tokens;
   std::vector<std::int32_t> positions;
@@ -61,7 +66,7 @@ Tensor Decoder::run_layers(const compute::Cache& cache, std::span<const Feed> fe
   for (int index = 0; index < std::ssize(layers_); ++index) {
     const Layer& layer = layers_[index];
     layer.self_attention.add_to(backend_, hidden, {cache, own, index, heads_}, nullptr, true);
-    const compute::CacheView view{cache, sound, index, heads_};
+    const compute::KvView view{cache, sound, index, heads_};
     const Tensor queries = backend_.linear(hidden, layer.cross_query, {.norm = &layer.cross_norm});
     if (on_cross_queries) on_cross_queries(queries, view);
     backend_.linear(backend_.attend(queries, view, false), layer.cross_output, {.add_to = &hidden});
@@ -70,11 +75,11 @@ Tensor Decoder::run_layers(const compute::Cache& cache, std::span<const Feed> fe
   return hidden;
 }
 
-void Decoder::prefill(const compute::Cache& cache, std::span<const Feed> feeds) const {
+void Decoder::prefill(const compute::KvCache& cache, std::span<const Feed> feeds) const {
   run_layers(cache, feeds);
 }
 
-Tensor Decoder::logits(const compute::Cache& cache, std::span<const Feed> feeds,
+Tensor Decoder::logits(const compute::KvCache& cache, std::span<const Feed> feeds,
                        After after) const {
   std::vector<std::int32_t> rows;
   for (int first = 0; const Feed& feed : feeds) {
@@ -86,7 +91,7 @@ Tensor Decoder::logits(const compute::Cache& cache, std::span<const Feed> feeds,
   return backend_.linear(chosen, output_, {.norm = &norm_});
 }
 
-std::vector<AttentionMap> Decoder::attention_maps(const compute::Cache& cache,
+std::vector<AttentionMap> Decoder::attention_maps(const compute::KvCache& cache,
                                                   std::span<const Feed> feeds,
                                                   std::span<const AlignmentHead> heads) const {
   compute::PackingBuilder builder;
@@ -98,9 +103,8 @@ std::vector<AttentionMap> Decoder::attention_maps(const compute::Cache& cache,
   }
   const compute::Packing sound = builder.upload(backend_);
   const int stride = sound.most_keys;
-  Tensor strength = backend_.gather(backend_.upload(std::vector<float>(stride), stride),
-                                    backend_.upload(std::vector<std::int32_t>(rows)), 1);
-  run_layers(cache, feeds, [&](const Tensor& queries, const compute::CacheView& view) {
+  Tensor strength = layers::zeros(backend_, rows, stride);
+  run_layers(cache, feeds, [&](const Tensor& queries, const compute::KvView& view) {
     for (const auto [layer, head] : heads) {
       if (layer != view.layer) continue;
       backend_.add_alignment(backend_.attention_weights(queries, view, head), sound, strength);

@@ -15,13 +15,13 @@ struct Excerpt {
   int frames = 0;
 };
 
-/// Some tokens of one sequence, at least one. Those before `position` are in `pages` already.
+/// At least one token of a sequence. Those before `position` are in its KV cache, `pages`.
 struct Feed {
   std::span<const std::int32_t> tokens;
   int position = 0;
   const compute::Pages& pages;
   const Encoding& encoding;
-  const Excerpt* excerpt = nullptr;  ///< If there is one, the rest of the sound is not heard.
+  const Excerpt* excerpt = nullptr;  ///< If set, the decoder attends to this alone.
 };
 
 struct AlignmentHead {
@@ -32,29 +32,31 @@ struct AlignmentHead {
 class Decoder {
  public:
   /// `output` names the matrix that gives the logits, where that is not the token embedding.
-  Decoder(const Loader& loader, const Shape& shape, const std::optional<std::string>& output);
+  Decoder(const layers::Loader& loader, const Shape& shape,
+          const std::optional<std::string>& output);
 
-  /// Only fills the cache.
-  void prefill(const compute::Cache& cache, std::span<const Feed> feeds) const;
+  /// Only fills the KV cache.
+  void prefill(const compute::KvCache& cache, std::span<const Feed> feeds) const;
   enum class After { first, last };
   /// A row for each feed: the logits of the token after its last, or its first.
-  compute::Tensor logits(const compute::Cache& cache, std::span<const Feed> feeds,
+  compute::Tensor logits(const compute::KvCache& cache, std::span<const Feed> feeds,
                          After after = After::last) const;
   /// For each feed, where in its sound `heads` attend as each token is read.
-  std::vector<AttentionMap> attention_maps(const compute::Cache& cache, std::span<const Feed> feeds,
+  std::vector<AttentionMap> attention_maps(const compute::KvCache& cache,
+                                           std::span<const Feed> feeds,
                                            std::span<const AlignmentHead> heads) const;
 
  private:
   struct Layer {
-    SelfAttention self_attention;
+    layers::SelfAttention self_attention;
     compute::Norm cross_norm;
     compute::Weights cross_query;
     compute::Weights cross_output;
-    FeedForward feed_forward;
+    layers::FeedForward feed_forward;
   };
-  using QueryObserver = std::function<void(const compute::Tensor&, const compute::CacheView&)>;
+  using QueryObserver = std::function<void(const compute::Tensor&, const compute::KvView&)>;
 
-  compute::Tensor run_layers(const compute::Cache& cache, std::span<const Feed> feeds,
+  compute::Tensor run_layers(const compute::KvCache& cache, std::span<const Feed> feeds,
                              const QueryObserver& on_cross_queries = {}) const;
 
   compute::Backend& backend_;

@@ -10,7 +10,7 @@ namespace {
 
 using compute::Tensor;
 
-// The keys and values for this many decoder layers cost as much as one encoder layer's products.
+// Projecting keys and values for this many decoder layers costs as much as one encoder layer.
 constexpr int decoder_layers_per_step = 6;
 
 /// Appends the three rows around `centre`. Outside the window are zeros, and row `padding` stands
@@ -23,20 +23,25 @@ void add_taps(std::vector<std::int32_t>& taps, int centre, int window, int paddi
 
 }  // namespace
 
-Encoder::Encoder(const Loader& loader, const Shape& shape)
+Encoder::Encoder(const layers::Loader& loader, const Shape& shape)
     : backend_(loader.backend),
       shape_(shape),
-      first_convolution_(loader.convolution("encoder.conv1", shape.mel_bins)),
-      second_convolution_(loader.convolution("encoder.conv2", shape.width)),
-      positions_(loader.table("encoder.embed_positions", shape.encoder.positions)),
-      norm_(loader.norm("encoder.layer_norm")) {
+      first_convolution_(
+          loader.convolution_as_linear("encoder.conv1", shape.width, shape.mel_bins, 3)),
+      second_convolution_(
+          loader.convolution_as_linear("encoder.conv2", shape.width, shape.width, 3)),
+      positions_(load_positions(loader, "encoder", shape.encoder.positions, shape.width)),
+      norm_(loader.layer_norm("encoder.layer_norm", shape.width)) {
+  const int width = shape.width;
   for (int layer = 0; layer < shape.encoder.layers; ++layer) {
     const std::string name = "encoder.layers." + std::to_string(layer);
-    layers_.push_back({{loader, name}, {loader, name, shape.encoder.feed_forward}});
+    layers_.push_back({load_self_attention(loader, name, width),
+                       load_feed_forward(loader, name, width, shape.encoder.feed_forward)});
   }
   for (int layer = 0; layer < shape.decoder.layers; ++layer) {
-    decoder_keys_values_.push_back(
-        loader.projections("decoder.layers." + std::to_string(layer) + ".encoder_attn", "kv"));
+    const std::string name = "decoder.layers." + std::to_string(layer) + ".encoder_attn";
+    decoder_keys_values_.push_back(loader.linear(
+        {{name + ".k_proj", width, layers::Bias::none}, {name + ".v_proj", width}}, width));
   }
 }
 
@@ -45,7 +50,7 @@ bool Encoder::finished(const Encoding& encoding) const {
          shape_.decoder.layers;
 }
 
-void Encoder::advance(const compute::Cache& cache, std::span<Encoding* const> encodings) const {
+void Encoder::advance(const compute::KvCache& cache, std::span<Encoding* const> encodings) const {
   std::map<int, std::vector<Encoding*>> by_step;
   for (Encoding* encoding : encodings) {
     if (encoding->steps_done == 0) {
@@ -75,7 +80,7 @@ Tensor Encoder::embed(const Encoding& encoding) const {
                          {.gelu = true, .add_to = &hidden});
 }
 
-void Encoder::run_step(const compute::Cache& cache, int step,
+void Encoder::run_step(const compute::KvCache& cache, int step,
                        std::span<Encoding* const> batch) const {
   compute::PackingBuilder builder;
   std::vector<Tensor> parts;

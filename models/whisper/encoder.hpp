@@ -3,6 +3,7 @@
 #include "compute/page_pool.hpp"
 #include "models/whisper/frames.hpp"
 #include "models/whisper/layers.hpp"
+#include "models/whisper/shape.hpp"
 
 namespace troupe::whisper {
 
@@ -11,29 +12,30 @@ struct Encoding {
   /// Two rows of mel bins for each frame of sound, and then one that stands for all padding.
   std::vector<float> mel;
   Frames frames;
-  compute::Pages pages;  ///< Room for `frames`.
+  compute::Pages pages;  ///< Its part of the KV cache, with room for `frames`.
   int steps_done = 0;
   compute::Tensor hidden;
 };
 
-/// Runs in steps of about one layer, so that no turn is long. The last steps leave each decoder
-/// layer's keys and values in the encoding's pages; until then those serve its own attention.
+/// Runs in steps of about one layer, so that no turn is long. The last steps write the keys and
+/// values for the decoder's cross-attention to the encoding's pages. Until then, the encoder's
+/// self-attention uses those pages.
 class Encoder {
  public:
-  Encoder(const Loader& loader, const Shape& shape);
+  Encoder(const layers::Loader& loader, const Shape& shape);
 
   /// Takes each encoding one step further. Those at the same step run as one batch.
-  void advance(const compute::Cache& cache, std::span<Encoding* const> encodings) const;
+  void advance(const compute::KvCache& cache, std::span<Encoding* const> encodings) const;
   bool finished(const Encoding& encoding) const;
 
  private:
   struct Layer {
-    SelfAttention attention;
-    FeedForward feed_forward;
+    layers::SelfAttention attention;
+    layers::FeedForward feed_forward;
   };
 
   compute::Tensor embed(const Encoding& encoding) const;
-  void run_step(const compute::Cache& cache, int step, std::span<Encoding* const> batch) const;
+  void run_step(const compute::KvCache& cache, int step, std::span<Encoding* const> batch) const;
 
   compute::Backend& backend_;
   Shape shape_;

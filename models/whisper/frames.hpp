@@ -7,8 +7,8 @@ namespace troupe::whisper {
 
 /// The frames of the window that the encoder runs on.
 struct Frames {
-  int sound = 0;     ///< Those that hold the piece's sound.
-  int unbroken = 0;  ///< Those from the start that are all there. Any later ones are pure padding.
+  int sound = 0;     ///< How many hold the piece's sound.
+  int unbroken = 0;  ///< How many come before the first gap. Any later ones are pure padding.
   std::vector<std::int32_t> positions;
   std::vector<float> key_bias;
 

@@ -1,51 +1,34 @@
 #pragma once
 
-#include <string>
+#include "models/layers/loader.hpp"
+#include "models/layers/transformer.hpp"
 
-#include "compute/backend.hpp"
-#include "models/parameters.hpp"
-#include "models/whisper/shape.hpp"
-
+// The blocks that the encoder and the decoder both have, under their names in transformers.
 namespace troupe::whisper {
 
-using models::Parameters;
-using models::TensorReader;
+/// Keys have no bias, since the softmax would cancel it.
+inline layers::SelfAttention load_self_attention(const layers::Loader& loader,
+                                                 const std::string& layer, int width) {
+  const std::string name = layer + ".self_attn";
+  return {loader.layer_norm(name + "_layer_norm", width),
+          loader.linear({{name + ".q_proj", width},
+                         {name + ".k_proj", width, layers::Bias::none},
+                         {name + ".v_proj", width}},
+                        width),
+          loader.linear({{name + ".out_proj", width}}, width)};
+}
 
-/// Puts parameters on a device. Their names lack the leading "model.".
-struct Loader {
-  compute::Backend& backend;
-  Parameters parameters;
-  int width;
+inline layers::FeedForward load_feed_forward(const layers::Loader& loader, const std::string& layer,
+                                             int width, int size) {
+  return {loader.layer_norm(layer + ".final_layer_norm", width),
+          loader.linear({{layer + ".fc1", size}}, width), layers::FeedForward::Activation::gelu,
+          loader.linear({{layer + ".fc2", width}}, size)};
+}
 
-  compute::Tensor table(const std::string& name, int rows) const;
-  compute::Norm norm(const std::string& name) const;
-  compute::Weights embeddings(const std::string& name, int rows) const;
-  compute::Weights linear(const std::string& name, int outputs, int inputs) const;
-  /// Some of an attention layer's q, k and v projections, as one matrix.
-  compute::Weights projections(const std::string& attention, std::string_view letters) const;
-  /// As a matrix whose input is three rows side by side.
-  compute::Weights convolution(const std::string& name, int channels) const;
-};
-
-struct SelfAttention {
-  SelfAttention(const Loader& loader, const std::string& layer);
-
-  void add_to(compute::Backend& backend, compute::Tensor& hidden, const compute::CacheView& view,
-              const compute::Tensor* key_bias, bool causal) const;
-
-  compute::Norm norm;
-  compute::Weights query_key_value;
-  compute::Weights output;
-};
-
-struct FeedForward {
-  FeedForward(const Loader& loader, const std::string& layer, int size);
-
-  void add_to(compute::Backend& backend, compute::Tensor& hidden) const;
-
-  compute::Norm norm;
-  compute::Weights expand;
-  compute::Weights contract;
-};
+inline compute::Tensor load_positions(const layers::Loader& loader, const std::string& stack,
+                                      int positions, int width) {
+  const auto table = loader.find(stack + ".embed_positions.weight", {positions, width});
+  return loader.backend.upload(table.values(), width);
+}
 
 }  // namespace troupe::whisper

@@ -19,7 +19,7 @@ struct Shape {
   StackShape encoder;
   StackShape decoder;
 
-  /// Those in matrices, which are nearly all.
+  /// Counts only the matrices, which hold nearly all parameters.
   std::size_t parameters() const {
     const std::size_t columns = width;
     return columns * (3 * (mel_bins + columns) + vocabulary +

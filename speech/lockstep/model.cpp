@@ -70,7 +70,7 @@ class LockstepModel final : public StreamingModel {
         limits_{.device = device.name,
                 .cache_bytes = places_for_files(streams) * assets_.stream_bytes,
                 .usual_batch = streams},
-        network_(lockstep_loader(files, *backend_), assets_.shape, streams),
+        network_({*backend_, files}, assets_.shape, streams),
         mask_(backend_->upload(mask_of(assets_), assets_.shape.vocabulary)),
         shelf_(streams - places_for_files(streams)) {
     backend_->synchronize();
@@ -92,7 +92,7 @@ class LockstepModel final : public StreamingModel {
     for (Sequence* each : batch)
       feeds.push_back(static_cast<LockstepSequence*>(each)->stream().feed(network_));
     const auto choices = backend_->sample(network_.logits(feeds), mask_,
-                                          std::vector<compute::SamplingRule>(batch.size()));
+                                          std::vector<compute::Sampler>(batch.size()));
     std::vector<Progress> progress(batch.size());
     for (std::size_t i = 0; i < batch.size(); ++i)
       progress[i] = static_cast<LockstepSequence*>(batch[i])->hear(choices[i]);
@@ -109,12 +109,6 @@ class LockstepModel final : public StreamingModel {
 };
 
 }  // namespace
-
-lockstep::Loader lockstep_loader(const WeightFiles& files, compute::Backend& backend) {
-  return {backend, [&files](const std::string& name, const std::vector<std::int64_t>& shape) {
-            return files.reader(name, shape);
-          }};
-}
 
 std::size_t lockstep_memory_bytes(const std::filesystem::path& folder, const Device& device,
                                   std::size_t cache_bytes) {

@@ -3,15 +3,11 @@
 #include <filesystem>
 #include <memory>
 
-#include "models/lockstep/loader.hpp"
 #include "speech/backends.hpp"
 #include "speech/files/weight_files.hpp"
 #include "troupe/staged_model.hpp"
 
 namespace troupe::speech {
-
-/// `files` and `backend` must outlive it.
-lockstep::Loader lockstep_loader(const WeightFiles& files, compute::Backend& backend);
 
 /// Its segments are a file's `PieceTask`s or a live turn's `StreamTask`s. `cache_bytes` is as in
 /// `WhisperOptions`. Throws an `Error` for a faulty file, and for a model that cannot fit.

@@ -45,7 +45,7 @@ void LockstepStream::take_windows() {
 }
 
 lockstep::Network::Feed LockstepStream::feed(lockstep::Network& network) {
-  lockstep::Memory& memory = memory_ ? *memory_ : memory_.emplace(network.open());
+  lockstep::KvCaches& memory = memory_ ? *memory_ : memory_.emplace(network.open());
   fed_ = std::min({tokens_.size(), rows_.size() / values_per_token_, most_positions_at_once,
                    static_cast<std::size_t>(network.room(memory))});
   return {memory, std::span(tokens_).first(fed_), std::span(rows_).first(fed_ * values_per_token_)};

@@ -36,7 +36,7 @@ class LockstepStream {
   std::vector<float> rows_;           // and likewise the mel rows.
   std::size_t values_per_token_ = 0;
   std::size_t fed_ = 0;
-  std::optional<lockstep::Memory> memory_;
+  std::optional<lockstep::KvCaches> memory_;
 };
 
 }  // namespace troupe::speech

@@ -4,6 +4,6 @@ troupe_library(spoken_text
 troupe_library(piper
   SOURCES adapter.cpp model.cpp onnx_file.cpp phoneme_ids.cpp speaker.cpp voice_config.cpp
   LINKS Troupe::audio_file Troupe::backends Troupe::digest Troupe::espeak Troupe::hub
-        Troupe::model_files Troupe::models Troupe::onnx Troupe::runtime Troupe::spoken_text
-        PkgConfig::TroupeProtobuf)
+        Troupe::model_files Troupe::onnx Troupe::runtime Troupe::spoken_text
+        Troupe::vits_network PkgConfig::TroupeProtobuf)
 set_source_files_properties(onnx_file.cpp PROPERTIES COMPILE_DEFINITIONS "ONNX_NAMESPACE=onnx;ONNX_ML=1")

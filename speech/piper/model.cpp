@@ -127,7 +127,7 @@ void require_settings_fit(const VoiceConfig& config, const vits::Network& networ
 
 class Voice final : public StagedModel {
  public:
-  Voice(VoiceConfig config, const vits::Parameters& parameters, const Device& device,
+  Voice(VoiceConfig config, const layers::TensorMap& parameters, const Device& device,
         std::shared_ptr<Espeak> espeak)
       : config_(std::move(config)),
         espeak_(std::move(espeak)),

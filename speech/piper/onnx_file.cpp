@@ -29,9 +29,9 @@ class FileStream final : public google::protobuf::io::CopyingInputStream {
   std::uint64_t offset_ = 0;
 };
 
-vits::Parameter take_values(onnx::TensorProto& tensor, const std::filesystem::path& file) {
-  vits::Parameter parameter{{tensor.dims().begin(), tensor.dims().end()},
-                            {tensor.float_data().begin(), tensor.float_data().end()}};
+layers::HostTensor take_values(onnx::TensorProto& tensor, const std::filesystem::path& file) {
+  layers::HostTensor parameter{{tensor.dims().begin(), tensor.dims().end()},
+                               {tensor.float_data().begin(), tensor.float_data().end()}};
   if (tensor.has_raw_data()) {
     const std::unique_ptr<std::string> bytes(tensor.release_raw_data());
     parameter.values.resize(bytes->size() / sizeof(float));
@@ -83,7 +83,7 @@ class Graph {
     }
   }
 
-  vits::Parameters parameters() && {
+  layers::TensorMap parameters() && {
     for (const auto& [stored, name] : new_names_) {
       auto entry = tensors_.extract(stored);
       entry.key() = name;
@@ -119,14 +119,14 @@ class Graph {
     new_names_[stored] = "dp.flows.0.logs";
   }
 
-  vits::Parameters tensors_;
+  layers::TensorMap tensors_;
   std::map<std::string, std::string> new_names_;
   bool has_phoneme_table_ = false;
 };
 
 }  // namespace
 
-vits::Parameters read_onnx_parameters(const ModelFile& bytes) {
+layers::TensorMap read_onnx_parameters(const ModelFile& bytes) {
   const std::filesystem::path& file = bytes.path();
   if (bytes.size() > max_voice_bytes) throw file_error(file, "a voice may have at most 1 GiB");
   FileStream stream(bytes);

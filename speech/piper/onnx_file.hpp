@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "models/vits/parameters.hpp"
+#include "models/layers/tensor_map.hpp"
 #include "speech/files/model_file.hpp"
 
 namespace troupe::speech {
@@ -11,6 +11,6 @@ namespace troupe::speech {
 inline constexpr std::uint64_t max_voice_bytes = std::uint64_t{1} << 30;
 
 /// The weights of a voice. Throws an `Error` that names the file and the cause.
-vits::Parameters read_onnx_parameters(const ModelFile& bytes);
+layers::TensorMap read_onnx_parameters(const ModelFile& bytes);
 
 }  // namespace troupe::speech

@@ -88,7 +88,7 @@ TokenRun Attempt::last_token() const {
 
 TokenRun Attempt::text_to_align() const { return run(text_start_ - 1, tokens_.size()); }
 
-compute::SamplingRule Attempt::next_rule() const {
+compute::Sampler Attempt::next_rule() const {
   const auto& [seed, piece, attempt] = settings_.seeds;
   return {.mask = logprobs_.empty() ? first_text : later_text,
           .temperature = settings_.temperature,

@@ -50,7 +50,7 @@ class Attempt {
   /// The text, from the token before it.
   TokenRun text_to_align() const;
 
-  compute::SamplingRule next_rule() const;
+  compute::Sampler next_rule() const;
   /// Returns whether the attempt goes on.
   bool add(const compute::Choice& choice);
 

@@ -59,13 +59,6 @@ MemoryPlan take_memory(const whisper::Shape& shape, compute::Backend& backend, c
   return plan;
 }
 
-whisper::Loader loader_for(const WeightFiles& files, compute::Backend& backend, int width) {
-  const auto find = [&files](const std::string& name, const std::vector<std::int64_t>& shape) {
-    return files.reader(files.contains(name) ? name : "model." + name, shape);
-  };
-  return {backend, find, width};
-}
-
 WhisperSequence& own(Sequence* sequence) { return static_cast<WhisperSequence&>(*sequence); }
 
 /// The same part of every member's attempt.
@@ -88,7 +81,7 @@ LanguageOdds language_odds(const SpecialTokens& special, std::span<const float> 
 class WhisperModel final : public StagedModel {
  public:
   WhisperModel(std::unique_ptr<compute::Backend> backend, WhisperAssets assets,
-               const whisper::Loader& loader, const Device& device, const MemoryPlan& plan)
+               const layers::Loader& loader, const Device& device, const MemoryPlan& plan)
       : backend_(std::move(backend)),
         assets_(std::move(assets)),
         limits_{.device = device.name,
@@ -98,8 +91,8 @@ class WhisperModel final : public StagedModel {
         decoder_(loader, assets_.config.shape,
                  assets_.config.tied_output ? std::nullopt : std::optional("proj_out")),
         masks_(backend_->upload(make_masks(assets_), assets_.config.shape.vocabulary)),
-        cache_(backend_->make_cache(
-            {assets_.config.shape.decoder.layers, loader.width, plan.cache_pages})),
+        cache_(backend_->make_kv_cache(
+            {assets_.config.shape.decoder.layers, assets_.config.shape.width, plan.cache_pages})),
         pages_(plan.cache_pages) {
     if (plan.batch > 0) limits_.usual_batch = plan.batch;
     backend_->synchronize();
@@ -127,7 +120,7 @@ class WhisperModel final : public StagedModel {
     const SpecialTokens& special = assets_.config.tokens;
     std::vector<whisper::Feed> probes;
     for (Sequence* member : batch) probes.push_back(own(member).probe());
-    const std::vector<compute::SamplingRule> rules(
+    const std::vector<compute::Sampler> rules(
         batch.size(), {.mask = languages_only, .watched_token = special.no_speech});
     const compute::Tensor logits = decoder_.logits(cache_, probes, whisper::Decoder::After::first);
     const auto choices = backend_->sample(logits, masks_, rules);
@@ -148,7 +141,7 @@ class WhisperModel final : public StagedModel {
   }
 
   std::vector<Progress> step(Batch batch) override {
-    std::vector<compute::SamplingRule> rules;
+    std::vector<compute::Sampler> rules;
     for (Sequence* member : batch) rules.push_back(own(member).attempt().next_rule());
     const auto choices = backend_->sample(
         decoder_.logits(cache_, feeds_of(batch, &Attempt::last_token)), masks_, rules);
@@ -173,7 +166,7 @@ class WhisperModel final : public StagedModel {
   whisper::Encoder encoder_;
   whisper::Decoder decoder_;
   compute::Tensor masks_;
-  compute::Cache cache_;
+  compute::KvCache cache_;
   compute::PagePool pages_;
 };
 
@@ -198,7 +191,7 @@ std::shared_ptr<StagedModel> load_whisper(const std::filesystem::path& folder, c
   const whisper::Shape& shape = files.config.shape;
   const MemoryPlan plan = take_memory(shape, *backend, device, options.cache_bytes);
   WhisperAssets assets = make_assets(files, options.padding, *backend);
-  const whisper::Loader loader = loader_for(files.weights, *backend, shape.width);
+  const layers::Loader loader(*backend, files.weights, "model.");
   return std::make_shared<WhisperModel>(std::move(backend), std::move(assets), loader, device,
                                         plan);
 }

@@ -39,7 +39,7 @@ std::vector<float> last_sequence(compute::Backend& backend, const std::vector<in
     parts.push_back(backend.upload(noise(length * width, length), width));
     page += 2;
   }
-  const auto cache = backend.make_cache({1, width, page});
+  const auto cache = backend.make_kv_cache({1, width, page});
   const auto packing = builder.upload(backend);
   const auto rows = backend.linear(backend.concatenate(parts), weights, {&norm, true});
   backend.store(rows, nullptr, {cache, packing, 0, 2});
@@ -147,12 +147,9 @@ BOOST_AUTO_TEST_CASE(no_pattern_of_weights_and_inputs_overflows_a_sum) {
   for (int row = 0; row < rows; ++row) {
     for (int i = 0; i < 8; ++i) inputs.push_back(static_cast<float>(row >> i & 1));
   }
-  const auto read = [&](int first, std::span<float> values) {
-    std::copy_n(matrix.begin() + first * 8, values.size(), values.begin());
-  };
   for (const auto& set : instruction_sets()) {
     const auto backend = make_backend(set, true, 1);
-    const auto weights = backend->load({outputs, 8, read, {}});
+    const auto weights = backend->load(compute::source_of(matrix, 8, {}));
     const auto sums = backend->download(backend->linear(backend->upload(inputs, 8), weights, {}));
     float worst = 0;
     for (int at = 0; at < rows * outputs; ++at) {

@@ -22,7 +22,7 @@ target_compile_definitions(gpu_on_host PRIVATE TROUPE_CUBLAS_FOLDER="")
 
 troupe_test(gpu
   SOURCES backend_test.cpp faults_test.cpp stand_in_test.cpp
-  LINKS gpu_on_host Troupe::models)
+  LINKS gpu_on_host Troupe::whisper_network)
 troupe_test(gpu_runtime
   SOURCES choice_test.cpp synthesis_test.cpp transcription_test.cpp
   LINKS gpu_on_host Troupe::piper Troupe::whisper)
@@ -31,7 +31,8 @@ set(bench_sources kernel_times.cpp main.cpp whisper_times.cpp)
 list(TRANSFORM bench_sources PREPEND ${PROJECT_SOURCE_DIR}/bench/gpu/)
 add_executable(gpu_bench_on_host ${bench_sources} one_card.cpp)
 troupe_configure(gpu_bench_on_host)
-target_link_libraries(gpu_bench_on_host PRIVATE gpu_on_host Troupe::models)
+target_link_libraries(gpu_bench_on_host
+  PRIVATE gpu_on_host Troupe::vits_network Troupe::whisper_network)
 add_test(NAME gpu_bench COMMAND gpu_bench_on_host --small network kernels whisper)
 
 if(TROUPE_HAS_CUDA)

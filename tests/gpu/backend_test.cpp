@@ -2,11 +2,11 @@
 #include <future>
 #include <numeric>
 
+#include "fixtures/small_whisper.hpp"
 #include "gpu/gpu.hpp"
 #include "gpu/stream.hpp"
 #include "tests/gpu/stand_in/machine.hpp"
 #include "tests/support/errors.hpp"
-#include "tests/support/small_whisper.hpp"
 
 namespace troupe::gpu {
 namespace {
@@ -26,11 +26,13 @@ BOOST_AUTO_TEST_CASE(a_small_whisper_gives_the_references_logits_on_two_cards_at
   stand_in::set_up_machine({{}, {}});
   // Made on one thread and used on others, as in a runtime.
   const std::array backends{make_backend(0), make_backend(1)};
-  auto first = std::async(std::launch::async, [&] { return test::error_in_logits(*backends[0]); });
-  auto second = std::async(std::launch::async, [&] { return test::error_in_logits(*backends[1]); });
+  auto first =
+      std::async(std::launch::async, [&] { return fixtures::error_in_logits(*backends[0]); });
+  auto second =
+      std::async(std::launch::async, [&] { return fixtures::error_in_logits(*backends[1]); });
   const float error = first.get();
   BOOST_TEST_MESSAGE("the error is " << error);
-  BOOST_TEST(error < test::float16_error_in_logits);
+  BOOST_TEST(error < fixtures::float16_error_in_logits);
   BOOST_TEST(second.get() == error);
   BOOST_TEST(stand_in::counts_of(0).kernels == stand_in::counts_of(1).kernels);
 }
@@ -38,11 +40,10 @@ BOOST_AUTO_TEST_CASE(a_small_whisper_gives_the_references_logits_on_two_cards_at
 BOOST_AUTO_TEST_CASE(a_step_waits_once_allocates_nothing_and_returns_only_its_choices) {
   stand_in::set_up_machine({{}});
   const auto backend = make_backend(0);
-  const whisper::Shape& shape = test::usual_shape;
-  const whisper::Loader loader{*backend, test::random_tensor, shape.width};
-  const whisper::Decoder decoder(loader, shape, std::nullopt);
+  const whisper::Shape& shape = fixtures::usual_shape;
+  const whisper::Decoder decoder({*backend, fixtures::random_weights}, shape, std::nullopt);
   const auto masks = backend->upload(std::vector<float>(shape.vocabulary), shape.vocabulary);
-  const auto cache = backend->make_cache({shape.decoder.layers, shape.width, 2});
+  const auto cache = backend->make_kv_cache({shape.decoder.layers, shape.width, 2});
   compute::PagePool pool(2);
   const whisper::Encoding sound{{}, whisper::full_window(9, 9), pool.take(1)};
   const compute::Pages pages = pool.take(1);
@@ -53,7 +54,7 @@ BOOST_AUTO_TEST_CASE(a_step_waits_once_allocates_nothing_and_returns_only_its_ch
   const auto logits =
       decoder.logits(cache, std::array{whisper::Feed{{&token, 1}, 0, pages, sound}});
   BOOST_TEST(stand_in::counts_of(0).stream_waits == before.stream_waits);
-  backend->sample(logits, masks, std::array{compute::SamplingRule{}});
+  backend->sample(logits, masks, std::array{compute::Sampler{}});
   const stand_in::Counts after = stand_in::counts_of(0);
   BOOST_TEST(after.stream_waits == before.stream_waits + 1);
   BOOST_TEST(after.device_waits == before.device_waits);
@@ -67,12 +68,12 @@ BOOST_AUTO_TEST_CASE(the_first_of_equal_logits_is_taken_and_a_draw_keeps_to_allo
   constexpr int tokens = 5000;
   std::vector<float> mask(tokens, -INFINITY);
   mask[2049] = mask[9] = mask[4100] = 0;
-  const std::vector<compute::SamplingRule> rules{
+  const std::vector<compute::Sampler> samplers{
       {}, {0, 1, 0}, {0, 1, 0.5F}, {0, 1, std::nextafter(1.0F, 0.0F)}};
   std::vector<int> chosen;
   for (const auto& choice :
        backend->sample(backend->upload(std::vector<float>(4 * tokens, 3), tokens),
-                       backend->upload(mask, tokens), rules)) {
+                       backend->upload(mask, tokens), samplers)) {
     chosen.push_back(choice.token);
   }
   BOOST_TEST(chosen == (std::vector{9, 9, 2049, 4100}), boost::test_tools::per_element());

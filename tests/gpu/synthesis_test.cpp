@@ -1,7 +1,7 @@
 #include <boost/test/unit_test.hpp>
 
+#include "fixtures/small_voice.hpp"
 #include "tests/gpu/stand_in/machine.hpp"
-#include "tests/support/small_voice.hpp"
 #include "troupe/piper.hpp"
 #include "troupe/runtime.hpp"
 #include "troupe/synthesis.hpp"
@@ -24,7 +24,7 @@ std::vector<float> spoken_on(const std::string& device) {
 
 BOOST_AUTO_TEST_CASE(a_real_voice_sounds_on_a_card_as_on_the_cpu) {
   stand_in::set_up_machine({{.memory_bytes = 480 << 20}});
-  const double decibels = test::decibels_of_agreement(spoken_on("cuda:0"), spoken_on("cpu"));
+  const double decibels = fixtures::decibels_of_agreement(spoken_on("cuda:0"), spoken_on("cpu"));
   BOOST_TEST_MESSAGE(decibels << " dB");
   BOOST_TEST(decibels > 25);
 }

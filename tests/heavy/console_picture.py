@@ -8,7 +8,8 @@ from pathlib import Path
 
 from playwright.sync_api import Page, expect
 
-from support import recordings, sound
+from fixtures import recordings
+from support import sound
 from support.browser import chromium, pick, until_done
 from support.program import Troupe
 from support.server import Server

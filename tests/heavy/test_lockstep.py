@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 from transformers.models.qwen2.modeling_qwen2 import rotate_half
 from transformers.models.voxtral_realtime import modeling_voxtral_realtime as voxtral
 
-from bench.compare import random_lockstep
+from fixtures import random_lockstep
 from support import sound
 from support.building import ROOT, run
 

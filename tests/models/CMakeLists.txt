@@ -1,6 +1,6 @@
 troupe_test(models
   SOURCES vits_test.cpp whisper_alignment_test.cpp whisper_network_test.cpp
-  LINKS Troupe::cpu Troupe::models)
+  LINKS Troupe::cpu Troupe::vits_network Troupe::whisper_network)
 
 # For tests/heavy/test_lockstep.py. Its "cuda" is the stand-in.
 add_executable(lockstep_logits lockstep_logits.cpp ../gpu/one_card.cpp)

@@ -16,7 +16,7 @@ int main(int count, char** arguments) try {
   const auto backend = speech::choose_devices({device, precision}).devices.front().make_backend();
   const lockstep::Shape shape = speech::read_lockstep_shape(arguments[1]);
   const speech::WeightFiles files(arguments[1]);
-  lockstep::Network network(speech::lockstep_loader(files, *backend), shape, 1);
+  lockstep::Network network({*backend, files}, shape, 1);
   const audio::MelSpectrogram mel(shape.mel_bins);
   speech::LockstepStream stream({shape, ""}, mel);
 

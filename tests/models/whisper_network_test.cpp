@@ -3,12 +3,12 @@
 #include <numeric>
 
 #include "cpu/cpu_backend.hpp"
-#include "tests/support/small_whisper.hpp"
+#include "fixtures/small_whisper.hpp"
 
 namespace troupe::whisper {
 namespace {
 
-using test::logits_of;
+using fixtures::logits_of;
 
 float distance(const std::vector<float>& left, const std::vector<float>& right) {
   return std::transform_reduce(left.begin(), left.end(), right.begin(), 0.0F, std::plus(),
@@ -40,7 +40,7 @@ BOOST_AUTO_TEST_CASE(a_thinned_window_gives_the_full_ones_logits_only_with_its_b
 }
 
 BOOST_AUTO_TEST_CASE(the_cpu_gives_the_references_logits) {
-  BOOST_TEST(test::error_in_logits(*fast(false)) < 1e-5F);
+  BOOST_TEST(fixtures::error_in_logits(*fast(false)) < 1e-5F);
 }
 
 BOOST_AUTO_TEST_CASE(a_batch_changes_no_bit_of_a_members_logits) {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bench.compare import random_lockstep
+from fixtures import random_lockstep
 from support.live import COMPLETED, DELTA, raw, realtime
 from support.raw_client import form
 from support.server import Node, eventually

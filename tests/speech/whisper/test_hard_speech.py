@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support.recordings import ASTERISK, VOICES
+from fixtures.recordings import ASTERISK, VOICES
 from support.scoring import word_error_rate, words
 from support.sound import RATE, at_level, load, noise, save
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-namespace troupe::vits {
+namespace troupe::layers {
 
-struct Parameter {
+struct HostTensor {
   std::vector<std::int64_t> shape;
   std::vector<float> values;  ///< As many as the shape says.
   // For a convolution's weights:
@@ -15,7 +15,7 @@ struct Parameter {
   std::int64_t dilation = 1;
 };
 
-/// By their names in Piper's PyTorch model, such as "dec.ups.0.weight".
-using Parameters = std::map<std::string, Parameter>;
+/// The tensors of a file that is read whole, by their names in PyTorch, such as "dec.ups.0.weight".
+using TensorMap = std::map<std::string, HostTensor>;
 
-}  // namespace troupe::vits
+}  // namespace troupe::layers

@@ -1,0 +1,1 @@
+troupe_library(layers SOURCES loader.cpp LINKS Troupe::compute)

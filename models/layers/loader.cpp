@@ -1,0 +1,152 @@
+#include "models/layers/loader.hpp"
+
+#include <numeric>
+#include <stdexcept>
+
+namespace troupe::layers {
+namespace {
+
+constexpr int longest_reach = 1024;  // Piper's is 36.
+
+std::size_t elements_in(const Dimensions& shape) {
+  return std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
+}
+
+std::string shape_text(const Dimensions& shape) {
+  std::string text;
+  for (const std::int64_t size : shape)
+    text.append(text.empty() ? "" : " x ").append(size == Loader::any ? "N" : std::to_string(size));
+  return text;
+}
+
+Parameter find_in(const TensorMap& tensors, const std::string& name, const Dimensions& shape) {
+  require(tensors.contains(name), "it has no " + name);
+  const HostTensor& tensor = tensors.at(name);
+  const auto fits = [](std::int64_t size, std::int64_t wanted) {
+    return wanted == Loader::any ? size > 0 : size == wanted;
+  };
+  require(std::ranges::equal(tensor.shape, shape, fits),
+          name + " is " + shape_text(tensor.shape) + ", not " + shape_text(shape));
+  const auto read = [&tensor](std::size_t first, std::span<float> values) {
+    std::copy_n(tensor.values.data() + first, values.size(), values.begin());
+  };
+  return {tensor.shape, read, tensor.stride, tensor.dilation};
+}
+
+/// Reads whole rows from `first_row` on, and keeps the listed `columns` of each, in that order.
+void read_columns(const Parameter& matrix, std::size_t first_row, const std::vector<int>& columns,
+                  std::span<float> rows) {
+  const std::size_t width = elements_in(matrix.shape) / matrix.shape.front();
+  if (columns.empty()) return matrix.read(first_row * width, rows);
+  std::vector<float> stored(width);
+  for (auto next = rows.begin(); next != rows.end(); ++first_row) {
+    matrix.read(first_row * width, stored);
+    for (const int column : columns) *next++ = stored[column];
+  }
+}
+
+}  // namespace
+
+void require(bool holds, const std::string& problem) {
+  if (!holds) throw std::invalid_argument(problem);
+}
+
+std::vector<float> Parameter::values() const {
+  std::vector<float> all(elements_in(shape));
+  read(0, all);
+  return all;
+}
+
+Loader::Loader(compute::Backend& backend, const TensorMap& tensors)
+    : backend(backend),
+      contains([&tensors](const std::string& name) { return tensors.contains(name); }),
+      find(std::bind_front(find_in, std::cref(tensors))) {}
+
+int Loader::count(const std::string& before, const std::string& after, int step) const {
+  int found = 0;
+  while (contains(std::string(before).append(std::to_string(found * step)).append(after))) ++found;
+  return found;
+}
+
+compute::Norm Loader::layer_norm(const std::string& layer, int width, const char* gain,
+                                 const char* bias) const {
+  return {backend.upload(find(layer + gain, {width}).values(), width),
+          backend.upload(find(layer + bias, {width}).values(), width)};
+}
+
+compute::Norm Loader::rms_norm(const std::string& layer, int width, float epsilon,
+                               const std::vector<float>& factors) const {
+  std::vector<float> gains = find(layer + ".weight", {width}).values();
+  std::ranges::transform(factors, gains, gains.begin(), std::multiplies());
+  return {backend.upload(gains, width), backend.upload(std::vector<float>(width), width), false,
+          epsilon};
+}
+
+compute::Weights Loader::linear(const std::vector<Projection>& parts, int inputs,
+                                const Layout& layout) const {
+  const Dimensions row = layout.stored_inputs.empty() ? Dimensions{inputs} : layout.stored_inputs;
+  std::vector<Parameter> matrices;
+  std::vector<std::pair<std::size_t, int>> sources;  // Each output's matrix, and its row there.
+  std::vector<float> bias;
+  for (const auto& [name, outputs, has] : parts) {
+    Dimensions shape{outputs};
+    shape.insert(shape.end(), row.begin(), row.end());
+    matrices.push_back(find(name + ".weight", shape));
+    const auto own = has == Bias::stored ? find(name + ".bias", {outputs}).values()
+                                         : std::vector<float>(outputs);
+    for (int output = 0; output < outputs; ++output) {
+      sources.emplace_back(matrices.size() - 1,
+                           layout.output_at ? layout.output_at(output) : output);
+      bias.push_back(own[sources.back().second]);
+    }
+  }
+  if (std::ranges::count(parts, Bias::stored, &Projection::bias) == 0) bias.clear();
+
+  std::vector<int> columns(layout.input_at || row != Dimensions{inputs} ? inputs : 0);
+  for (int i = 0; int& column : columns) column = layout.input_at ? layout.input_at(i++) : i++;
+  // Rows that follow one another in a file are read at once.
+  const auto read = [&](int output, std::span<float> rows) {
+    while (!rows.empty()) {
+      const auto [matrix, first] = sources[output];
+      int run = 1;
+      while (run < std::ssize(rows) / inputs &&
+             sources[output + run] == std::pair(matrix, first + run))
+        ++run;
+      const std::size_t size = static_cast<std::size_t>(run) * inputs;
+      read_columns(matrices[matrix], first, columns, rows.first(size));
+      rows = rows.subspan(size);
+      output += run;
+    }
+  };
+  return backend.load({static_cast<int>(sources.size()), inputs, read, bias});
+}
+
+compute::Weights Loader::convolution_as_linear(const std::string& layer, int outputs, int channels,
+                                               int taps) const {
+  const auto input_at = [=](int input) { return input % channels * taps + input / channels; };
+  return linear({{layer, outputs}}, channels * taps,
+                {.stored_inputs = {channels, taps}, .input_at = input_at});
+}
+
+Kernel Loader::kernel(const std::string& layer, int outputs, int channels) const {
+  const Parameter stored = find(layer + ".weight", {outputs, channels, any});
+  Kernel kernel(static_cast<int>(stored.shape[0]), static_cast<int>(stored.shape[2]), channels);
+  require(kernel.taps % 2 == 1 && stored.stride == 1 && stored.dilation >= 1 &&
+              stored.dilation <= longest_reach / kernel.taps,
+          layer + " has a kernel size, stride or dilation that is not supported");
+  kernel.dilation = static_cast<int>(stored.dilation);
+  std::vector<int> columns(static_cast<std::size_t>(kernel.taps) * channels);
+  for (int i = 0; i < std::ssize(columns); ++i)
+    columns[i] = i % channels * kernel.taps + i / channels;
+  read_columns(stored, 0, columns, kernel.weights);
+  if (contains(layer + ".bias")) kernel.bias = find(layer + ".bias", {kernel.outputs}).values();
+  return kernel;
+}
+
+Convolution Loader::load(const Kernel& kernel) const {
+  const auto source =
+      compute::source_of(kernel.weights, kernel.taps * kernel.channels, kernel.bias);
+  return {backend.load_filter(source, kernel.taps), kernel.dilation};
+}
+
+}  // namespace troupe::layers

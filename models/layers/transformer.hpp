@@ -1,0 +1,45 @@
+#pragma once
+
+#include "compute/backend.hpp"
+
+// The blocks of a pre-norm transformer. Each adds its result to the residual stream, `hidden`.
+namespace troupe::layers {
+
+/// Writes the rows' keys and values to the KV cache, and attends to all that it then holds.
+struct SelfAttention {
+  void add_to(compute::Backend& backend, compute::Tensor& hidden, const compute::KvView& view,
+              const compute::Tensor* key_bias, bool causal) const {
+    const compute::Tensor projected = backend.linear(hidden, query_key_value, {.norm = &norm});
+    backend.store(projected, key_bias, view);
+    backend.linear(backend.attend(projected, view, causal), output, {.add_to = &hidden});
+  }
+
+  compute::Norm norm;
+  compute::Weights query_key_value;
+  compute::Weights output;
+};
+
+/// For SwiGLU, `expand` has the gate's outputs and then those that it multiplies.
+struct FeedForward {
+  enum class Activation { gelu, swiglu };
+
+  void add_to(compute::Backend& backend, compute::Tensor& hidden) const {
+    const bool gelu = activation == Activation::gelu;
+    const compute::Tensor wide = backend.linear(hidden, expand, {.norm = &norm, .gelu = gelu});
+    backend.linear(gelu ? wide : backend.gate(wide, compute::Gate::silu_times_plain), contract,
+                   {.add_to = &hidden});
+  }
+
+  compute::Norm norm;
+  compute::Weights expand;
+  Activation activation = Activation::gelu;
+  compute::Weights contract;
+};
+
+/// A tensor to add results to. It is made from an upload, so on a GPU it stays in float32.
+inline compute::Tensor zeros(compute::Backend& backend, std::size_t rows, int columns) {
+  return backend.gather(backend.upload(std::vector<float>(columns), columns),
+                        backend.upload(std::vector<std::int32_t>(rows)), 1);
+}
+
+}  // namespace troupe::layers

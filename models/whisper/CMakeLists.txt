@@ -1,0 +1,2 @@
+troupe_library(whisper_network
+  SOURCES alignment.cpp decoder.cpp encoder.cpp frames.cpp LINKS Troupe::layers)
