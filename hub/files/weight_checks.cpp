@@ -62,7 +62,7 @@ WeightScan scan_weights(std::span<const float> values) {
 
 std::optional<std::string> unwritten_part(const std::string& name,
                                           const std::vector<std::int64_t>& shape,
-                                          const models::TensorReader& read) {
+                                          const TensorReader& read) {
   const std::size_t count =
       std::accumulate(shape.begin(), shape.end(), std::size_t{1}, std::multiplies());
   if (shape.empty() || count == 0) return std::nullopt;

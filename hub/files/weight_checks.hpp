@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "models/parameters.hpp"
+#include "hub/files/tensor_reader.hpp"
 
 // Finds damage in weights, whatever file they came from.
 namespace troupe::hub {
@@ -28,6 +28,6 @@ WeightScan scan_weights(std::span<const float> values);
 /// heads) or scattered among other values, and those pass. It reads all of the tensor.
 std::optional<std::string> unwritten_part(const std::string& name,
                                           const std::vector<std::int64_t>& shape,
-                                          const models::TensorReader& read);
+                                          const TensorReader& read);
 
 }  // namespace troupe::hub

@@ -51,7 +51,7 @@ class LockstepModel final : public StreamingModel {
         limits_{.device = device.name,
                 .cache_bytes = places_for_files(streams) * assets_.stream_bytes,
                 .usual_batch = streams},
-        network_(lockstep_loader(files, *backend_), assets_.shape, streams),
+        network_({*backend_, files}, assets_.shape, streams),
         mask_(backend_->upload(mask_of(assets_), assets_.shape.vocabulary)),
         stream_cache_(streams - places_for_files(streams)) {
     backend_->synchronize();
@@ -71,7 +71,7 @@ class LockstepModel final : public StreamingModel {
     const auto feeds = gather<LockstepSequence>(
         batch, [&](LockstepSequence& member) { return member.stream().feed(network_); });
     auto choices = backend_->sample(network_.logits(feeds), mask_,
-                                    std::vector<compute::SamplingRule>(batch.size()));
+                                    std::vector<compute::Sampler>(batch.size()));
     return scatter<LockstepSequence>(batch, std::move(choices), &LockstepSequence::hear);
   }
 

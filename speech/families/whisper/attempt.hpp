@@ -51,7 +51,7 @@ class Attempt {
   /// The text's tokens, preceded by the last token of the prefix.
   TokenRun text_to_align() const;
 
-  compute::SamplingRule next_rule() const;
+  compute::Sampler next_sampler() const;
   /// Returns whether the attempt goes on.
   bool add(const compute::Choice& choice);
 

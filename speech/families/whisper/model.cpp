@@ -26,13 +26,6 @@ WhisperAssets make_assets(const WhisperFiles& files, Padding padding,
       backend.page_bytes(shape.decoder.layers, shape.width)};
 }
 
-whisper::Loader loader_for(const hub::WeightFiles& files, compute::Backend& backend, int width) {
-  const auto find = [&files](const std::string& name, const std::vector<std::int64_t>& shape) {
-    return files.reader(files.contains(name) ? name : "model." + name, shape);
-  };
-  return {backend, find, width};
-}
-
 WhisperSequence& own(Sequence* sequence) { return static_cast<WhisperSequence&>(*sequence); }
 
 /// The same part of every member's attempt.
@@ -53,7 +46,7 @@ LanguageOdds language_odds(const SpecialTokens& special, std::span<const float> 
 class WhisperModel final : public StagedModel {
  public:
   WhisperModel(std::unique_ptr<compute::Backend> backend, WhisperAssets assets,
-               const whisper::Loader& loader, const Device& device, const MemoryPlan& plan)
+               const layers::Loader& loader, const Device& device, const MemoryPlan& plan)
       : backend_(std::move(backend)),
         assets_(std::move(assets)),
         limits_{.device = device.name,
@@ -63,8 +56,8 @@ class WhisperModel final : public StagedModel {
         decoder_(loader, assets_.config.shape,
                  assets_.config.tied_output ? std::nullopt : std::optional("proj_out")),
         masks_(backend_->upload(make_masks(assets_), assets_.config.shape.vocabulary)),
-        cache_(backend_->make_cache(
-            {assets_.config.shape.decoder.layers, loader.width, plan.cache_pages})),
+        cache_(backend_->make_kv_cache(
+            {assets_.config.shape.decoder.layers, assets_.config.shape.width, plan.cache_pages})),
         pages_(plan.cache_pages) {
     if (plan.batch > 0) limits_.usual_batch = plan.batch;
     backend_->synchronize();
@@ -91,10 +84,10 @@ class WhisperModel final : public StagedModel {
   std::vector<Progress> prefill(Batch batch) override {
     const SpecialTokens& special = assets_.config.tokens;
     const auto probes = gather<WhisperSequence>(batch, &WhisperSequence::probe);
-    const std::vector<compute::SamplingRule> rules(
+    const std::vector<compute::Sampler> samplers(
         batch.size(), {.mask = languages_only, .watched_token = special.no_speech});
     const compute::Tensor logits = decoder_.logits(cache_, probes, whisper::Decoder::After::first);
-    const auto choices = backend_->sample(logits, masks_, rules);
+    const auto choices = backend_->sample(logits, masks_, samplers);
     const std::vector<float> values = backend_->download(logits);
 
     std::vector<Progress> progress(batch.size());
@@ -112,10 +105,10 @@ class WhisperModel final : public StagedModel {
   }
 
   std::vector<Progress> step(Batch batch) override {
-    const auto rules = gather<WhisperSequence>(
-        batch, [](WhisperSequence& member) { return member.attempt().next_rule(); });
+    const auto samplers = gather<WhisperSequence>(
+        batch, [](WhisperSequence& member) { return member.attempt().next_sampler(); });
     const compute::Tensor logits = decoder_.logits(cache_, feeds_of(batch, &Attempt::last_token));
-    return scatter<WhisperSequence>(batch, backend_->sample(logits, masks_, rules),
+    return scatter<WhisperSequence>(batch, backend_->sample(logits, masks_, samplers),
                                     &WhisperSequence::hear_step);
   }
 
@@ -132,7 +125,7 @@ class WhisperModel final : public StagedModel {
   whisper::Encoder encoder_;
   whisper::Decoder decoder_;
   compute::Tensor masks_;
-  compute::Cache cache_;
+  compute::KvCache cache_;
   compute::PagePool pages_;
 };
 
@@ -151,7 +144,7 @@ WhisperFiles::WhisperFiles(const std::filesystem::path& folder)
 std::shared_ptr<StagedModel> load_whisper(AsrLoading loading) {
   const WhisperFiles files(loading.folder);
   WhisperAssets assets = make_assets(files, loading.padding, *loading.backend);
-  const whisper::Loader loader = loader_for(files.weights, *loading.backend, files.config.shape.width);
+  const layers::Loader loader(*loading.backend, files.weights, "model.");
   return std::make_shared<WhisperModel>(std::move(loading.backend), std::move(assets), loader,
                                         loading.device, loading.plan);
 }
