@@ -1,7 +1,6 @@
 #include "base/json.hpp"
 
 #include <array>
-
 #include <charconv>
 #include <cmath>
 
@@ -19,10 +18,9 @@ Json::Json(std::string_view value) : text_(1, '"') {
   constexpr std::string_view hex = "0123456789abcdef";
   while (!value.empty()) {
     const auto [bytes, code] = take_character(value);
-    if (!code) {
-      text_ += "\\ufffd";
-    } else if (*code < 0x20) {
-      text_.append("\\u00").append({hex[*code / 16], hex[*code % 16]});
+    if (!code || steers_terminal(*code)) {
+      text_ += "\\u";
+      for (const int shift : {12, 8, 4, 0}) text_ += hex[code.value_or(0xFFFD) >> shift & 15];
     } else {
       if (*code == '"' || *code == '\\') text_ += '\\';
       text_ += bytes;
@@ -37,11 +35,11 @@ Json Json::written(std::string text) {
   return json;
 }
 
-Json Json::with(const Members& more) && {
-  if (more.empty()) return std::move(*this);
+Json Json::joined_with(const Json& other) && {
+  if (other.text_ == "{}") return std::move(*this);
   text_.pop_back();
   if (text_.size() > 1) text_ += ',';
-  text_.append(object(more).text_, 1);
+  text_.append(other.text_, 1);
   return std::move(*this);
 }
 

@@ -10,7 +10,8 @@
 
 namespace troupe::base {
 
-/// A value written as JSON. The runtime depends on no JSON library, and only ever writes.
+/// A value written as JSON. This is not Boost.JSON, because `Troupe::runtime` must build without
+/// Boost, and because Boost.JSON writes 1.5 as 1.5E0, which people would see in results and logs.
 class Json {
  public:
   using Members = std::vector<std::pair<std::string_view, Json>>;
@@ -19,7 +20,7 @@ class Json {
   Json(std::integral auto value) : text_(std::to_string(value)) {}
   /// Null if it is not finite.
   Json(double value);
-  /// Bytes that are not UTF-8 become U+FFFD.
+  /// Bytes that are not UTF-8 become U+FFFD. Characters that could steer a terminal are escaped.
   Json(std::string_view value);
   Json(const std::string& value) : Json(std::string_view(value)) {}
   Json(const char* value) : Json(std::string_view(value)) {}
@@ -32,7 +33,9 @@ class Json {
   /// `text` is JSON already.
   static Json written(std::string text);
   /// This object, with more members.
-  Json with(const Members& more) &&;
+  Json with(const Members& more) && { return std::move(*this).joined_with(object(more)); }
+  /// This object, followed by the members of another object.
+  Json joined_with(const Json& other) &&;
 
   template <class Range, class Convert = std::identity>
   static Json list(const Range& values, Convert convert = {}) {

@@ -5,47 +5,23 @@
 namespace troupe::base {
 namespace {
 
-bool steers_terminal(char32_t code) {
-  const bool is_control = code < 0x20 || (code >= 0x7F && code <= 0x9F);
-  const bool separates_or_reorders =
-      (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-  return is_control || separates_or_reorders;
-}
-
-std::string hex(unsigned char byte) {
-  constexpr std::string_view digits = "0123456789ABCDEF";
-  return {digits[byte / 16], digits[byte % 16]};
-}
-
-}  // namespace
-
-std::string printable(std::string_view bytes) {
+std::string spell_out(std::string_view bytes, bool controls_too) {
+  constexpr std::string_view hex = "0123456789ABCDEF";
   std::string text;
   while (!bytes.empty()) {
-    const Character character = take_character(bytes);
-    if (!character.code || steers_terminal(*character.code)) {
-      for (const char byte : character.bytes) text += "\\x" + hex(byte);
+    const auto [own, code] = take_character(bytes);
+    if (!code || (controls_too && steers_terminal(*code))) {
+      for (const unsigned char byte : own) text += {'\\', 'x', hex[byte / 16], hex[byte % 16]};
     } else {
-      text += character.bytes;
+      text += own;
     }
   }
   return text;
 }
 
-std::string json_string(std::string_view bytes) {
-  std::string json = "\"";
-  while (!bytes.empty()) {
-    const Character character = take_character(bytes);
-    if (!character.code) {
-      json += "\\\\x" + hex(character.bytes[0]);
-    } else if (steers_terminal(*character.code)) {
-      json += "\\u" + hex(*character.code / 256) + hex(*character.code % 256);
-    } else {
-      if (*character.code == '"' || *character.code == '\\') json += '\\';
-      json += character.bytes;
-    }
-  }
-  return json + '"';
-}
+}  // namespace
+
+std::string valid_utf8(std::string_view bytes) { return spell_out(bytes, false); }
+std::string printable(std::string_view bytes) { return spell_out(bytes, true); }
 
 }  // namespace troupe::base

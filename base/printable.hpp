@@ -3,14 +3,13 @@
 #include <string>
 #include <string_view>
 
-// A file name is any bytes. These make harmless UTF-8 of it, in which a byte that is not UTF-8 is
-// spelt out as \xE9, so that different names stay different.
+// A file name may hold any bytes, so it must be made safe before it is shown.
 namespace troupe::base {
 
-/// Control characters, and marks that reorder a line, are spelt out too.
-std::string printable(std::string_view bytes);
+/// Spells out each byte that is not UTF-8, as in \xE9, so that different names stay different.
+std::string valid_utf8(std::string_view bytes);
 
-/// With its quotes. Those characters are escaped as JSON does it, so a parser gets them back.
-std::string json_string(std::string_view bytes);
+/// The same, and also spells out control characters and marks that reorder a line.
+std::string printable(std::string_view bytes);
 
 }  // namespace troupe::base

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 
+#include "base/json.hpp"
 #include "base/printable.hpp"
 #include "cli/atomic_file.hpp"
 #include "troupe/transcript_formats.hpp"
@@ -9,24 +10,22 @@
 namespace troupe::cli {
 namespace {
 
-std::string json_line(const Input& input, const std::string& other_fields) {
-  return R"({"file":)" + base::json_string(input.name) + ',' + other_fields + "}\n";
+using base::Json;
+
+std::string json_line(const Input& input, const Json& result) {
+  return Json::object({{"file", base::valid_utf8(input.name)}}).joined_with(result).text() + '\n';
 }
 
-std::string json_fields(const Transcript& transcript, bool with_words) {
-  const std::string object = format_verbose_json(transcript, with_words);
-  std::string fields = object.substr(1, object.size() - 2);
-  if (transcript.warnings.empty()) return fields;
-  fields += R"(,"warnings":[)";
-  for (const std::string& warning : transcript.warnings) fields += base::json_string(warning) + ',';
-  fields.back() = ']';
-  return fields;
+Json result_json(const Transcript& transcript, bool with_words) {
+  Json result = Json::written(format_verbose_json(transcript, with_words));
+  if (transcript.warnings.empty()) return result;
+  return std::move(result).with({{"warnings", Json::list(transcript.warnings, base::valid_utf8)}});
 }
 
 std::string render(Format format, bool words, const Input& input, const Transcript& transcript) {
   switch (format) {
     case Format::json:
-      return json_line(input, json_fields(transcript, words));
+      return json_line(input, result_json(transcript, words));
     case Format::srt:
       return format_srt(transcript);
     case Format::vtt:
@@ -73,8 +72,8 @@ void Results::fail(std::size_t job, const std::string& cause) {
   console_.report(input.name + ": " + cause);
   started_.erase(job);
   if (command_.output_dir || command_.output_file) return;
-  const bool as_json = command_.formats.contains(Format::json);
-  print_in_turn(job, as_json ? json_line(input, R"("error":)" + base::json_string(cause)) : "");
+  const Json error = Json::object({{"error", base::valid_utf8(cause)}});
+  print_in_turn(job, command_.formats.contains(Format::json) ? json_line(input, error) : "");
 }
 
 void Results::write_files(std::size_t job, const Transcript& transcript) try {

@@ -82,7 +82,7 @@ struct Caller : std::enable_shared_from_this<Caller> {
       co_await socket.async_write(asio::buffer(message), use_awaitable);
     }
     outcome.committed = pacer.next_due();
-    message = R"({"type":"input_audio_buffer.commit"})";
+    message = Json::object({{"type", "input_audio_buffer.commit"}}).text();
     co_await socket.async_write(asio::buffer(message), use_awaitable);
   }
 

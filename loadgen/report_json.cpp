@@ -33,8 +33,7 @@ Json json_of(const Times& times) {
                        {"mean", ms(times.mean)}});
 }
 
-/// The summary's members, and then `more`.
-Json json_with(const Summary& summary, const Json::Members& more) {
+Json json_of(const Summary& summary) {
   Json::Members counts;
   Json::Members examples;
   for (const auto& [kind, failures] : summary.errors_by_kind) {
@@ -44,8 +43,7 @@ Json json_with(const Summary& summary, const Json::Members& more) {
   Figures stages = summary.stage_ms;
   for (auto& [stage, ms] : stages) ms = rounded(ms);
   const double word_errors = 100.0 * summary.word_errors / std::max<std::int64_t>(summary.words, 1);
-  Json::Members members{
-      {"name", summary.name},
+  return Json::object({{"name", summary.name},
       {"seconds", rounded(summary.seconds)},
       {"requests", summary.requests},
       {"completed", summary.completed},
@@ -63,9 +61,7 @@ Json json_with(const Summary& summary, const Json::Members& more) {
       {"changed_texts", summary.changed_texts},
       {"spoken", summary.spoken},
       {"ran_dry", summary.ran_dry},
-      {"stage_ms", stages}};
-  members.insert(members.end(), more.begin(), more.end());
-  return Json::object(members);
+      {"stage_ms", stages}});
 }
 
 Json json_of(const PhaseReport& report) {
@@ -76,7 +72,7 @@ Json json_of(const PhaseReport& report) {
                          {"audio_seconds_per_second", rounded(level.audio_seconds_per_second)},
                          {"latency_ms", json_of(level.latency)}});
   };
-  return json_with(report.summary, {{"loop", phase.clients > 0 ? "closed" : "open"},
+  return json_of(report.summary).with({{"loop", phase.clients > 0 ? "closed" : "open"},
                                     {"load", rounded(phase.clients + phase.rate)},
                                     {"burst", phase.burst},
                                     {"warm_up", phase.warm_up},
@@ -104,8 +100,6 @@ Json json_of(const Verdict& verdict) {
                        {"text", describe(verdict)}});
 }
 
-Json json_of(const Summary& summary) { return json_with(summary, {}); }
-
 }  // namespace
 
 std::string to_json(const Report& report) {
@@ -113,7 +107,7 @@ std::string to_json(const Report& report) {
     return Json::list(values, [](const auto& value) { return json_of(value); });
   };
   const std::vector<std::string> faults = report.faults();
-  return json_with(report.total, {{"format", format_name},
+  return json_of(report.total).with({{"format", format_name},
                                   {"target", report.target},
                                   {"seed", report.seed},
                                   {"passed", faults.empty()},

@@ -24,9 +24,7 @@ std::string utc_text(std::chrono::system_clock::time_point time) {
 }
 
 /// Whatever its bytes, it stays within its quotes and its line, and cannot steer a terminal.
-Json json_text(std::string_view bytes) {
-  return Json::written(base::json_string(bytes.substr(0, longest_text)));
-}
+Json json_text(std::string_view bytes) { return base::valid_utf8(bytes.substr(0, longest_text)); }
 
 }  // namespace
 

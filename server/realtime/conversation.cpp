@@ -247,9 +247,7 @@ class RealtimeConversation final : public Conversation {
 
   void tell(const std::string& type, const Json::Members& members) {
     const std::string id = "event_" + call_.own_id.substr(4, 16) + "_" + std::to_string(++events_);
-    Json::Members all{{"type", type}, {"event_id", id}};
-    all.insert(all.end(), members.begin(), members.end());
-    unsent_.push_back(Json::object(all).text());
+    unsent_.push_back(Json::object({{"type", type}, {"event_id", id}}).with(members).text());
     unsent_bytes_ += unsent_.back().size();
   }
 

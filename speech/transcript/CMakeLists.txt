@@ -1,3 +1,3 @@
 troupe_library(transcript
   SOURCES cues.cpp formats.cpp timed_words.cpp transcript.cpp verbose_json.cpp
-  LINKS Troupe::text Boost::json PkgConfig::TroupeUtf8proc)
+  LINKS Troupe::base Troupe::text PkgConfig::TroupeUtf8proc)

@@ -1,89 +1,79 @@
 #include <array>
-#include <boost/json/serialize.hpp>
 #include <charconv>
 #include <cmath>
+#include <functional>
 
+#include "base/json.hpp"
 #include "speech/transcript/timed_words.hpp"
 #include "troupe/transcript_formats.hpp"
 #include "troupe/transcription.hpp"
 
-// Boost.JSON only quotes here: it would write 1.5 as 1.5E0, and a float with a double's noise.
 namespace troupe {
 namespace {
 
-constexpr speech::Milliseconds seek_frame{10};
+using base::Json;
 
-std::string quote(std::string_view text) {
-  return boost::json::serialize(boost::json::string_view(text));
-}
+constexpr speech::Milliseconds seek_frame{10};
 
 /// Always with a point, so that typed clients see a float. JSON has no infinity, so that is 0.
 template <class Real>
-std::string real(Real value) {
+Json real(Real value) {
   std::array<char, 64> digits{};
   const auto written = std::to_chars(digits.data(), digits.data() + digits.size(),
                                      std::isfinite(value) ? value : 0, std::chars_format::fixed);
   const std::string text(digits.data(), written.ptr);
-  return text.find('.') == std::string::npos ? text + ".0" : text;
+  return Json::written(text.find('.') == std::string::npos ? text + ".0" : text);
 }
 
-std::string seconds(double time) {
+Json seconds(double time) {
   return real(std::chrono::duration<double>(speech::to_milliseconds(time)).count());
 }
 
-void add_item(std::string& list, const std::string& item) {
-  if (!list.empty()) list += ',';
-  list += item;
+Json segment_object(const TranscriptSegment& segment, std::size_t id) {
+  Json::Members members{
+      {"id", id},
+      {"seek", speech::to_milliseconds(segment.piece_start) / seek_frame},
+      {"start", seconds(segment.start)},
+      {"end", seconds(segment.end)},
+      {"text", segment.text},
+      {"tokens", Json::list(segment.tokens, std::mem_fn(&Token::id))},
+      {"temperature", real(segment.temperature)},
+      {"avg_logprob", real(segment.avg_logprob)},
+      {"compression_ratio", real(segment.compression_ratio)},
+      {"no_speech_prob", real(segment.no_speech_prob)},
+      {"language", language_name(segment.language)}};
+  if (segment.channel > 0) members.emplace_back("channel", segment.channel);
+  return Json::object(members);
 }
 
-std::string segment_object(const TranscriptSegment& segment, std::size_t id) {
-  std::string tokens;
-  for (const Token& token : segment.tokens) add_item(tokens, std::to_string(token.id));
-  std::string json = R"({"id":)" + std::to_string(id);
-  json += R"(,"seek":)" + std::to_string(speech::to_milliseconds(segment.piece_start) / seek_frame);
-  json += R"(,"start":)" + seconds(segment.start);
-  json += R"(,"end":)" + seconds(segment.end);
-  json += R"(,"text":)" + quote(segment.text);
-  json += R"(,"tokens":[)" + tokens + ']';
-  json += R"(,"temperature":)" + real(segment.temperature);
-  json += R"(,"avg_logprob":)" + real(segment.avg_logprob);
-  json += R"(,"compression_ratio":)" + real(segment.compression_ratio);
-  json += R"(,"no_speech_prob":)" + real(segment.no_speech_prob);
-  json += R"(,"language":)" + quote(language_name(segment.language));
-  if (segment.channel > 0) json += R"(,"channel":)" + std::to_string(segment.channel);
-  return json + '}';
-}
-
-std::string word_object(const Word& word) {
+Json word_object(const Word& word) {
   std::string text = word.text;
   text.erase(text.find_last_not_of(' ') + 1).erase(0, text.find_first_not_of(' '));
-  return R"({"word":)" + quote(text) + R"(,"start":)" + seconds(word.start) + R"(,"end":)" +
-         seconds(word.end) + '}';
+  return Json::object({{"word", text}, {"start", seconds(word.start)}, {"end", seconds(word.end)}});
 }
 
 }  // namespace
 
 std::string format_verbose_json(const Transcript& transcript, bool with_words) {
-  std::string segments;
-  std::string words;
-  for (std::size_t id = 0; id < transcript.segments.size(); ++id) {
-    add_item(segments, segment_object(transcript.segments[id], id));
+  std::vector<Json> segments;
+  std::vector<Json> words;
+  for (const TranscriptSegment& segment : transcript.segments) {
+    segments.push_back(segment_object(segment, segments.size()));
     if (!with_words) continue;
-    for (const Word& word : transcript.segments[id].words) add_item(words, word_object(word));
+    for (const Word& word : segment.words) words.push_back(word_object(word));
   }
+  Json::Members members{
+      {"task", transcript.translated ? "translate" : "transcribe"},
+      // OpenAI names the language of the text, not that of the speech.
+      {"language", language_name(transcript.translated ? "en" : transcript.language)},
+      {"duration", seconds(transcript.duration)},
+      {"text", transcript.text()},
+      {"segments", Json::list(segments)}};
+  if (with_words) members.emplace_back("words", Json::list(words));
   const auto whole_seconds =
       std::chrono::ceil<std::chrono::seconds>(speech::to_milliseconds(transcript.duration));
-
-  std::string json = R"({"task":)" + quote(transcript.translated ? "translate" : "transcribe");
-  // OpenAI names the language of the text, not that of the speech.
-  json +=
-      R"(,"language":)" + quote(language_name(transcript.translated ? "en" : transcript.language));
-  json += R"(,"duration":)" + seconds(transcript.duration);
-  json += R"(,"text":)" + quote(transcript.text());
-  json += R"(,"segments":[)" + segments + ']';
-  if (with_words) json += R"(,"words":[)" + words + ']';
-  json += R"(,"usage":{"type":"duration","seconds":)" + std::to_string(whole_seconds.count());
-  return json + "}}";
+  const Json usage = Json::object({{"type", "duration"}, {"seconds", whole_seconds.count()}});
+  return Json::object(members).with({{"usage", usage}}).text();
 }
 
 }  // namespace troupe

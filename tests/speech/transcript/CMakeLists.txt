@@ -1,1 +1,1 @@
-troupe_test(transcript SOURCES cues_test.cpp formats_test.cpp LINKS Troupe::transcript)
+troupe_test(transcript SOURCES cues_test.cpp formats_test.cpp LINKS Troupe::transcript Boost::json)
