@@ -17,6 +17,7 @@
 
 #include "base/json.hpp"
 #include "base/parse/bounded_json.hpp"
+#include "loadgen/scenario.hpp"
 #include "loadgen/strings.hpp"
 
 namespace troupe::load {
@@ -143,20 +144,14 @@ RealtimeCalls::~RealtimeCalls() = default;
 
 void RealtimeCalls::start(const Call& call,
                           const std::vector<std::pair<std::string, std::string>>& headers) {
-  constexpr std::string_view scheme = "http://";
   State& state = *state_;
-  if (!state.base.starts_with(scheme))
+  if (!state.base.starts_with("http://"))
     throw Error(ErrorCode::invalid_input, "live streams need a URL with http://");
-  const std::size_t slash = std::min(state.base.find('/', scheme.size()), state.base.size());
-  const std::string host = state.base.substr(scheme.size(), slash - scheme.size());
+  const auto [host, port, path] = parts_of_url(state.base);
   if (state.addresses.empty()) {
-    const std::size_t colon = host.ends_with(']') ? std::string::npos : host.rfind(':');
-    std::string name = host.substr(0, colon);
-    std::erase_if(name, [](char c) { return c == '[' || c == ']'; });
+    const std::string name = host.starts_with('[') ? host.substr(1, host.size() - 2) : host;
     boost::system::error_code error;
-    state.addresses =
-        tcp::resolver(state.loop)
-            .resolve(name, colon == std::string::npos ? "80" : host.substr(colon + 1), error);
+    state.addresses = tcp::resolver(state.loop).resolve(name, port, error);
     if (error)
       throw Error(ErrorCode::invalid_input, "cannot reach " + state.base + ": " + error.message());
   }
@@ -168,8 +163,7 @@ void RealtimeCalls::start(const Call& call,
         if (!key.empty()) request.set("Authorization", "Bearer " + key);
       }));
   asio::co_spawn(state.loop,
-                 caller->run(state.addresses, host,
-                             state.base.substr(slash) + "/realtime?intent=transcription"),
+                 caller->run(state.addresses, port == "80" ? host : host + ':' + port, (path == "/" ? "" : path) + "/realtime?intent=transcription"),
                  [&state, caller](const std::exception_ptr& thrown) {
                    caller->outcome.ended = Clock::now();
                    caller->hang_up();

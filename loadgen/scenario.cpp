@@ -136,6 +136,18 @@ void check(const Server& server) {
           "the API key must be printable ASCII, on one line");
 }
 
+UrlParts parts_of_url(const std::string& url) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
+  if (curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), CURLU_PATH_AS_IS) != CURLUE_OK) return {};
+  const auto part = [&](CURLUPart which) {
+    char* text = nullptr;
+    curl_url_get(parsed.get(), which, &text, CURLU_DEFAULT_PORT);
+    const std::unique_ptr<char, decltype(&curl_free)> owner(text, curl_free);
+    return std::string(text != nullptr ? text : "");
+  };
+  return {part(CURLUPART_HOST), part(CURLUPART_PORT), part(CURLUPART_PATH)};
+}
+
 std::string base_url(std::string url) {
   constexpr std::string_view route = "/audio/transcriptions";
   if (url.find("://") == std::string::npos) url.insert(0, "http://");
@@ -143,12 +155,11 @@ std::string base_url(std::string url) {
           "the URL must start with http:// or https://");
   require(url.find_first_of("@?#") == std::string::npos,
           "the URL must have no user, password or query; give a key as the API key");
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parts(curl_url(), curl_url_cleanup);
-  require(curl_url_set(parts.get(), CURLUPART_URL, url.c_str(), 0) == CURLUE_OK,
+  require(!parts_of_url(url).host.empty(),
           "the URL is malformed; it should be like http://127.0.0.1:8000");
   while (url.ends_with('/')) url.pop_back();
   if (url.ends_with(route)) return url.substr(0, url.size() - route.size());
-  return std::ranges::count(url, '/') > 2 ? url : url + "/v1";
+  return parts_of_url(url).path == "/" ? url + "/v1" : url;
 }
 
 std::string describe_load(const Phase& phase) {

@@ -15,7 +15,12 @@ void check(const Scenario& scenario);
 void check(const Server& server);
 void check_time(const std::string& name, std::optional<Seconds> time);
 
-/// What the routes are added to. Its errors do not quote the URL, which might hold a secret.
+struct UrlParts {
+  std::string host, port, path;  ///< All are empty if the URL is malformed.
+};
+
+UrlParts parts_of_url(const std::string& url);
+/// The URL to which routes are appended. Its errors do not quote it, as it might hold a secret.
 std::string base_url(std::string url);
 
 /// Such as "8 clients" or "5 to 50 a second".

@@ -18,7 +18,8 @@ troupe_library(server
           wyoming/conversation.cpp wyoming/framing.cpp wyoming/info.cpp wyoming/recognition.cpp
           wyoming/synthesis.cpp
   LINKS Troupe::audio_file Troupe::built_in_files Troupe::hub Troupe::live Troupe::runtime
-        Troupe::transcript Troupe::json_parser OpenSSL::SSL PkgConfig::TroupePrometheus)
+        Troupe::transcript Troupe::json_parser CURL::libcurl OpenSSL::SSL
+        PkgConfig::TroupePrometheus)
 set_source_files_properties(operation_routes.cpp PROPERTIES
   COMPILE_DEFINITIONS TROUPE_VERSION="${PROJECT_VERSION}")
 # A client can set off a needless assertion in Beast 1.81, with an empty chunked body sent slowly.

@@ -1,8 +1,10 @@
 #include "server/http/syntax.hpp"
 
 #include <arpa/inet.h>
+#include <curl/curl.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "base/printable.hpp"
 
@@ -38,15 +40,12 @@ std::string take_quoted(std::string_view& text) {
 }  // namespace
 
 std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  while (!text.empty()) {
-    unsigned char byte = 0;
-    const bool is_escape = text.front() == '%' && text.size() >= 3 &&
-                           std::from_chars(&text[1], &text[1] + 2, byte, 16).ptr == &text[1] + 2;
-    decoded += is_escape ? static_cast<char>(byte) : text.front();
-    text.remove_prefix(is_escape ? 3 : 1);
-  }
-  return decoded;
+  if (text.empty()) return {};  // libcurl would take a length of 0 for a C string.
+  int size = 0;
+  const std::unique_ptr<char, decltype(&curl_free)> decoded(
+      curl_easy_unescape(nullptr, text.data(), static_cast<int>(text.size()), &size), curl_free);
+  if (!decoded) throw std::bad_alloc();
+  return {decoded.get(), decoded.get() + size};
 }
 
 std::optional<std::string> query_value(std::string_view query, std::string_view name) {

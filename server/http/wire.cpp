@@ -17,7 +17,8 @@ using boost::beast::string_view;
 
 constexpr std::size_t most_headers = 200;
 
-/// A proxy may send the whole URL.
+/// A proxy may send the whole URL. A URL parser is of no use here, since most targets have no host,
+/// and a target that it would refuse must still get the router's 404.
 std::string_view without_origin(std::string_view target) {
   const std::size_t scheme_end = target.find("://");
   if (target.starts_with('/') || scheme_end == std::string_view::npos) return target;

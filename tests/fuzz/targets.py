@@ -39,9 +39,12 @@ TARGETS = {
             b'Content-Disposition: form-data; name="file"; filename="a\\"%22.wav"\r\n\r\n'
             b"RIFF\r\n-\r\n--\r\n--b\r\ncontent-disposition:form-data;name=model\r\n\r\n--b--\r\n"
         ],
+        "-lcurl",
         runs=10_000,
     ),
-    "syntax": Target(SYNTAX, [b'a/b; c="d\\"e"; f=g; h', b"b=%2&a=%41", b"[::1]:80", b" -0.5e0"]),
+    "syntax": Target(
+        SYNTAX, [b'a/b; c="d\\"e"; f=g; h', b"b=%2&a=%41", b"[::1]:80", b" -0.5e0"], "-lcurl"
+    ),
     "wire": Target(
         f"server/http/wire.cpp {SYNTAX}",
         [
@@ -50,6 +53,7 @@ TARGETS = {
             b"POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n"
             b'2;a="b"\r\nab\r\n1\r\nc\r\n0\r\nA: b\r\n\r\nd',
         ],
+        "-lcurl",
     ),
     "order": Target(
         ORDER,
@@ -58,6 +62,7 @@ TARGETS = {
             b"response_format\nsrt\nstream\n0\ninclude[]\nvtt\ntimestamp_granularities\nword",
             b"prompt\nHi.\nkeywords[]\nA\nlanguages[]\nde\nknown_speaker_references[]\n",
         ],
+        "-lcurl",
     ),
     "wyoming": Target(
         f"server/wyoming/framing.cpp server/json_fields.cpp base/json.cpp {JSON} {SYNTAX}",
@@ -65,7 +70,7 @@ TARGETS = {
             b'{"type":"a","data":{"b":1},"data_length":7,"payload_length":3}\n{"b":2}xyz'
             b'{"type":"describe","data":null,"payload_length":null}\n'
         ],
-        "-lboost_json",
+        "-lboost_json -lcurl",
     ),
     "text": Target(
         "base/json.cpp base/printable.cpp",
@@ -131,7 +136,7 @@ TARGETS = {
         " audio/power_spectrum.cpp audio/cutter.cpp audio/loudness.cpp audio/whitened_energy.cpp"
         f" {JSON} {ORDER}",
         seeds.json_requests(),
-        "-lboost_json -lcrypto -lkissfft-float",
+        "-lboost_json -lcrypto -lcurl -lkissfft-float",
         runs=10_000,
     ),
     "model_files": Target(
