@@ -84,7 +84,7 @@ void Container::read_header(const AVInputFormat& format) {
   if (is(format, "wav") || is(format, "w64")) context->max_probe_packets = 1;
   const int status = avformat_open_input(&context, "", &format, nullptr);  // Frees it on failure.
   format_.reset(context);
-  rethrow_read_failure();
+  read_failure_.rethrow();
   if (status < 0) {
     throw Error(ErrorCode::invalid_input,
                 is(format, "mov") ? "the MP4 index is missing or damaged, as when a recording or "
@@ -103,23 +103,22 @@ void Container::read_header(const AVInputFormat& format) {
   if (!header_tells_tracks(*format_)) {
     // A failure here shows as a missing track or decoder.
     avformat_find_stream_info(format_.get(), nullptr);
-    rethrow_read_failure();
+    read_failure_.rethrow();
   }
 }
 
+// av_find_best_stream skips a track whose header gives no sample rate, as an MP3's never does, and
+// among equals it takes the highest bit rate, whereas the manual promises the first.
 void Container::choose_track() {
-  const auto is_default = [](const AVStream* stream) {
-    return (stream->disposition & AV_DISPOSITION_DEFAULT) != 0;
-  };
-  for (const AVStream* stream : streams(*format_)) {
-    if (!is_sound(stream)) continue;
-    if (track_ == nullptr || (is_default(stream) && !is_default(track_))) track_ = stream;
-  }
-  if (track_ == nullptr) {
+  const auto best = std::ranges::max_element(streams(*format_), {}, [](const AVStream* stream) {
+    return std::pair(is_sound(stream), (stream->disposition & AV_DISPOSITION_DEFAULT) != 0);
+  });
+  if (track_count() == 0) {
     throw Error(ErrorCode::invalid_input, std::ranges::any_of(streams(*format_), is_moving_picture)
                                               ? "is a video with no audio track"
                                               : "has no audio track");
   }
+  track_ = *best;
   for (AVStream* stream : streams(*format_)) {
     if (stream != track_ && !is_moving_picture(stream)) stream->discard = AVDISCARD_ALL;
   }
@@ -152,7 +151,7 @@ bool Container::read(AVPacket& packet) {
     av_packet_unref(&packet);
     check_promised_size();
     const int status = av_read_frame(format_.get(), &packet);
-    rethrow_read_failure();
+    read_failure_.rethrow();
     if (status == AVERROR_EOF) break;
     if (status < 0) {
       damaged_ = damaged_ || status != AVERROR(EAGAIN);
@@ -205,34 +204,23 @@ bool Container::skipped_its_end() const {
          bytes_read() - last_packet_position_ > 2 * max_page_bytes;
 }
 
-void Container::rethrow_read_failure() const {
-  if (read_failure_) std::rethrow_exception(read_failure_);
-}
-
 int Container::read_bytes(void* self, std::uint8_t* bytes, int count) noexcept {
   auto& container = *static_cast<Container*>(self);
   if (container.samples_end_ && container.input_.position() >= *container.samples_end_)
     return AVERROR_EOF;
-  try {
+  return container.read_failure_.guard([&] {
     const std::size_t got =
         container.input_.read({reinterpret_cast<char*>(bytes), static_cast<std::size_t>(count)});
     return got == 0 ? AVERROR_EOF : static_cast<int>(got);
-  } catch (...) {
-    container.read_failure_ = std::current_exception();
-    return AVERROR(EIO);
-  }
+  });
 }
 
 std::int64_t Container::seek_bytes(void* self, std::int64_t offset, int whence) noexcept {
   auto& container = *static_cast<Container*>(self);
   ByteInput& input = container.input_;
-  try {
-    // Zero means unknown. An error would make the MP3 demuxer distrust its header's length.
-    if (whence == AVSEEK_SIZE) return input.seekable() ? input.size().value_or(0) : 0;
-  } catch (...) {
-    container.read_failure_ = std::current_exception();
-    return AVERROR(EIO);
-  }
+  // Zero means unknown. An error would make the MP3 demuxer distrust its header's length.
+  const auto size = [&] { return input.seekable() ? input.size().value_or(0) : 0; };
+  if (whence == AVSEEK_SIZE) return container.read_failure_.guard(size);
   if (!input.seekable()) return AVERROR(ESPIPE);
   if ((whence & ~AVSEEK_FORCE) != SEEK_SET || offset < 0 || offset >= NextFile::nowhere)
     return AVERROR(EINVAL);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <exception>
 #include <optional>
 
 #include "audio/file/byte_input.hpp"
@@ -51,13 +50,11 @@ class Container {
   void check_promised_size();
   void pass_over(const AVPacket& packet);
   bool is_cut_off() const;
-  void rethrow_read_failure() const;
 
   ByteInput& input_;
   Owned<AVIOContext> io_;
   Owned<AVFormatContext> format_;
-  /// Exceptions cannot pass through FFmpeg's C frames, so they wait here.
-  std::exception_ptr read_failure_;
+  CallbackFailure read_failure_;
   const AVStream* track_ = nullptr;
   std::optional<std::int64_t> promised_size_;
   bool has_checked_size_ = false;

@@ -8,6 +8,7 @@ extern "C" {
 }
 
 #include <array>
+#include <exception>
 #include <memory>
 #include <mutex>
 #include <new>
@@ -36,7 +37,26 @@ Owned<T> own(T* allocated) {
   return Owned<T>(allocated);
 }
 
-/// It would otherwise write to the process's standard error.
+/// An exception cannot pass through FFmpeg's C frames, so one from a callback waits here.
+class CallbackFailure {
+ public:
+  template <class Work>
+  std::invoke_result_t<Work> guard(Work work) noexcept try {
+    return work();
+  } catch (...) {
+    failure_ = std::current_exception();
+    return AVERROR(EIO);
+  }
+
+  void rethrow() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  std::exception_ptr failure_;
+};
+
+/// FFmpeg would otherwise write to the process's standard error.
 inline void silence_ffmpeg() {
   static std::once_flag silenced;
   std::call_once(silenced, av_log_set_level, AV_LOG_QUIET);

@@ -3,13 +3,13 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "troupe/error.hpp"
 
 namespace troupe::audio {
 namespace {
 
-constexpr std::size_t max_probe_bytes = std::size_t{1} << 20;
 constexpr int max_id3_tags = 8;
 
 // A list of what is allowed, so that no demuxer that opens other files, today's or a later
@@ -43,10 +43,9 @@ constexpr std::array refused_signatures{
 struct Guess {
   const AVInputFormat* format = nullptr;
   int score = 0;
-
-  bool is_sure() const { return format != nullptr && score > AVPROBE_SCORE_RETRY; }
 };
 
+/// Judges these bytes as a whole, for a place in the middle of a file.
 Guess probe(std::string_view bytes) {
   std::string padded(bytes);
   padded.append(AVPROBE_PADDING_SIZE, '\0');
@@ -58,17 +57,37 @@ Guess probe(std::string_view bytes) {
   return guess;
 }
 
-Guess probe(ByteInput& input) {
-  for (std::size_t wanted = first_probe_bytes;; wanted *= 2) {
-    const std::string_view bytes = input.peek(wanted);
-    const Guess guess = probe(bytes);
-    if (guess.is_sure() || bytes.size() < wanted || wanted >= max_probe_bytes) return guess;
+/// Gives FFmpeg as much of the input's start as it asks for, and leaves those bytes unread.
+struct Peeker {
+  ByteInput& input;
+  std::size_t position = 0;
+  CallbackFailure failure;
+
+  static int read(void* self, std::uint8_t* bytes, int count) {
+    auto& peeker = *static_cast<Peeker*>(self);
+    return peeker.failure.guard([&] {
+      const std::string_view head = peeker.input.peek(peeker.position + count);
+      if (head.size() <= peeker.position) return AVERROR_EOF;
+      const std::size_t from = std::exchange(peeker.position, head.size());
+      return static_cast<int>(head.copy(reinterpret_cast<char*>(bytes), count, from));
+    });
   }
+};
+
+Guess probe(ByteInput& input) {
+  Peeker peeker{input};
+  // It has no buffer, since filling one would make live sound wait.
+  const auto io = own(avio_alloc_context(nullptr, 0, 0, &peeker, Peeker::read, nullptr, nullptr));
+  Guess guess;
+  guess.score = av_probe_input_buffer2(io.get(), &guess.format, "", nullptr, 0, 0);
+  peeker.failure.rethrow();
+  if (guess.score == AVERROR(ENOMEM)) throw std::bad_alloc();
+  return guess;
 }
 
 const AVInputFormat* if_sure_of_sound(Guess guess) {
-  return guess.is_sure() && is_among(*guess.format, self_contained_formats) ? guess.format
-                                                                            : nullptr;
+  const bool is_sure = guess.format != nullptr && guess.score > AVPROBE_SCORE_RETRY;
+  return is_sure && is_among(*guess.format, self_contained_formats) ? guess.format : nullptr;
 }
 
 }  // namespace
