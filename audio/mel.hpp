@@ -8,7 +8,7 @@ namespace troupe::audio {
 /// Samples from one mel frame to the next.
 inline constexpr int mel_hop = 160;
 
-/// Whisper's log-mel spectrogram. Any thread may use it.
+/// A log-mel spectrogram on Slaney's scale, with frames of 25 ms. Any thread may use it.
 class MelSpectrogram {
  public:
   explicit MelSpectrogram(int bins);
@@ -17,9 +17,9 @@ class MelSpectrogram {
   /// for each frame that the sound reaches, and then one row that stands for all later frames.
   std::vector<float> compute(std::span<const float> samples, float gain, int window_frames) const;
 
-  /// As the lock-step models hear it, with a fixed floor: `count` rows, of which the first is
-  /// centred on that sample. Before the start, the sound is mirrored; the last row must lie within
-  /// it.
+  /// `count` rows of a stream, whose floor is fixed because its loudest value is not yet known. The
+  /// first row is centred on the sample `first_centre`, and the last must lie within `samples`.
+  /// Before the start, the sound is mirrored.
   std::vector<float> rows_from(std::span<const float> samples, int first_centre, int count) const;
 
  private:

@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t block_bytes = 16 << 10;
-/// One block in 16 is read, which meets every matrix of even the smallest Whisper.
+/// One block in 16 is read, which samples every matrix of even the smallest model.
 constexpr std::size_t weight_gap_bytes = 15 * block_bytes;
 /// The coarsest clock of a file system. A second change within one tick leaves the same times.
 constexpr std::time_t tick_seconds = 2;

@@ -5,7 +5,7 @@
 
 namespace troupe::cli {
 
-/// A runtime with Whisper's and Piper's adapters, which tell the console of downloads and devices.
+/// A runtime that transcribes and speaks, and tells the console of downloads and devices.
 /// Throws `UsageError` if the settings name no usable device.
 std::unique_ptr<Runtime> start_speech_runtime(const ModelCommand& command, Console& console);
 

@@ -6,6 +6,7 @@
 
 #include "server/http/message.hpp"
 #include "server/http/syntax.hpp"
+#include "speech/hub/model_facts.hpp"
 #include "troupe/error.hpp"
 #include "troupe/models.hpp"
 #include "troupe/synthesis.hpp"
@@ -48,19 +49,6 @@ bool is_openais(std::string_view name) {
   return std::ranges::any_of(names, [&](std::string_view own) {
     return name == own || (name.starts_with(own) && name.substr(own.size()).starts_with("-20"));
   });
-}
-
-/// "openai/whisper-small" for "whisper-small" and "Systran/faster-whisper-small", and so on. Any
-/// other owner's model may be a fine-tune, and so is not the same.
-std::string original_of(std::string name) {
-  constexpr std::string_view conversion = "faster-";
-  const std::size_t start = name.rfind('/') + 1;
-  if (name.substr(start).starts_with(conversion)) name.erase(0, start + conversion.size());
-  if (name.ends_with("-ct2")) name.resize(name.size() - 4);
-  for (const std::string_view prefix : {"whisper-", "distil-whisper-"}) {
-    if (name.starts_with(prefix)) name.erase(prefix.find("whisper-"), 8);
-  }
-  return full_model_name(name);
 }
 
 }  // namespace
@@ -125,7 +113,7 @@ const AllowedModel& Catalogue::find_model(const std::string& wanted) const {
   if (usual == nullptr)
     throw HttpError(404, "this server does not transcribe", "model", "model_not_found");
   const std::string lower = lower_case(wanted);
-  for (const std::string& id : {unaliased(wanted), original_of(lower)}) {
+  for (const std::string& id : {unaliased(wanted), speech::original_model_name(lower)}) {
     if (const AllowedModel* model = with_id(id, transcription_kind)) return *model;
   }
   if (wanted.empty() || is_openais(lower)) return *usual;

@@ -1,6 +1,6 @@
-#include "base/ascii.hpp"
 #include "server/replies.hpp"
 #include "server/wyoming/tasks.hpp"
+#include "speech/hub/model_facts.hpp"
 #include "troupe/synthesis.hpp"
 #include "troupe/transcription.hpp"
 
@@ -19,13 +19,6 @@ Json credit(const std::string& name, const std::string& url) {
   return Json::object({{"name", name}, {"url", url}});
 }
 
-/// As far as its name tells.
-std::vector<std::string> spoken_languages(const AllowedModel& model) {
-  if (model.kind == synthesis_kind) return {model.id.substr(0, model.id.find('-'))};
-  if (base::lower_case(model.id).find("audio8") != std::string::npos) return {"en", "zh"};
-  return model.id.ends_with(".en") ? std::vector<std::string>{"en"} : language_codes();
-}
-
 }  // namespace
 
 std::string wyoming_info(const Service& service) {
@@ -34,11 +27,12 @@ std::string wyoming_info(const Service& service) {
     std::vector<Json> models;
     for (const AllowedModel& model : service.catalogue.all()) {
       if (model.kind != kind) continue;
-      const std::string source = model.kind == synthesis_kind ? "rhasspy/piper-voices" : model.id;
+      const auto [source, languages] = model.kind == synthesis_kind ? speech::facts_of_voice(model.id)
+                                                                    : speech::facts_of_model(model.id);
       const bool is_from_hub = source.find('/') != std::string::npos;
       models.push_back(
           described(model.id, credit(source, is_from_hub ? "https://huggingface.co/" + source : ""),
-                    {{"languages", Json::list(spoken_languages(model))}}));
+                    {{"languages", Json::list(languages.empty() ? language_codes() : languages)}}));
     }
     if (models.empty()) return Json::written("[]");
     return Json::list(std::array{described("troupe", credit("Troupe", ""),

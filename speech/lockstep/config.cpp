@@ -1,9 +1,9 @@
 #include "speech/lockstep/config.hpp"
 
-#include "audio/live/stream_profile.hpp"
 #include "audio/mel.hpp"
 #include "speech/files/json_settings.hpp"
 #include "speech/files/model_file.hpp"
+#include "speech/lockstep/stream_profile.hpp"
 #include "speech/text/token_table.hpp"
 
 namespace troupe::speech {
@@ -78,7 +78,6 @@ lockstep::Shape read_lockstep_shape(const std::filesystem::path& folder) {
 }
 
 Protocol::Protocol(const lockstep::Shape& shape, const std::string& language) {
-  using audio::StreamProfile;
   if (shape.family == Family::audio8) {
     if (!language.empty() && language != "en" && language != "zh")
       throw Error(ErrorCode::invalid_input, "this model only transcribes English and Chinese");

@@ -140,7 +140,8 @@ TARGETS = {
         runs=10_000,
     ),
     "model_files": Target(
-        "speech/whisper/model_config.cpp speech/lockstep/config.cpp audio/live/stream_profile.cpp"
+        "speech/whisper/model_config.cpp speech/lockstep/config.cpp"
+        " speech/lockstep/stream_profile.cpp"
         " speech/piper/voice_config.cpp speech/piper/phoneme_ids.cpp speech/piper/onnx_file.cpp"
         " speech/text/tokenizer.cpp speech/text/vocabulary.cpp speech/text/tekken.cpp"
         " speech/text/word_splitter.cpp speech/text/pattern.cpp speech/text/languages.cpp"

@@ -1,8 +1,8 @@
-#include "audio/live/stream_profile.hpp"
+#include "speech/lockstep/stream_profile.hpp"
 
 #include "troupe/error.hpp"
 
-namespace troupe::audio {
+namespace troupe::speech {
 
 StreamProfile::StreamProfile(Settings settings) : settings_(std::move(settings)) {
   const auto require = [](bool holds, const char* rule) {
@@ -16,7 +16,7 @@ StreamProfile::StreamProfile(Settings settings) : settings_(std::move(settings))
   require(settings_.gear == 4, "gear must be 4");
 }
 
-WindowPlan StreamProfile::windows() const {
+audio::WindowPlan StreamProfile::windows() const {
   const int delay = settings_.delay_tokens;
   return {.periods_before = 18,
           .prompt_length = is_hf() ? 19 + delay : 18,
@@ -36,4 +36,4 @@ std::string_view StreamProfile::eof_policy() const {
                  : "official_complete_centered_window_delay_plus_11_silence_tokens";
 }
 
-}  // namespace troupe::audio
+}  // namespace troupe::speech

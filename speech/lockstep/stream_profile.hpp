@@ -6,7 +6,7 @@
 
 #include "audio/live/window_plan.hpp"
 
-namespace troupe::audio {
+namespace troupe::speech {
 
 /// How one stream is put to Audio8 ASR Infinite: its prompt and its windows. It cannot change.
 class StreamProfile {
@@ -27,7 +27,7 @@ class StreamProfile {
   explicit StreamProfile(Settings settings);
 
   const Settings& settings() const { return settings_; }
-  WindowPlan windows() const;
+  audio::WindowPlan windows() const;
   std::vector<int> prompt() const;
   /// The name of the rule that says how many windows follow the end of the input.
   std::string_view eof_policy() const;
@@ -38,4 +38,4 @@ class StreamProfile {
   Settings settings_;
 };
 
-}  // namespace troupe::audio
+}  // namespace troupe::speech

@@ -1,0 +1,28 @@
+#include "speech/hub/model_facts.hpp"
+
+#include "base/ascii.hpp"
+#include "troupe/models.hpp"
+
+namespace troupe::speech {
+
+ModelFacts facts_of_model(const std::string& name) {
+  if (base::lower_case(name).find("audio8") != std::string::npos) return {name, {"en", "zh"}};
+  return name.ends_with(".en") ? ModelFacts{name, {"en"}} : ModelFacts{name};
+}
+
+ModelFacts facts_of_voice(const std::string& name) {
+  return {"rhasspy/piper-voices", {name.substr(0, name.find('-'))}};
+}
+
+std::string original_model_name(std::string name) {
+  constexpr std::string_view conversion = "faster-";
+  const std::size_t start = name.rfind('/') + 1;
+  if (name.substr(start).starts_with(conversion)) name.erase(0, start + conversion.size());
+  if (name.ends_with("-ct2")) name.resize(name.size() - 4);
+  for (const std::string_view prefix : {"whisper-", "distil-whisper-"}) {
+    if (name.starts_with(prefix)) name.erase(prefix.find("whisper-"), 8);
+  }
+  return full_model_name(name);
+}
+
+}  // namespace troupe::speech
