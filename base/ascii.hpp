@@ -22,4 +22,11 @@ inline std::string_view trimmed(std::string_view text) {
   return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
+/// Removes the text up to the first `mark`, and the mark, from `text`. Returns the former.
+inline std::string_view take_until(std::string_view& text, char mark) {
+  const std::string_view before = text.substr(0, text.find(mark));
+  text.remove_prefix(std::min(text.size(), before.size() + 1));
+  return before;
+}
+
 }  // namespace troupe::base

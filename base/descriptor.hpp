@@ -1,7 +1,11 @@
 #pragma once
 
+#include <poll.h>
 #include <unistd.h>
 
+#include <cerrno>
+#include <string_view>
+#include <system_error>
 #include <utility>
 
 namespace troupe {
@@ -26,5 +30,21 @@ class Descriptor {
  private:
   int number_;
 };
+
+/// Writes every byte, or returns why not.
+inline std::error_code write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+    if (written >= 0) {
+      bytes.remove_prefix(written);
+    } else if (errno == EAGAIN) {
+      pollfd writable{.fd = descriptor, .events = POLLOUT};
+      poll(&writable, 1, -1);
+    } else if (errno != EINTR) {
+      return {errno, std::generic_category()};
+    }
+  }
+  return {};
+}
 
 }  // namespace troupe

@@ -7,7 +7,7 @@
 #include <random>
 #include <string>
 
-#include "cli/console.hpp"
+#include "base/descriptor.hpp"
 #include "cli/interrupts.hpp"
 
 namespace troupe::cli {

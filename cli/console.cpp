@@ -1,14 +1,13 @@
 #include "cli/console.hpp"
 
-#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdlib>
 #include <tuple>
 
+#include "base/descriptor.hpp"
 #include "base/printable.hpp"
 #include "cli/interrupts.hpp"
 
@@ -31,21 +30,6 @@ std::string bar(double fraction) {
 }
 
 }  // namespace
-
-std::error_code write_all(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(written);
-    } else if (errno == EAGAIN) {
-      pollfd writable{.fd = descriptor, .events = POLLOUT};
-      poll(&writable, 1, -1);
-    } else if (errno != EINTR) {
-      return {errno, std::generic_category()};
-    }
-  }
-  return {};
-}
 
 void write_message(std::string_view text) { std::ignore = write_all(STDERR_FILENO, text); }
 

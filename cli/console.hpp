@@ -9,8 +9,6 @@
 
 namespace troupe::cli {
 
-/// Writes every byte, or returns why not.
-std::error_code write_all(int descriptor, std::string_view bytes);
 /// To standard error, whose failures have nowhere to be reported.
 void write_message(std::string_view text);
 

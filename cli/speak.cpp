@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/ascii.hpp"
+#include "base/descriptor.hpp"
 #include "base/json.hpp"
 #include "cli/speech_runtime.hpp"
 #include "cli/text_input.hpp"
@@ -38,21 +39,15 @@ std::string text_of(const SpeakCommand& command) {
 class Output {
  public:
   explicit Output(std::string name) : name_(std::move(name)) {}
-  Output(const Output&) = delete;
-  Output& operator=(const Output&) = delete;
-  ~Output() {
-    if (descriptor_ >= 0) close(descriptor_);
-  }
 
   void write(std::string_view bytes) {
-    if (descriptor_ < 0) {
-      descriptor_ = name_ == "-"
-                        ? dup(STDOUT_FILENO)
-                        : open(name_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-      require(descriptor_ >= 0);
-      start_ = (fcntl(descriptor_, F_GETFL) & O_APPEND) != 0 ? -1 : lseek(descriptor_, 0, SEEK_CUR);
+    if (!file_.is_open()) {
+      constexpr int flags = O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC;
+      file_ = Descriptor(name_ == "-" ? dup(STDOUT_FILENO) : open(name_.c_str(), flags, 0666));
+      require(file_.is_open());
+      start_ = (fcntl(file_.get(), F_GETFL) & O_APPEND) != 0 ? -1 : lseek(file_.get(), 0, SEEK_CUR);
     }
-    if (const auto error = write_all(descriptor_, bytes)) fail(error);
+    if (const auto error = write_all(file_.get(), bytes)) fail(error);
     header_ += bytes.substr(0, wav_header_bytes - header_.size());
     size_ += bytes.size();
   }
@@ -60,9 +55,9 @@ class Output {
   void finish(SoundFormat format) {
     if (format == SoundFormat::wav && start_ >= 0) {
       set_wav_sizes(std::span(header_).first<wav_header_bytes>(), size_);
-      require(pwrite(descriptor_, header_.data(), header_.size(), start_) >= 0);
+      require(pwrite(file_.get(), header_.data(), header_.size(), start_) >= 0);
     }
-    require(close(std::exchange(descriptor_, -1)) == 0);
+    require(close(file_.release()) == 0);
   }
 
  private:
@@ -75,7 +70,7 @@ class Output {
   }
 
   std::string name_;
-  int descriptor_ = -1;
+  Descriptor file_;
   off_t start_ = -1;  // Negative if the header cannot be written again.
   std::string header_;
   std::uint64_t size_ = 0;

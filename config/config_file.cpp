@@ -3,21 +3,19 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
-#include <cstring>
-#include <fstream>
 #include <set>
 #include <utility>
 
 #include "config/schema.hpp"
+#include "config/text_file.hpp"
 #include "config/yaml_document.hpp"
-#include "troupe/error.hpp"
 
 namespace troupe {
 namespace {
 
 using config::Setting;
 
-constexpr std::size_t largest_file = 1 << 20;
+constexpr std::size_t largest_file_mib = 1;
 
 /// For a message: short, and on one line.
 std::string shown(const std::string& text) {
@@ -34,7 +32,7 @@ class Reader {
 
   void read() {
     try {
-      const YAML::Node document = config::parse_yaml(contents());
+      const YAML::Node document = config::parse_yaml(config::read_whole(file_, largest_file_mib));
       read_section(document, document.Mark(), "");
     } catch (const YAML::Exception& error) {
       refuse(error.mark, error.msg);
@@ -43,18 +41,7 @@ class Reader {
 
  private:
   [[noreturn]] void refuse(const YAML::Mark& mark, const std::string& why) const {
-    const std::string line = mark.is_null() ? "" : ":" + std::to_string(mark.line + 1);
-    throw Error(ErrorCode::invalid_input, file_.string() + line + ": " + why);
-  }
-
-  std::string contents() const {
-    std::ifstream stream(file_, std::ios::binary);
-    std::string text(largest_file + 1, '\0');
-    if (stream) stream.read(text.data(), std::ssize(text));
-    if (stream.bad() || !stream.is_open()) refuse(YAML::Mark::null_mark(), std::strerror(errno));
-    text.resize(stream.gcount());
-    if (text.size() > largest_file) refuse(YAML::Mark::null_mark(), "it is larger than 1 MiB");
-    return text;
+    throw config::error_at(file_, mark.is_null() ? 0 : mark.line + 1, why);
   }
 
   /// The keys and sections directly under `prefix`; empty if there is no such section.

@@ -2,7 +2,6 @@
 
 #include <poll.h>
 #include <sys/epoll.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -29,12 +28,9 @@ int actions_for(std::uint32_t events) {
 }  // namespace
 
 CurlLoop::CurlLoop(long connections) : epoll_(epoll_create1(EPOLL_CLOEXEC)) {
-  if (epoll_ < 0) throw std::system_error(errno, std::generic_category(), "epoll_create1");
+  if (!epoll_.is_open()) throw std::system_error(errno, std::generic_category(), "epoll_create1");
   multi_ = curl_multi_init();
-  if (multi_ == nullptr) {
-    close(epoll_);
-    throw std::bad_alloc();
-  }
+  if (multi_ == nullptr) throw std::bad_alloc();
   curl_multi_setopt(multi_, CURLMOPT_SOCKETFUNCTION, &watch_socket);
   curl_multi_setopt(multi_, CURLMOPT_SOCKETDATA, this);
   curl_multi_setopt(multi_, CURLMOPT_TIMERFUNCTION, &set_timer);
@@ -43,10 +39,7 @@ CurlLoop::CurlLoop(long connections) : epoll_(epoll_create1(EPOLL_CLOEXEC)) {
   curl_multi_setopt(multi_, CURLMOPT_PIPELINING, CURLPIPE_NOTHING);
 }
 
-CurlLoop::~CurlLoop() {
-  curl_multi_cleanup(multi_);
-  close(epoll_);
-}
+CurlLoop::~CurlLoop() { curl_multi_cleanup(multi_); }
 
 void CurlLoop::add(CURL* handle) { check_multi(curl_multi_add_handle(multi_, handle)); }
 
@@ -57,14 +50,14 @@ void CurlLoop::wait(TimePoint until) const {
   const std::int64_t ns = std::chrono::nanoseconds(std::min(until, timer_) - Clock::now()).count();
   if (ns <= 0) return;
   const timespec timeout{ns / std::nano::den, ns % std::nano::den};
-  pollfd any_socket{.fd = epoll_, .events = POLLIN};
+  pollfd any_socket{.fd = epoll_.get(), .events = POLLIN};
   ppoll(&any_socket, 1, &timeout, nullptr);
 }
 
 std::vector<CurlLoop::Done> CurlLoop::advance() {
   int running = 0;
   std::array<epoll_event, sockets_in_a_pass> events;
-  const int ready = epoll_wait(epoll_, events.data(), sockets_in_a_pass, 0);
+  const int ready = epoll_wait(epoll_.get(), events.data(), sockets_in_a_pass, 0);
   for (const epoll_event& event : std::span(events).first(std::max(ready, 0)))
     check_multi(
         curl_multi_socket_action(multi_, event.data.fd, actions_for(event.events), &running));
@@ -85,7 +78,7 @@ std::vector<CurlLoop::Done> CurlLoop::advance() {
 
 int CurlLoop::watch_socket(CURL* /*handle*/, curl_socket_t socket, int what, void* loop,
                            void* /*unused*/) {
-  const int epoll = static_cast<CurlLoop*>(loop)->epoll_;
+  const int epoll = static_cast<CurlLoop*>(loop)->epoll_.get();
   if (what == CURL_POLL_REMOVE) {
     epoll_ctl(epoll, EPOLL_CTL_DEL, socket, nullptr);  // It may be closed already.
     return 0;

@@ -2,6 +2,7 @@
 
 #include <curl/curl.h>
 
+#include "base/descriptor.hpp"
 #include "loadgen/target.hpp"
 
 namespace troupe::load {
@@ -33,7 +34,7 @@ class CurlLoop {
   static int watch_socket(CURL* handle, curl_socket_t socket, int what, void* loop, void* unused);
   static int set_timer(CURLM* multi, long ms, void* loop);
 
-  int epoll_;
+  Descriptor epoll_;
   CURLM* multi_ = nullptr;
   TimePoint timer_ = TimePoint::max();
 };

@@ -1,9 +1,6 @@
 #include "loadgen/input_files.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
 #include <sstream>
 
 #include "loadgen/strings.hpp"
@@ -94,26 +91,6 @@ std::vector<Clip> read_rows(const fs::path& file, const std::function<bool(const
 }
 
 }  // namespace
-
-Error error_at(const fs::path& file, int line, const std::string& why) {
-  return {ErrorCode::invalid_input,
-          file.string() + (line > 0 ? ':' + figure(line) : "") + ": " + why};
-}
-
-std::string read_whole(const fs::path& file, std::size_t most_mib) {
-  std::ifstream stream(file, std::ios::binary);
-  std::string text;
-  for (std::array<char, 1 << 16> block{}; stream && text.size() <= most_mib << 20U;) {
-    stream.read(block.data(), block.size());
-    text.append(block.data(), stream.gcount());
-  }
-  if (stream.bad() || !stream.is_open()) throw error_at(file, 0, std::strerror(errno));
-  if (text.size() > most_mib << 20U)
-    throw error_at(file, 0, "it is larger than " + figure(most_mib) + " MiB");
-  // Some spreadsheets still end lines with a carriage return alone.
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  return text;
-}
 
 fs::path file_beside(const fs::path& naming, const std::string& name) {
   fs::path path = naming.parent_path() / name;

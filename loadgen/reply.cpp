@@ -17,14 +17,6 @@ namespace json = boost::json;
 constexpr int status_cancelled = 499;
 constexpr std::size_t most_timings = 32;
 
-/// Takes what comes before the first `mark` out of `text`, with the mark.
-std::string_view take_until(std::string_view& text, char mark) {
-  const std::size_t end = std::min(text.find(mark), text.size());
-  const std::string_view taken = text.substr(0, end);
-  text.remove_prefix(std::min(end + 1, text.size()));
-  return taken;
-}
-
 std::optional<double> leading_number(std::string_view text) {
   double number = 0;
   const auto error = std::from_chars(text.data(), text.data() + text.size(), number).ec;

@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/error_names.hpp"
 #include "loadgen/target.hpp"
 #include "troupe/synthesis.hpp"
 
@@ -21,24 +22,6 @@ struct Bell {
   std::condition_variable rung;
   std::vector<std::uint64_t> readable;
 };
-
-const char* kind_of(ErrorCode code) {
-  switch (code) {
-    case ErrorCode::invalid_input:
-      return "invalid_input";
-    case ErrorCode::model_unavailable:
-      return "model_unavailable";
-    case ErrorCode::overloaded:
-      return "overloaded";
-    case ErrorCode::deadline_exceeded:
-      return "deadline_exceeded";
-    case ErrorCode::stopped:
-      return "stopped";
-    case ErrorCode::internal:
-      break;
-  }
-  return "internal";
-}
 
 /// By the names that the server uses.
 Figures stages_of(const Profile& profile) {
@@ -86,7 +69,7 @@ class RuntimeTarget final : public Target {
         talking_.emplace(call.id, Talker{std::move(stream), {*call.clip, Clock::now()}});
     } catch (const Error& error) {
       Outcome refusal{.id = call.id, .ended = Clock::now(), .retry_after = rest_after_refusal};
-      refusal.fail(kind_of(error.code()), error.what());
+      refusal.fail(base::name_of(error.code()), error.what());
       if (error.code() != ErrorCode::overloaded)
         refusal.fatal_if_first = std::string("the runtime refused the request: ") + error.what();
       ended_.push_back(std::move(refusal));
@@ -178,7 +161,7 @@ class RuntimeTarget final : public Target {
     Outcome& outcome = live.outcome;
     outcome.ended = Clock::now();
     if (ending.error) {
-      outcome.fail(kind_of(ending.error->code()), ending.error->what());
+      outcome.fail(base::name_of(ending.error->code()), ending.error->what());
     } else if (ending.cancelled && live.was_cancelled) {
       outcome.result = Outcome::Result::cancelled;
     } else if (ending.cancelled) {

@@ -13,6 +13,7 @@
 namespace troupe::load {
 
 using base::lower_case;
+using base::take_until;
 using base::trimmed;
 
 /// To three digits or to the unit, whichever is finer, with no zeros after the last that counts.

@@ -27,6 +27,10 @@ struct Outcome {
   int status = client_closed_request;
   Clock::duration took{};
   std::optional<Work> work;  ///< Once the runtime has it.
+
+  void note_ending(const HttpError& error) {
+    if (work) work->ending = error.code != nullptr ? error.code : "internal";
+  }
 };
 
 std::string log_line(const Outcome& outcome, LogFormat format,

@@ -1,5 +1,7 @@
 #include "server/replies.hpp"
 
+#include "base/error_names.hpp"
+
 namespace troupe::server {
 namespace {
 
@@ -33,24 +35,9 @@ Reply events_reply(std::string events) {
 std::string event_of(const Json& json) { return "data: " + json.text() + "\n\n"; }
 
 HttpError http_error(const Error& error) {
-  const auto as = [&](int status, const char* code) {
-    return HttpError(status, error.what(), nullptr, code);
-  };
-  switch (error.code()) {
-    case ErrorCode::invalid_input:
-      return as(400, "invalid_input");
-    case ErrorCode::model_unavailable:
-      return as(503, "model_unavailable");
-    case ErrorCode::overloaded:
-      return as(429, "overloaded");
-    case ErrorCode::deadline_exceeded:
-      return as(504, "deadline_exceeded");
-    case ErrorCode::stopped:
-      return as(503, "stopped");
-    case ErrorCode::internal:
-      break;
-  }
-  return as(500, "internal");
+  constexpr std::array statuses{400, 503, 429, 504, 503, 500};  // In the order of the codes.
+  return {statuses.at(static_cast<int>(error.code())), error.what(), nullptr,
+          base::name_of(error.code())};
 }
 
 Reply error_reply(const HttpError& error) {

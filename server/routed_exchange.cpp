@@ -139,10 +139,8 @@ class RoutedExchange final : public Exchange {
   /// Its place is free before the client can see the reply, and send its next request.
   void end(int status) {
     handler_.reset();
-    Outcome& outcome = call_.outcome;
-    outcome.status = error_ ? error_->status : status;
-    if (error_ && outcome.work)
-      outcome.work->ending = error_->code != nullptr ? error_->code : "internal";
+    call_.outcome.status = error_ ? error_->status : status;
+    if (error_) call_.outcome.note_ending(*error_);
     report();
   }
 

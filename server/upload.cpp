@@ -75,11 +75,7 @@ int Upload::descriptor() {
 }
 
 void Upload::write_out(std::string_view bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) fail_with_errno();
-    if (written > 0) bytes.remove_prefix(written);
-  }
+  if (write_all(descriptor_, bytes)) fail_with_errno();
 }
 
 }  // namespace troupe::server

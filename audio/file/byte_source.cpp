@@ -25,17 +25,6 @@ constexpr int pause_milliseconds = 5;
               std::string(action) + ": " + std::generic_category().message(cause));
 }
 
-void write_all(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(written);
-    } else if (errno != EINTR) {
-      fail_with_errno("cannot write a temporary copy", ErrorCode::overloaded);
-    }
-  }
-}
-
 }  // namespace
 
 ByteSource::ByteSource(const std::filesystem::path& path) {
@@ -87,7 +76,8 @@ void ByteSource::make_seekable(std::int64_t position) {
                                                 std::to_string(max_spool_bytes >> 30) +
                                                 " GiB; give it as a file");
     }
-    write_all(spool_.get(), {block.data(), got});
+    if (write_all(spool_.get(), {block.data(), got}))
+      fail_with_errno("cannot write a temporary copy", ErrorCode::overloaded);
   }
   descriptor_ = spool_.get();
   seekable_ = true;

@@ -232,7 +232,7 @@ class HttpConnection final : public Connection,
     if (rung_) co_return;
     boost::system::error_code error;
     bell_.expires_at(heeds_hang_up_ ? std::min(until, watch_for_hang_up()) : until);
-    co_await bell_.async_wait(asio::redirect_error(asio::use_awaitable, error));
+    co_await bell_.async_wait(noting(error));
   }
 
   /// Has a hang-up ring the bell, or else returns when to look for one.

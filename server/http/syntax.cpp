@@ -11,13 +11,6 @@
 namespace troupe::server {
 namespace {
 
-/// Takes the text up to `separator`, and drops that.
-std::string_view take_until(char separator, std::string_view& text) {
-  const std::string_view before = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), before.size() + 1));
-  return before;
-}
-
 bool ends_parameter(std::string_view rest) {
   rest = trimmed(rest);
   return rest.empty() || rest.front() == ';';
@@ -33,7 +26,7 @@ std::string take_quoted(std::string_view& text) {
     if (escapes) text.remove_prefix(1);
     value += text.front();
   }
-  take_until(';', text);
+  take_until(text, ';');
   return value;
 }
 
@@ -50,14 +43,14 @@ std::string percent_decoded(std::string_view text) {
 
 std::optional<std::string> query_value(std::string_view query, std::string_view name) {
   while (!query.empty()) {
-    std::string_view pair = take_until('&', query);
-    if (take_until('=', pair) == name) return percent_decoded(pair);
+    std::string_view pair = take_until(query, '&');
+    if (take_until(pair, '=') == name) return percent_decoded(pair);
   }
   return std::nullopt;
 }
 
 WithParameters::WithParameters(std::string_view text)
-    : kind(lower_case(trimmed(take_until(';', text)))) {
+    : kind(lower_case(trimmed(take_until(text, ';')))) {
   while (!text.empty()) {
     const std::size_t end = std::min(text.find_first_of("=;"), text.size());
     const bool has_value = text.substr(end).starts_with('=');
@@ -66,13 +59,13 @@ WithParameters::WithParameters(std::string_view text)
     if (!has_value) continue;
     parameters.emplace(std::move(name), text.starts_with('"')
                                             ? take_quoted(text)
-                                            : std::string(trimmed(take_until(';', text))));
+                                            : std::string(trimmed(take_until(text, ';'))));
   }
 }
 
 std::string host_name(std::string_view authority) {
-  if (authority.starts_with('[')) return lower_case(take_until(']', authority).substr(1));
-  std::string_view name = take_until(':', authority);
+  if (authority.starts_with('[')) return lower_case(take_until(authority, ']').substr(1));
+  std::string_view name = take_until(authority, ':');
   if (name.ends_with('.')) name.remove_suffix(1);
   return lower_case(name);
 }

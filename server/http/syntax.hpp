@@ -12,6 +12,7 @@
 namespace troupe::server {
 
 using base::lower_case;
+using base::take_until;
 using base::trimmed;
 
 /// A % that starts no escape stays as it is.

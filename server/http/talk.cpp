@@ -8,8 +8,6 @@ namespace {
 
 using boost::system::error_code;
 
-auto noting(error_code& error) { return asio::redirect_error(asio::use_awaitable, error); }
-
 class PlainLine final : public Line {
  public:
   explicit PlainLine(Socket& socket) : socket_(socket) {}

@@ -17,6 +17,11 @@ namespace troupe::server {
 template <class Result>
 using Async = asio::awaitable<Result>;
 
+/// Has a wait put its failure in `error`, rather than throw it.
+inline auto noting(boost::system::error_code& error) {
+  return asio::redirect_error(asio::use_awaitable, error);
+}
+
 /// A socket, with or without TLS, whose every wait has a deadline. Each returns whether it
 /// succeeded.
 class Transport : public std::enable_shared_from_this<Transport> {
@@ -33,7 +38,7 @@ class Transport : public std::enable_shared_from_this<Transport> {
   Async<bool> shake_hands(Clock::time_point deadline) {
     if (!tls_) co_return true;
     const Limit limit(*this, deadline, &Transport::close);
-    co_await tls_->async_handshake(asio::ssl::stream_base::server, noting_error());
+    co_await tls_->async_handshake(asio::ssl::stream_base::server, noting(error_));
     co_return !error_;
   }
 
@@ -45,9 +50,9 @@ class Transport : public std::enable_shared_from_this<Transport> {
     const auto room = asio::buffer(input) + before;
     std::size_t got = 0;
     if (tls_) {
-      got = co_await tls_->async_read_some(room, noting_error());
+      got = co_await tls_->async_read_some(room, noting(error_));
     } else {
-      got = co_await socket_.async_read_some(room, noting_error());
+      got = co_await socket_.async_read_some(room, noting(error_));
     }
     input.resize(before + got);
     co_return !error_ && reads_;
@@ -59,9 +64,9 @@ class Transport : public std::enable_shared_from_this<Transport> {
       const Limit limit(*this, Clock::now() + patience, &Transport::close);
       const auto stretch = asio::buffer(bytes.substr(0, 64 << 10));
       if (tls_) {
-        co_await asio::async_write(*tls_, stretch, noting_error());
+        co_await asio::async_write(*tls_, stretch, noting(error_));
       } else {
-        co_await asio::async_write(socket_, stretch, noting_error());
+        co_await asio::async_write(socket_, stretch, noting(error_));
       }
       if (error_) co_return false;
       bytes.remove_prefix(stretch.size());
@@ -75,11 +80,11 @@ class Transport : public std::enable_shared_from_this<Transport> {
     const Limit limit(*this, deadline, &Transport::close);
     if (tls_) {
       SSL_set_shutdown(tls_->native_handle(), SSL_RECEIVED_SHUTDOWN);  // So as not to wait for it.
-      co_await tls_->async_shutdown(noting_error());
+      co_await tls_->async_shutdown(noting(error_));
     }
     shutdown(socket_.native_handle(), SHUT_WR);
     do {
-      co_await socket_.async_wait(Socket::wait_read, noting_error());
+      co_await socket_.async_wait(Socket::wait_read, noting(error_));
     } while (!error_ && drop_input());
   }
 
@@ -119,10 +124,6 @@ class Transport : public std::enable_shared_from_this<Transport> {
    private:
     asio::steady_timer& timer_;
   };
-
-  asio::redirect_error_t<asio::use_awaitable_t<>> noting_error() {
-    return asio::redirect_error(asio::use_awaitable, error_);
-  }
 
   /// Returns whether more may come.
   bool drop_input() {

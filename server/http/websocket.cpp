@@ -31,28 +31,28 @@ class WebSocket final : public Line {
 
   Async<bool> open() override {
     beast::error_code error;
-    co_await socket_.async_accept(request_, asio::redirect_error(asio::use_awaitable, error));
+    co_await socket_.async_accept(request_, noting(error));
     co_return !error;
   }
 
   Async<bool> read(std::string& message) override {
     beast::error_code error;
     auto buffer = asio::dynamic_buffer(message);
-    co_await socket_.async_read(buffer, asio::redirect_error(asio::use_awaitable, error));
+    co_await socket_.async_read(buffer, noting(error));
     co_return !error;
   }
 
   Async<bool> write(std::string_view message) override {
     beast::error_code error;
     co_await socket_.async_write(asio::buffer(message),
-                                 asio::redirect_error(asio::use_awaitable, error));
+                                 noting(error));
     co_return !error;
   }
 
   Async<bool> say_goodbye(int code) override {
     beast::error_code error;
     const websocket::close_reason reason(static_cast<std::uint16_t>(code));
-    co_await socket_.async_close(reason, asio::redirect_error(asio::use_awaitable, error));
+    co_await socket_.async_close(reason, noting(error));
     co_return !error;
   }
 

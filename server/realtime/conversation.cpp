@@ -98,8 +98,7 @@ class RealtimeConversation final : public Conversation {
     }
     tell("error", {{"error", json_of(error)}});
     ending_ = close_code_for(error);
-    if (call_.outcome.work)
-      call_.outcome.work->ending = error.code != nullptr ? error.code : "internal";
+    call_.outcome.note_ending(error);
   }
 
   std::optional<int> ending() const override { return ending_; }

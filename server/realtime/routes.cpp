@@ -15,10 +15,8 @@ constexpr std::size_t largest_secret_request = 32 << 10;
 /// What follows `prefix` in a subprotocol that the client offers.
 std::optional<std::string> offered(const RequestHead& head, std::string_view prefix) {
   for (std::string_view rest = head.header("sec-websocket-protocol"); !rest.empty();) {
-    const std::size_t end = std::min(rest.find(','), rest.size());
-    const std::string_view name = trimmed(rest.substr(0, end));
+    const std::string_view name = trimmed(take_until(rest, ','));
     if (name.starts_with(prefix)) return std::string(name.substr(prefix.size()));
-    rest.remove_prefix(std::min(end + 1, rest.size()));
   }
   return std::nullopt;
 }

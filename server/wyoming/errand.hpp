@@ -40,8 +40,7 @@ class Errand {
 
   void note(const HttpError& error) {
     call_.outcome.status = error.status;
-    if (call_.outcome.work)
-      call_.outcome.work->ending = error.code != nullptr ? error.code : "internal";
+    call_.outcome.note_ending(error);
   }
 
  private:
