@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array>
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -29,7 +29,7 @@ inline std::string read_whole(const std::filesystem::path& file, std::size_t mos
   if (stream.bad() || !stream.is_open()) throw error_at(file, 0, std::strerror(errno));
   if (text.size() > most_mib << 20U)
     throw error_at(file, 0, "it is larger than " + std::to_string(most_mib) + " MiB");
-  // Some programs still end lines with a carriage return alone.
+  // Some programs still end lines with a lone carriage return, which our parsers do not expect.
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   return text;
 }

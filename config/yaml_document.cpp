@@ -128,9 +128,7 @@ const char* hint_for(const std::string& text) {
 
 }  // namespace
 
-YAML::Node parse_yaml(std::string text) {
-  // YAML lets lines end with a carriage return alone, and yaml-cpp does not.
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+YAML::Node parse_yaml(const std::string& text) {
   try {
     check_size(text);
   } catch (const YAML::ParserException& error) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "base/printable.hpp"
 #include "loadgen/strings.hpp"
 #include "loadgen/texts.hpp"
 
@@ -75,7 +76,7 @@ std::vector<Clip> read_rows(const fs::path& file, const std::function<bool(const
     ++number;
     if (trimmed(line).empty()) continue;
     try {
-      if (!is_utf8(line)) refuse("not UTF-8; save the file as UTF-8");
+      if (base::valid_utf8(line) != line) refuse("not UTF-8; save the file as UTF-8");
       if (std::ranges::count(line, '\t') >= most_columns) refuse("more than 20,000 columns");
       if (!columns) {
         columns.emplace(line);

@@ -47,12 +47,6 @@ std::string update_event(const Call& call) {
   return Json::object({{"type", "session.update"}, {"session", session}}).text();
 }
 
-std::string text_at(const boost::json::value& event, std::string_view pointer) {
-  boost::system::error_code missing;
-  const auto* value = event.find_pointer(pointer, missing);
-  return value != nullptr && value->is_string() ? std::string(value->get_string()) : "";
-}
-
 struct Caller : std::enable_shared_from_this<Caller> {
   Caller(asio::io_context& loop, const Call& call)
       : call(call), socket(loop), timer(loop), outcome{call.id} {}
@@ -91,12 +85,12 @@ struct Caller : std::enable_shared_from_this<Caller> {
     const auto [event, fault, cause, position] = base::parse_json(message, most_reply_values);
     if (fault != base::ParsedJson::Fault::none)
       return outcome.fail("bad_reply", "an event's JSON cannot be read: " + cause);
-    const std::string type = text_at(event, "/type");
+    const std::string type = base::string_at(event, "/type").value_or("");
     if (type.ends_with("transcription.delta") && !outcome.first_text)
       outcome.first_text = Clock::now();
-    if (type.ends_with("transcription.completed")) outcome.text = text_at(event, "/transcript");
+    if (type.ends_with("transcription.completed")) outcome.text = base::string_at(event, "/transcript").value_or("");
     if (type != "error" && !type.ends_with("transcription.failed")) return;
-    outcome.fail("stream_error", text_at(event, "/error/message"));
+    outcome.fail("stream_error", base::string_at(event, "/error/message").value_or(""));
     outcome.retry_after = rest_after_refusal;
     if (expects_cancel) outcome.result = Outcome::Result::cancelled;
   }

@@ -13,6 +13,7 @@ namespace troupe::load {
 namespace {
 
 namespace json = boost::json;
+using base::string_at;
 
 constexpr int status_cancelled = 499;
 constexpr std::size_t most_timings = 32;
@@ -24,22 +25,9 @@ std::optional<double> leading_number(std::string_view text) {
   return number;
 }
 
-const json::value* member(const json::value& value, std::string_view key) {
-  const json::value* found = value.is_object() ? value.get_object().if_contains(key) : nullptr;
-  return found != nullptr && !found->is_null() ? found : nullptr;
-}
-
-std::optional<std::string> string_at(const json::value& value, std::string_view key) {
-  const json::value* found = member(value, key);
-  if (found == nullptr || !found->is_string()) return std::nullopt;
-  return std::string(found->get_string());
-}
-
 /// From OpenAI's shape of an error, or else the text as it is.
 std::string message_in(const std::string& text) {
-  const json::value value = base::parse_json(text, most_reply_values).value;
-  const json::value* error = member(value, "error");
-  return error != nullptr ? string_at(*error, "message").value_or(text) : text;
+  return string_at(base::parse_json(text, most_reply_values).value, "/error/message").value_or(text);
 }
 
 }  // namespace
@@ -102,18 +90,19 @@ void ReplyReader::take_stream_line(std::string_view line, TimePoint now) {
 void ReplyReader::take_event(TimePoint now) {
   const std::string data = std::exchange(event_, {});
   const json::value event = parse(data);
-  const auto type = string_at(event, "type");
-  if (member(event, "error") != nullptr) {
+  const auto type = string_at(event, "/type");
+  const json::value* error = event.is_object() ? event.get_object().if_contains("error") : nullptr;
+  if (error != nullptr && !error->is_null()) {
     ++outcome_.endings;
     outcome_.fail("stream_error", message_in(data));
     if (expects_cancel_) outcome_.result = Outcome::Result::cancelled;
   } else if (type == "transcript.text.done") {
     ++outcome_.endings;
-    outcome_.text = string_at(event, "text");
+    outcome_.text = string_at(event, "/text");
     if (!outcome_.text) outcome_.fail("bad_reply", "the last event has no text: " + data);
   } else if (type == "transcript.text.delta") {
     if (outcome_.endings > 0) ++outcome_.endings;
-    if (!outcome_.first_text && !string_at(event, "delta").value_or("").empty())
+    if (!outcome_.first_text && !string_at(event, "/delta").value_or("").empty())
       outcome_.first_text = now;
   }
 }
@@ -174,7 +163,7 @@ void ReplyReader::finish_plain(const std::string& broken) {
     return outcome_.fail("disconnected", broken);
   }
   outcome_.endings = 1;
-  outcome_.text = string_at(parse(body_), "text");
+  outcome_.text = string_at(parse(body_), "/text");
   if (!outcome_.text) outcome_.fail("bad_reply", "the reply is not JSON with a text: " + body_);
 }
 

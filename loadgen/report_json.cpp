@@ -143,9 +143,7 @@ NamedRun read_run(const std::filesystem::path& file) {
   const auto [value, fault, cause, position] = base::parse_json(run.json, most_run_values);
   if (fault == base::ParsedJson::Fault::too_many_values)
     throw error_at(file, 0, "its JSON has " + cause);
-  boost::system::error_code error;
-  const boost::json::value* name = value.find_pointer("/format", error);
-  if (name == nullptr || *name != format_name)
+  if (base::string_at(value, "/format") != format_name)
     throw error_at(file, 0, "this is not the output of troupe load --json");
   return run;
 }

@@ -71,13 +71,6 @@ WordErrors count_word_errors(std::string_view reference, std::string_view heard)
   return {std::ssize(wanted), edits.back()};
 }
 
-bool is_utf8(std::string_view bytes) {
-  while (!bytes.empty()) {
-    if (!take_character(bytes).code) return false;
-  }
-  return true;
-}
-
 std::string one_line(std::string_view bytes) {
   constexpr std::size_t longest = 300;
   std::string line;

@@ -14,7 +14,6 @@ struct WordErrors {
 /// Without regard to case or punctuation. In scripts with no spaces, each character is a word.
 WordErrors count_word_errors(std::string_view reference, std::string_view heard);
 
-bool is_utf8(std::string_view bytes);
 /// One line of UTF-8 with no control character, cut to 300 bytes: for text from outside.
 std::string one_line(std::string_view bytes);
 /// The same, between quotation marks.

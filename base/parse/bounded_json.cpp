@@ -125,4 +125,11 @@ ParsedJson parse_json(std::string_view text, std::size_t most_values) {
   return parsed;
 }
 
+std::optional<std::string> string_at(const json::value& value, std::string_view pointer) {
+  error_code missing;
+  const json::value* found = value.find_pointer(pointer, missing);
+  if (found == nullptr || !found->is_string()) return std::nullopt;
+  return std::string(found->get_string());
+}
+
 }  // namespace troupe::base

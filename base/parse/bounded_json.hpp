@@ -2,6 +2,7 @@
 
 #include <boost/json/value.hpp>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,5 +21,8 @@ struct ParsedJson {
 /// it is parsed, so a limit on the text's size is too weak a limit on memory. This stops as soon as
 /// it meets more than `most_values` keys and values, or nesting deeper than 32.
 ParsedJson parse_json(std::string_view text, std::size_t most_values);
+
+/// None unless there is a string at that JSON pointer, such as "/error/message".
+std::optional<std::string> string_at(const boost::json::value& value, std::string_view pointer);
 
 }  // namespace troupe::base

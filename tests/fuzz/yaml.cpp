@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/printable.hpp"
 #include "config/schema.hpp"
 #include "config/validate.hpp"
 #include "loadgen/scenario.hpp"
@@ -80,7 +81,7 @@ void check_manifest(std::string_view text) {
   require(!clips->empty(), "a manifest has a recording");
   for (const load::Clip& clip : *clips) {
     require(fs::is_regular_file(clip.file), "a recording is there");
-    require(load::is_utf8(clip.text), "a text is UTF-8");
+    require(base::valid_utf8(clip.text) == clip.text, "a text is UTF-8");
     require(load::count_word_errors(clip.text, clip.text).errors == 0, "a text equals itself");
   }
   if (text.find('\r') != std::string_view::npos) return;
