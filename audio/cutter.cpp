@@ -33,7 +33,7 @@ std::array<Piece, 2> cut_at(const Piece& piece, Seam seam) {
             piece.overlaps_next}}};
 }
 
-/// Where the first piece of `length` samples ends. They do not start with a long silence.
+/// Where the first piece ends, in `length` samples that do not start with a long silence.
 Seam first_seam(const Loudness& loudness, const std::vector<Stretch>& silences, int length) {
   for (const Stretch silence : silences) {
     const bool at_end = silence.end == length;
@@ -48,7 +48,7 @@ Seam first_seam(const Loudness& loudness, const std::vector<Stretch>& silences, 
 }  // namespace
 
 void Cutter::fill() {
-  // One sample more than a piece tells whether that piece is the last.
+  // Reading one sample more than a piece can hold tells whether that piece is the last.
   while (!source_ended_ && held_.size() <= longest_piece) {
     const std::size_t filled = held_.size();
     held_.resize(std::min<std::size_t>(filled + read_size, longest_piece + 1));

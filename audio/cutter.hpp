@@ -27,10 +27,10 @@ class Cutter {
   explicit Cutter(std::shared_ptr<AudioSource> source, Silences silences = Silences::leave_out)
       : source_(std::move(source)), silences_(silences) {}
 
-  /// Goes up to 30 seconds further. Returns nothing if those were silent.
+  /// Moves on by up to 30 seconds, and returns that piece, or nothing if it was silent.
   std::optional<Piece> next();
   bool finished() const { return source_ended_ && held_.empty(); }
-  /// The samples that lie behind it.
+  /// How many samples it has given out or skipped.
   std::int64_t position() const { return start_; }
 
  private:

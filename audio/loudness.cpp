@@ -77,7 +77,7 @@ Loudness::Loudness(std::span<const float> samples)
   std::vector<float> sorted = levels(syllable_frames);
   if (sorted.empty()) return;
   highest_level_ = std::ranges::max(sorted);
-  // The loudest few tenths of a second may be a bang.
+  // The level of the speech leaves out the loudest moments, which may be a bang.
   const auto typical = sorted.end() - 1 - std::min<std::ptrdiff_t>(std::ssize(sorted) / 10, 100);
   std::ranges::nth_element(sorted, typical);
   speech_level_ = *typical;

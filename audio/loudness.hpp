@@ -43,7 +43,7 @@ class Loudness {
   /// The best place within `range` for a cut.
   Dip deepest_dip(Stretch range) const;
 
-  /// 1, unless the sound is so quiet that a model would mishear it.
+  /// The factor to amplify by. It is 1 unless the sound is so quiet that a model would mishear it.
   float gain() const;
 
  private:

@@ -15,8 +15,8 @@ class PowerSpectrum {
   PowerSpectrum& operator=(PowerSpectrum&& other) noexcept;
   ~PowerSpectrum();
 
-  /// Of the frame at the front of `samples`, times `gain`: `frame_samples` / 2 + 1 values, which
-  /// last until the next call.
+  /// The spectrum of the frame at the front of `samples`, scaled by `gain`. It has `frame_samples`
+  /// / 2 + 1 values, which are valid until the next call.
   std::span<const float> of(std::span<const float> samples, float gain = 1);
 
  private:

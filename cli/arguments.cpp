@@ -134,7 +134,7 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
   try {
     std::vector<std::string> last_first(arguments.size());
     std::ranges::transform(arguments, last_first.rbegin(), keep_whole);
-    // Nor is a text to speak a list.
+    // CLI11 would also take a text to speak for a list, unless a space follows its last bracket.
     if (!arguments.empty() && std::string_view(arguments.front()) == "speak") {
       std::ranges::transform(arguments, last_first.rbegin(), [](const std::string& word) {
         return word.starts_with('[') ? word + ' ' : word;
@@ -173,19 +173,19 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
 std::optional<Command> parse_arguments(std::span<char*> arguments, Console& console) {
   Config config;
   std::string file;
-  // Once to learn the command and its file, and again with what those give.
+  // The first pass finds the command and its config file. The second lays the flags over that file.
   const auto command = parse(arguments, config, file, console);
   if (!command) return std::nullopt;
   if (std::holds_alternative<TranscribeCommand>(*command) ||
       std::holds_alternative<SpeakCommand>(*command)) {
-    // A pipe at either end may be idle for as long as it likes, and is not waited for at the exit.
+    // A pipe for input or output may be idle for any time, and the exit does not wait for it.
     config.runtime.stall_limit = std::chrono::days(365);
     config.runtime.stop_grace = Milliseconds(500);
-    // Only the end of all the work counts, so decoding waits for a full batch.
+    // Only the total time matters to these commands, so decoding waits for a full batch.
     config.runtime.scheduling.stage_ageing = std::chrono::seconds(10);
   } else if (std::holds_alternative<ServeCommand>(*command) ||
              std::holds_alternative<NodeCommand>(*command)) {
-    // Somebody waits for each short clip, so a long file is told apart sooner, and stays behind.
+    // Callers wait for short clips, so a long file falls behind them sooner, and stays behind.
     config.runtime.scheduling.service_quantum = Milliseconds(100);
     config.runtime.scheduling.service_ageing = std::chrono::seconds(5);
   }

@@ -24,7 +24,7 @@ std::error_code write_atomically(const std::filesystem::path& path, std::string_
   if (error) return error;
 
   const auto whole = defer_interrupt();
-  // Not made from the final name, which may already be as long as a name can be.
+  // The draft's name is not made from the final one, which may already be as long as a name can be.
   const auto draft = path.parent_path() / (".troupe-" + std::to_string(std::random_device{}()));
   const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor < 0) return last_error();

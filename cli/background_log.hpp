@@ -12,7 +12,7 @@ class BackgroundLog {
   BackgroundLog();
   BackgroundLog(const BackgroundLog&) = delete;
   BackgroundLog& operator=(const BackgroundLog&) = delete;
-  /// Gives the last lines a second.
+  /// Waits up to a second for the remaining lines to be written.
   ~BackgroundLog();
 
   /// Takes lines with no newline, from any thread, for as long as the log lives.

@@ -35,7 +35,7 @@ std::string hash_blocks(const fs::path& path, std::size_t gap_bytes) {
   }
 }
 
-/// It has the time of the last change of status, which no program can set back.
+/// The stamp includes the time of the last change of status, which no program can set back.
 std::string stamp_of(const fs::path& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) return {};

@@ -17,7 +17,7 @@ struct Input {
   std::string problem;                 ///< Why it cannot be read, if that is plain already.
 };
 
-/// Puts each folder's recordings in its place, sorted by name. Throws `UsageError`.
+/// Replaces each folder with the recordings in it, sorted by name. Throws `UsageError`.
 std::vector<Input> find_inputs(const std::vector<std::string>& arguments);
 
 }  // namespace troupe::cli

@@ -14,7 +14,7 @@ JobWindow::JobWindow(const State& state) {
 }
 
 bool JobWindow::admits(const Input& input) const {
-  // Waiting for a pipe takes a worker thread, and one writer may be feeding several in turn.
+  // One pipe at a time: each holds a thread, and one writer may be feeding several in turn.
   if (!input.size && has_pipe_) return false;
   return inputs_ < max_inputs_ &&
          (inputs_ < max_long_inputs || bytes_ + input.size.value_or(0) <= max_bytes_);

@@ -7,8 +7,8 @@
 
 namespace troupe::cli {
 
-/// Decides how many inputs are in the runtime at once. Short ones must be many to fill a batch.
-/// A long one fills it alone, and more of them would only all finish late.
+/// Decides how many inputs are in the runtime at once. It takes many short ones to fill a batch. A
+/// long one fills a batch alone, so running more of those would only make each finish later.
 class JobWindow {
  public:
   /// Beyond this many bytes for each place in a batch, only `max_long_inputs` run.

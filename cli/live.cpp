@@ -29,7 +29,7 @@ class Feeder {
 
   const std::shared_ptr<LiveAudio>& audio() const { return audio_; }
 
-  /// The future holds what went wrong, from before the stream is closed.
+  /// The future gets any error before the stream is closed.
   std::future<void> start() const {
     std::packaged_task<void()> task(
         [own = *this] { own.is_raw_ ? own.copy_bytes() : own.decode(); });

@@ -13,8 +13,8 @@
 namespace troupe::cli {
 namespace {
 
-/// Otherwise the next file to be opened would take a closed stream's number, and get its data.
-/// Each stand-in is opened the wrong way round, so that using it still fails.
+/// Puts /dev/null in place of each closed stream, or the next file to be opened would take its
+/// number and get its data. Each is opened in the wrong direction, so that using it still fails.
 void fill_closed_standard_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);

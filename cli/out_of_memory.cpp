@@ -14,7 +14,7 @@ namespace {
 std::terminate_handler usual_handler = nullptr;
 
 const char* shortage_behind_termination() {
-  // While the stack unwinds there is no current exception, but the failed call has left its number.
+  // While the stack unwinds there is no current exception, but the failed allocation has set errno.
   if (!std::current_exception()) return errno == ENOMEM ? "out of memory" : nullptr;
   try {
     std::rethrow_exception(std::current_exception());

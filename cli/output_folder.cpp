@@ -105,8 +105,8 @@ OutputFolder::Review OutputFolder::review(Job& job, Console& console) const {
         break;
     }
   }
-  // The new stamp spares the next run the hashing. A folder that is read-only does without.
-  // Waiting for the disk would add an hour to a million files.
+  // Saving the new stamp spares the next run the hashing; in a read-only folder it is just not
+  // saved. It is not synced, since waiting for the disk would add an hour to a million files.
   if (!input.sha256.empty()) record.input = input;
   if (record != before) std::ignore = write_atomically(path, to_json(record), Sync::later);
   return review;
@@ -120,7 +120,7 @@ OutputFolder::Verdict OutputFolder::judge(OutputFile& output, const Fingerprint&
 
   const auto [origin, is_untouched] = look_up(output.path, record);
   if (!origin) {
-    // It is taken to fit the recording, so that at least a later change of that is noticed.
+    // A file of unknown origin is taken to match the recording, so that a later change is noticed.
     if (!input.sha256.empty())
       record.results.push_back({.extension = output.path.extension(), .input = input.sha256});
     return Verdict::keep;

@@ -22,10 +22,10 @@ struct Origin {
   bool operator==(const Origin&) const = default;
 };
 
-/// Each input has its own, so the cost of reading or changing one does not grow with the folder.
+/// Each input has its own record, so reading or changing one costs the same in any size of folder.
 struct Record {
   Fingerprint input;  ///< As it was last seen.
-  /// A result that is being replaced has two: the old, and then the new.
+  /// A result that is being replaced has two origins: the old one, and then the new.
   std::vector<Origin> results;
 
   bool operator==(const Record&) const = default;
@@ -44,8 +44,8 @@ Record read_record(const std::filesystem::path& path);
 
 std::string to_json(const Record& record);
 
-/// While the descriptor is open, other runs wait to look at the results that lie beside this
-/// record's. Where the folder cannot be made or locked, they do not.
+/// Until the descriptor is closed, other runs wait before they look at any result in the same
+/// folder. If the folder of records cannot be made or locked, they do not wait.
 Descriptor lock_record(const std::filesystem::path& path);
 
 }  // namespace troupe::cli

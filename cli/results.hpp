@@ -12,7 +12,7 @@ namespace troupe::cli {
 /// the order of the plan. Throws if no further result could be written either.
 class Results {
  public:
-  /// What may wait for an earlier job before `has_room` is false.
+  /// How much output may wait for an earlier job to finish before `has_room` is false.
   static constexpr std::size_t max_waiting_bytes = std::size_t{32} << 20;
 
   /// `folder` is null unless the command has an output folder.

@@ -25,7 +25,7 @@ constexpr std::string_view other_extensions =
     " .ppt .pptx .jpg .jpeg .png .gif .webp .bmp .tif .tiff .heic .heif .avif .cr3 .svg .ico .zip"
     " .gz .tar .7z .rar .db .md5 .sha256 .py .sh .url .part .crdownload .tmp ";
 
-// The probe needs more than these marks, so it does not know a file that is damaged after one.
+// Files that start so are taken even if FFmpeg cannot tell their format, as when they are damaged.
 constexpr std::array<std::string_view, 5> sound_marks{"ID3\2", "ID3\3", "ID3\4", "fLaC", "OggS"};
 
 bool is_listed(const std::string& extension, std::string_view list) {

@@ -16,7 +16,7 @@ struct Setting {
   std::function<bool(const std::string&)> set;
   /// The value, exactly and as `set` reads it.
   std::function<std::string()> text;
-  /// In place of those two, for a list and for a section whose keys the user chooses.
+  /// A list, or a section whose keys the user chooses, has one of these and no `set` or `text`.
   std::vector<std::string>* list = nullptr;
   std::map<std::string, std::string>* names = nullptr;
 };

@@ -25,7 +25,7 @@ constexpr std::size_t most_levels = 32;
   throw YAML::Exception(mark, why);
 }
 
-/// Adds up what a file would hold if each alias were a copy, as it becomes in whoever reads it.
+/// Adds up a file's size with each alias written out, since its reader will copy what they name.
 class SizeCheck final : public YAML::EventHandler {
  public:
   void OnDocumentStart(const Mark& mark) override {

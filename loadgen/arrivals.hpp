@@ -7,7 +7,7 @@
 // What is sent and when, as functions of the seed alone.
 namespace troupe::load {
 
-/// The standard's distributions differ between libraries; its engines do not.
+/// Uses only a standard engine, since the standard distributions differ between libraries.
 class Random {
  public:
   enum class Use : std::uint32_t { arrivals, mix, failures };
@@ -52,7 +52,7 @@ struct Pick {
   Seconds exit_after{0};
 };
 
-/// Deals out a mix's requests.
+/// Picks each request of a mix: its sort of traffic, its clip, and whether it is given up.
 class Dealer {
  public:
   Dealer(const std::vector<Traffic>& mix, std::uint64_t seed);

@@ -19,7 +19,7 @@ class Exchange {
   void add_field(const char* name, const std::string& value);
   /// It is read while it is sent, so its size does not matter.
   void add_file(const char* name, const std::filesystem::path& file);
-  /// In place of a form.
+  /// Sends this body instead of a form.
   void set_json(const std::string& body);
   /// With a limit, libcurl gives up after it.
   void send(std::optional<Milliseconds> limit = std::nullopt);

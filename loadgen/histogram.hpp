@@ -8,7 +8,7 @@
 
 namespace troupe::load {
 
-/// Times in buckets that are 1% wide, of which a day has 2,500, so memory does not grow with count.
+/// Counts times in buckets that are 1% wide. 2,500 of them reach a day, so memory stays bounded.
 class Histogram {
  public:
   void add(Seconds time) {

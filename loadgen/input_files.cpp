@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t largest_manifest_mib = 64;
-/// Each tab becomes a string, many times its size.
+/// Each column becomes a string, which takes many times the memory of an empty field.
 constexpr std::ptrdiff_t most_columns = 20'000;
 
 using Row = std::vector<std::string>;

@@ -12,7 +12,7 @@ struct Entry {
   const Outcome& outcome;
   const Clip& clip;
   TimePoint due;
-  /// False if it was to be given up: only the quickest of those complete, which would flatter.
+  /// False if it was to be given up: only the quickest of those complete, which would bias times.
   bool is_timed = true;
   Heard* heard = nullptr;
 

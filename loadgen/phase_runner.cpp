@@ -11,7 +11,7 @@ constexpr Seconds look_interval{0.1};
 /// Past this a request is not sent at all, so that a harness that cannot keep up still ends.
 constexpr Seconds longest_send_delay{10};
 constexpr Seconds longest_rest{10};
-/// Answers are read between so many sends, so that a backlog does not hold up their clocks.
+/// Answers are read after this many sends, so that a backlog of sends does not add to their times.
 constexpr int sends_in_a_row = 64;
 constexpr std::size_t ramp_parts = 8;
 

@@ -44,7 +44,7 @@ class PhaseRunner {
     Call call;
     Pick pick;
     TimePoint due;
-    TimePoint alarm;  ///< When it is given up, if that is still to come, or else times out.
+    TimePoint alarm;  ///< When it will be given up, or else when it will time out.
     bool exit_is_next = false;
   };
 

@@ -18,10 +18,10 @@ class ReplyReader {
   bool take_body(std::string_view bytes, TimePoint now);
   /// The client has asked for an early ending.
   void expect_cancel() { expects_cancel_ = true; }
-  /// It is counted and not kept, so it may have any length.
+  /// The body is sound, which is counted and not kept, so it may have any length.
   void expect_sound() { expects_sound_ = true; }
 
-  /// 0 until a final one has come.
+  /// 0 until the final reply's status line has come.
   int status() const { return status_; }
   /// `broken` is why the connection failed before the reply was whole, if it did.
   Outcome finish(const std::string& broken, TimePoint now);

@@ -24,8 +24,8 @@ std::string harness_trouble(const PhaseReport& phase) {
   return "";
 }
 
-/// Latency is of completed requests, so a search that let errors pass would hold at any load that
-/// the target refuses quickly.
+/// Latency counts only completed requests. Without a limit on errors, a search would therefore pass
+/// at any load that the target refuses quickly.
 Scenario with_limit_on_errors(Scenario scenario) {
   if (scenario.search &&
       std::ranges::count(scenario.objectives, "errors", &Objective::measure) == 0)

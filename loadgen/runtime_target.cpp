@@ -10,7 +10,7 @@
 namespace troupe::load {
 namespace {
 
-/// What the runtime's threads share with the harness's. They may ring after the run.
+/// Lets the runtime's threads wake the harness. It is shared, since they may ring after the run.
 struct Bell {
   void ring(std::uint64_t id) {
     const std::scoped_lock lock(mutex);

@@ -6,8 +6,8 @@
 
 namespace troupe::load {
 
-/// Looks for the highest load that holds: it doubles or halves until it has been on both sides of
-/// that, and then halves the gap.
+/// Looks for the highest load that meets the objectives. It doubles or halves the load until one
+/// has met them and another has not, and then bisects between the two.
 class Search {
  public:
   static constexpr int most_steps = 24;

@@ -108,7 +108,7 @@ class Target {
  public:
   virtual ~Target() = default;
 
-  /// For reports, so it holds no secret.
+  /// It is shown in reports, so it must hold no secret.
   virtual std::string name() const = 0;
   /// The most requests that may be under way at once.
   virtual int capacity() const { return Scenario::most_in_flight; }
@@ -117,7 +117,7 @@ class Target {
   virtual void start(const Call& call) = 0;
   /// Asks for an early ending.
   virtual void cancel(std::uint64_t id) = 0;
-  /// Leaves without a word.
+  /// Hangs up, without asking the target to cancel.
   virtual void drop(std::uint64_t id) = 0;
   /// Returns at that time, or once `collect` may have work to do.
   virtual void wait(TimePoint until) = 0;

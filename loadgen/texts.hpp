@@ -40,7 +40,7 @@ class Heard {
 /// Keeps each different text once.
 class Texts {
  public:
-  /// For one input. Any beyond them count as changed, and are not scored.
+  /// The most texts kept for one input. Any further ones count as changed, and are not scored.
   static constexpr std::size_t most_kept = 16;
 
   Heard& note(const Call& call, const std::string& text);

@@ -52,7 +52,7 @@ Access::Access(const ServerConfig& config)
   std::ranges::transform(config.allowed_hosts, std::back_inserter(hosts_), host_from);
 }
 
-// Digests have one length, so comparing them tells nothing of a key's.
+// All digests have the same length, so the time to compare them does not reveal a key's length.
 Access::Digest Access::digest_of(std::string_view key) {
   Digest digest{};
   SHA256(reinterpret_cast<const unsigned char*>(key.data()), key.size(), digest.data());
@@ -81,7 +81,7 @@ const Access::Key* Access::find_key(std::string_view key) const {
   return found;
 }
 
-// A page can point its own name at this machine, and is then of the same origin.
+// Guards against DNS rebinding, by which a page points its own host name at this machine.
 void Access::check_host(const RequestHead& head) const {
   const bool is_unguarded_page = !needs_key_ && !head.header("origin").empty();
   if (!head.reached_loopback && !is_unguarded_page) return;
@@ -97,7 +97,7 @@ Headers Access::admit_page(const RequestHead& head) const {
   check_host(head);
   const std::string origin = lower_case(head.header("origin"));
   const std::string_view authority = authority_in(origin);
-  // Not the scheme, since a proxy may have ended TLS.
+  // The scheme is not compared, since a proxy in front of the server may have ended TLS.
   const bool is_own = !authority.empty() && authority == lower_case(head.header("host"));
   if (origin.empty() || is_own) return {};
   if (!is_listed(origin, origins_)) {

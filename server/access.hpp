@@ -30,12 +30,12 @@ class Access {
   Headers admit_page(const RequestHead& head) const;
   /// Throws `HttpError` unless it has a key, or none is needed.
   Caller identify(const RequestHead& head) const;
-  /// For what is open to anybody.
+  /// The caller of a route that needs no key.
   Caller without_key(const std::string& address) const;
 
-  /// With the one that stands for all callers without a key.
+  /// How many share the limits. All callers without a key count as one more holder.
   std::size_t holders() const { return keeps_apart_ ? keys_.size() + 1 : 1; }
-  /// Those of them that can ask for transcriptions and speech.
+  /// How many of the holders can ask for transcriptions and speech.
   std::size_t working_holders() const {
     return keeps_apart_ && !works_without_key_ ? keys_.size() : holders();
   }

@@ -30,7 +30,7 @@ bool Allowance::fits(Holder holder, std::size_t amount) const {
   for (Holder other = 0; other < used_.size(); ++other) {
     if (other != holder) kept_for_others += own_part_ - std::min(own_part_, used_[other]);
   }
-  // With very many holders, their parts of at least 1 would add up to more than the half.
+  // Each part is at least 1, so with very many holders the parts could add up to more than half.
   return std::min(kept_for_others, limit_ / 2) <= free - amount;
 }
 

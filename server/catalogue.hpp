@@ -34,7 +34,7 @@ class Catalogue {
 
   // Each throws an `HttpError` that lists the choices.
   const AllowedModel& find_model(const std::string& wanted) const;
-  /// Some clients can only set the model, so that counts where the voice is one of OpenAI's.
+  /// Some clients can set only `model`, so that picks the voice if `wanted` is one of OpenAI's.
   Speaker find_voice(const std::string& wanted, const std::string& model) const;
   const AllowedModel& find_either(const std::string& wanted) const;
 

@@ -27,7 +27,7 @@ void Form::begin_part(const std::string& name, const std::string& own_file_name)
 void Form::add(std::string_view bytes) {
   if (name_ == "file") return file->append(bytes);
   std::string& value = fields[name_].back();
-  // A speaker's sample is larger than any field, and is refused for a better reason than that.
+  // A speaker's sample is dropped, so that it is refused as unsupported rather than as too large.
   if (name_ == "known_speaker_references") return void(value = "given");
   field_bytes_ += bytes.size();
   if (value.size() + bytes.size() > config_.max_field) {

@@ -37,9 +37,9 @@ struct Service {
   std::function<int()> connections;
   std::int64_t started_at = std::time(nullptr);
   bool stopping = false;
-  /// The default model has loaded, and nobody has unloaded it since. It may still have made room.
+  /// The default model has loaded, and no caller has unloaded it. It may since have been evicted.
   bool offers_default = false;
-  bool awaits_voice = false;  ///< One that loads at the start.
+  bool awaits_voice = false;  ///< A voice that is preloaded has not loaded yet.
 
   Usage usage() const {
     return {static_cast<int>(under_way.size()), connections(), uploads->used()};
@@ -52,7 +52,7 @@ struct Service {
 struct Call {
   Service& service;
   RequestHead head;
-  std::string own_id;  ///< The server's, which is the runtime's too.
+  std::string own_id;  ///< The id that the server gave it, which the runtime uses too.
   Caller caller;
   std::string argument;  ///< What stood for {id} in its route.
   Outcome outcome;
@@ -61,10 +61,10 @@ struct Call {
   void report();
 };
 
-/// With 96 random bits after the prefix.
+/// `prefix`, followed by 96 random bits in hex.
 std::string random_id(std::string prefix);
 
-/// A route's work on one request. Whatever it throws, also as it is made, becomes the reply.
+/// A route's work on one request. Whatever it throws, even in its constructor, becomes the reply.
 class Handler {
  public:
   virtual ~Handler() = default;

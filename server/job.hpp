@@ -29,7 +29,7 @@ class Job {
   double audio_seconds() { return work().audio_seconds; }
   /// Throws unless it succeeded.
   void conclude(const Ending& ending);
-  /// Likewise, and makes `reply` the last.
+  /// The same, and then returns `reply` marked as the last, with its Server-Timing header.
   Reply conclude(const Ending& ending, Reply reply);
 
  private:

@@ -23,7 +23,7 @@ class Metrics {
   ~Metrics();
 
   void count(const Outcome& outcome);
-  /// As it is transcribed or spoken, so that a rate stays level through a long file.
+  /// Called as the work goes on, so that the metric's rate stays level through a long file.
   void count_audio(const std::string& model, double seconds);
   double audio_seconds() const { return audio_seconds_; }
   /// In Prometheus's text format.

@@ -49,7 +49,7 @@ std::string_view health_of(const Service& service, const State& state) {
   if (status == "ready") return has_working_device(model, state) ? status : "no_device";
   const auto works = [](const DeviceState& device) { return device.problem.empty(); };
   if (!state.devices.empty() && std::ranges::none_of(state.devices, works)) return "no_device";
-  // One that made room for another comes back with a request, which a load balancer would withhold.
+  // An evicted model reloads on its next request, which a load balancer sends only if it is ready.
   return service.offers_default ? "ready" : status;
 }
 

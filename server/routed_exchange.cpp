@@ -80,7 +80,7 @@ class RoutedExchange final : public Exchange {
 
   Reply break_silence() override {
     if (streams()) return with_headers(events_reply(": working\n\n"));
-    // Python's http.client takes any other for the final reply, and Node's fetch refuses this one.
+    // Python's http.client takes any status but 100 for the final reply; Node's fetch refuses 100.
     const std::string agent = lower_case(call_.head.header("user-agent"));
     const bool knows_only_continue =
         agent.starts_with("python-requests") || agent.starts_with("python-urllib");
@@ -129,14 +129,14 @@ class RoutedExchange final : public Exchange {
   Reply with_headers(Reply reply) {
     if (std::exchange(has_begun_, true)) return reply;
     reply.headers.insert(reply.headers.end(), headers_.begin(), headers_.end());
-    // The second keeps nginx from holding the events back.
+    // X-Accel-Buffering keeps nginx from holding the events back.
     if (reply.goes_on && reply.status != 101)
       reply.headers.insert(reply.headers.end(),
                            {{"Trailer", "Server-Timing"}, {"X-Accel-Buffering", "no"}});
     return reply;
   }
 
-  /// Its place is free before the client can see the reply, and send its next request.
+  /// Frees the request's place before the client can see the reply and send its next request.
   void end(int status) {
     handler_.reset();
     call_.outcome.status = error_ ? error_->status : status;

@@ -13,8 +13,8 @@ Handling speak(Call& call);
 Handling open_realtime(Call& call);
 Handling issue_secret(Call& call);
 
-/// Also by a client secret, and by a browser's subprotocol. It sets the caller, and as the argument
-/// the settings that came with a secret.
+/// Accepts an API key or a client secret, in a header or in a browser's subprotocol. It sets the
+/// caller, and puts the settings that came with a secret in `call.argument`.
 void identify_for_realtime(Call& call);
 
 Handling list_models(Call& call);

@@ -90,7 +90,7 @@ class SpeechHandler final : public Handler {
   bool as_events_ = false;
   const char* content_type_ = "";
   std::int64_t characters_ = 0;
-  Clock::time_point played_by_;  // All that has been sent, by a client that plays it as it comes.
+  Clock::time_point played_by_;  // When a client will have played all that has been sent.
   Job job_;
 };
 

@@ -15,7 +15,7 @@
 namespace troupe::server {
 namespace {
 
-/// Freeing more can take long enough to hold up whichever thread lets go of it.
+/// A larger file is closed on a thread of its own, since freeing its blocks can be slow.
 constexpr std::size_t most_freed_in_place = std::size_t{64} << 20;
 
 [[noreturn]] void fail_with_errno() {

@@ -7,7 +7,7 @@
 
 namespace troupe::server {
 
-/// One holder's way to the bytes that all uploads share.
+/// The budget of bytes that all uploads share, and the holder whom an upload counts against.
 struct UploadBudget {
   std::shared_ptr<Allowance> bytes;
   Holder holder = 0;
@@ -29,7 +29,7 @@ class Upload {
   ~Upload();
 
   void append(std::string_view bytes);
-  /// After the last `append`. It is at the file's start, and stays the upload's.
+  /// Call it after the last `append`. It is positioned at the start, and the upload still owns it.
   int descriptor();
 
  private:

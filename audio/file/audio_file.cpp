@@ -21,7 +21,7 @@ bool is_pipe_or_device(int descriptor) {
   return fstat(descriptor, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
-/// Serves reads of any size from whole frames, and holds the input open only in between.
+/// Serves reads of any size from decoded frames. The file is open from the first read to the last.
 class FileSource final : public AudioSource {
  public:
   using Place = std::variant<std::filesystem::path, int>;

@@ -87,7 +87,7 @@ void ByteInput::search_on() {
   }
   const std::int64_t from = std::max(searched_ - overlap, next_.same_kind_from);
   std::string block(search_bytes, '\0');
-  // A pipe is awaited only for the first byte of a read, which must therefore be a new one.
+  // A read of a pipe waits only for its first byte, so wait for a new byte before searching again.
   if (source_.read_at(start_ + searched_, std::span(block).first(1)) == 0) {
     size_ = std::min(searched_, size_with_rest().value_or(searched_));
     return;

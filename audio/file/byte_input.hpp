@@ -16,8 +16,8 @@ struct NextFile {
   std::int64_t any_kind_from = nowhere;
 };
 
-/// One of the files that were joined into a file or a pipe, which mostly is all of it. Positions
-/// count from its start, and it ends where the signature of the next is found.
+/// One file within an input, which may be several files joined end to end but is usually just one.
+/// Positions count from this file's start, and it ends at the signature of the next.
 class ByteInput {
  public:
   /// Holds any Ogg page, and the Matroska clusters of a sound recording.
@@ -33,7 +33,7 @@ class ByteInput {
   /// The same from any position, which in a pipe must be near the latest.
   std::string bytes_at(std::int64_t position, std::size_t count);
 
-  /// Before the first `read`. Without it, the input goes on to the end of the source.
+  /// Call it before the first `read`, or the input goes on to the end of the source.
   void end_before(NextFile next);
   /// Starts anew after `count` bytes, or at the end if that comes first.
   void drop_front(std::int64_t count);
@@ -63,7 +63,7 @@ class ByteInput {
   std::string head_;
   NextFile next_;
   std::string_view own_signature_;
-  /// No signature of a next file ends before this.
+  /// The search for the next file's signature has come this far without finding one.
   std::int64_t searched_ = NextFile::nowhere;
   std::optional<std::int64_t> size_;
 };

@@ -22,7 +22,7 @@ class ByteSource {
   /// Starts at the descriptor's position, and leaves it open.
   explicit ByteSource(int descriptor);
 
-  /// Returns how many bytes were read; zero is the end. A pipe is awaited only for the first.
+  /// Returns how many bytes were read; zero is the end. On a pipe it waits only for the first byte.
   std::size_t read_at(std::int64_t position, std::span<char> bytes);
   /// False if a pipe's writer has paused before `position`.
   bool is_ready(std::int64_t position) const;

@@ -59,8 +59,8 @@ bool needs_seeking(const AVInputFormat& format) {
 }
 
 Container::Container(ByteInput& input, const AVInputFormat& format) : input_(input) {
-  // The size of the samples comes after any chunks of description and padding.
-  // Live sound would wait seconds for so many bytes, so they are read only if they are needed.
+  // The header states the size of the samples only after any chunks of description and padding.
+  // Live sound would wait seconds for that many bytes, so they are read only if they are needed.
   if (is(format, "aiff") ||
       (is(format, "wav") && input_.head().substr(0, 256).find("data") == std::string_view::npos))
     input_.peek(max_description_bytes);

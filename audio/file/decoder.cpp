@@ -96,7 +96,8 @@ void Decoder::count_bad_packet() {
   const bool is_padding = !bytes.empty() && bytes.find_first_not_of('\0') == std::string_view::npos;
   const bool has_tag =
       bytes.size() >= id3v1_bytes && bytes.substr(bytes.size() - id3v1_bytes).starts_with("TAG");
-  // Demuxers pass these on as sound. If real sound is lost with them, the stated length shows it.
+  // Demuxers pass padding and tags on as packets, which is not damage. If real sound is lost with
+  // them, the result falls short of the length in the header, and that is reported.
   if (!(is_padding || has_tag) || !container_.promised_seconds()) ++bad_packets_;
 }
 

@@ -18,7 +18,7 @@ struct Recipe {
   const char* container;
   const char* codec;
   AVSampleFormat samples;
-  const char* options;  // For both. They favour speed, and a first sound that is not held back.
+  const char* options;  // For the codec and the container. They favour speed and low delay.
 };
 
 std::optional<Recipe> recipe_for(SoundFormat format) {
@@ -100,7 +100,7 @@ class Encoder::Compressor {
     codec_->sample_rate = rate;
     codec_->time_base = {1, rate};
     av_channel_layout_default(&codec_->ch_layout, 1);
-    // Each takes the options that it knows out of the list.
+    // The codec and the container each take the options that they know out of the list.
     AVDictionary* options = nullptr;
     const std::unique_ptr<AVDictionary*, void (*)(AVDictionary**)> owner(&options, av_dict_free);
     check(av_dict_parse_string(&options, recipe.options, "=", ":", 0));

@@ -85,7 +85,7 @@ void JoinedDecoder::decode_part(const AVInputFormat* to_open, std::vector<float>
   input_.drop_front(end);
 }
 
-/// The parts to come are taken to have this one's bit rate.
+/// Assumes that the joined files still to come have the same bit rate as this one.
 void JoinedDecoder::estimate_length() {
   const auto seconds = decoder_->expected_seconds();
   if (!seconds) return;

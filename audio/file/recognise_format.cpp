@@ -27,7 +27,7 @@ struct Signature {
   const char* complaint;
 };
 
-// Asked first, because a probe may find something like sound in the middle of a document.
+// These are checked before probing, which may find something like sound inside a document.
 constexpr std::array refused_signatures{
     Signature{"#EXTM3U", is_playlist},
     Signature{"[playlist]", is_playlist},

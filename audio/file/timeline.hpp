@@ -14,10 +14,10 @@ class Timeline {
   /// Bounds the work that a small file can cause.
   static constexpr double max_total_silence = 6 * 3600;
 
-  /// `silence` is what the files that were joined before this one have had.
+  /// `silence` is how much was inserted into the joined files before this one.
   explicit Timeline(double silence = 0) : silence_(silence) {}
 
-  /// Makes sound that starts later than `timestamp` wait. Ignored once a frame has been placed.
+  /// Sound that starts after `timestamp` gets silence before it. Ignored once a frame is placed.
   void start_at(double timestamp);
   /// Takes the next frame, and returns how much silence belongs before it.
   double place(std::optional<double> timestamp, double length);

@@ -16,7 +16,7 @@ using Entry = std::variant<Bytes, Then, PcmFormat, LiveOptions>;
 
 /// Pushes are joined and split into blocks of this size, which bounds a part.
 constexpr std::size_t block_bytes = 16384;
-/// What any other entry counts for.
+/// An entry that is not sound counts as this many bytes against the capacity.
 constexpr std::size_t mark_bytes = 256;
 
 std::size_t size_of(const Entry& entry) {
@@ -69,7 +69,7 @@ struct LiveAudio::Queue {
   bool is_closed = false;
   std::function<void()> ring;
   std::function<void()> on_room;
-  audio::PcmDecoder decoder;  // The reader's alone.
+  audio::PcmDecoder decoder;  // Only the reader uses it, so it needs no lock.
 };
 
 LiveAudio::LiveAudio(PcmFormat format, std::size_t capacity_bytes)

@@ -21,7 +21,7 @@ class PcmDecoder {
   void push(std::span<const std::byte> bytes, std::vector<float>& output);
   /// Appends the rest. More may be pushed afterwards, and keeps its place in time.
   void flush(std::vector<float>& output) { resampler_.flush(output); }
-  /// Otherwise it waits for its other bytes.
+  /// Without this, the bytes of a split sample are kept until the rest of them come.
   void drop_unfinished_sample() {
     frame_bytes_ = 0;
     sample_bits_ = 0;
@@ -35,7 +35,7 @@ class PcmDecoder {
   int sample_bytes_;
   LiveResampler resampler_;
   std::vector<float> block_;
-  int frame_bytes_ = 0;            // So far, of the frame that has a sample for each channel.
+  int frame_bytes_ = 0;            // Received so far of a frame, which is one sample per channel.
   std::uint32_t sample_bits_ = 0;  // Each byte comes in at the top.
   double frame_sum_ = 0;
 };

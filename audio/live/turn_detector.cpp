@@ -11,7 +11,7 @@ namespace {
 constexpr int samples_per_ms = speech_sample_rate / 1000;
 constexpr int frame_samples = VoiceDetector::frame_samples;
 constexpr int shortest_voice = 5 * frame_samples;  // A click shows in up to four frames.
-// Faint words before a clear one are part of its turn, within these.
+// Faint words before a clear one join its turn, if they are this recent and this close together.
 constexpr int longest_onset = 1200 * samples_per_ms;
 constexpr int longest_gap_in_onset = 400 * samples_per_ms;
 

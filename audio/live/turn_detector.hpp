@@ -57,12 +57,12 @@ class TurnDetector {
 
   TurnSettings settings_;
   VoiceDetector voice_;
-  std::vector<float> frame_;  // Until it is whole.
+  std::vector<float> frame_;  // Collects samples until they make a whole frame.
   Piece held_;
   bool in_turn_ = false;
-  std::int64_t voice_samples_ = 0;  // Without a break, up to the latest verdict.
+  std::int64_t voice_samples_ = 0;  // Length of the unbroken voice up to the latest verdict.
   std::int64_t clear_samples_ = 0;
-  std::int64_t onset_ = 0;  // Of the faint words that may lead to a turn.
+  std::int64_t onset_ = 0;  // Start of the faint words that may lead to a turn.
   std::int64_t voice_end_ = 0;
 };
 

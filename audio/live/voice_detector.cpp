@@ -16,13 +16,14 @@ constexpr int first_bin = 200 * fft_size / speech_sample_rate + 1;
 constexpr int window_delay = (fft_size - VoiceDetector::frame_samples) / 2;
 
 constexpr int smoothing_frames = 5;
-constexpr int frames_before = 75;  // In 1.5 s, even fast talk leaves each frequency alone once.
+constexpr int frames_before = 75;  // In 1.5 s, even fast talk falls quiet once at each frequency.
 constexpr int frames_after = 30;   // A sound that stays the same for longer is noise.
 static_assert((frames_after + 1) * VoiceDetector::frame_samples + window_delay <=
               VoiceDetector::longest_delay);
 
 constexpr float least_power = 2e-5F;  // That of white noise at -73 dB.
-// A voice hides its own echo and breath: what is about 35 dB weaker, less 6 dB for each second.
+// Sound about 35 dB below a recent voice is taken for its echo or breath. That bound falls by 6 dB
+// each second.
 constexpr float hidden_share = 3e-6F;
 constexpr float peak_decay = 0.973F;
 // How far all frequencies may rise together and still be noise, as when a fan turns.

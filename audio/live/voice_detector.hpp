@@ -30,9 +30,9 @@ class VoiceDetector {
 
   /// Takes the next `frame_samples`. Call `next_verdict` until it has none, before the next frame.
   void push(std::span<const float> frame);
-  /// For the oldest frame without one. Noise is known at once, and a voice when its sound has moved
-  /// on. `threshold` is from 0 to 1: the higher, the more a voice must stand out. For one that
-  /// `goes_on`, faint counts as clear.
+  /// Judges the oldest frame that has no verdict yet. Noise is known at once, but a voice only when
+  /// later frames differ from it. `threshold` is from 0 to 1: the higher, the more a voice must
+  /// stand out. `goes_on` says that a turn is open, and then a faint voice counts as clear.
   std::optional<Verdict> next_verdict(float threshold, bool goes_on);
   /// Whether a sound has begun that may yet prove to be a voice.
   bool undecided() const { return undecided_ > 0; }
@@ -53,7 +53,7 @@ class VoiceDetector {
 
   PowerSpectrum spectrum_;
   std::vector<float> window_;
-  std::deque<Frame> frames_;  // Those that give the noise, then the undecided ones.
+  std::deque<Frame> frames_;  // Judged frames, for the noise floor, and then the undecided ones.
   int undecided_ = 0;
   std::int64_t position_ = 0;
   float recent_peak_ = 0;

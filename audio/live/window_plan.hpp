@@ -25,12 +25,12 @@ struct WindowPlan {
   int prompt_length = 1;           ///< In tokens, each of which takes a period.
   int look_back = 0;               ///< Samples before a later window's period.
   int periods_after = 0;           ///< Of silence.
-  bool fills_last_period = false;  ///< With silence, before those.
+  bool fills_last_period = false;  ///< Whether silence first pads the source to a whole period.
 
   // These throw `Error` for a number below 0, or beyond centuries of sound.
 
   SampleRange timeline_range(std::int64_t window) const;
-  /// The part of that which lies after the first silence, counted from the source's start.
+  /// The part of `timeline_range` after the leading silence, counted from the source's start.
   SampleRange source_range(std::int64_t window) const;
   /// How many windows are complete on the timeline of a source that has ended.
   std::int64_t window_count(std::int64_t source_samples) const;

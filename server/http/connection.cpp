@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t head_read = 2 << 10;
 constexpr std::size_t body_read = 64 << 10;
-/// Unread bytes from the client hide a later hang-up from the event loop, so it is looked for.
+/// The event loop cannot see a hang-up behind unread bytes, so it is then checked for this often.
 constexpr Milliseconds hang_up_check{250};
 
 class HttpConnection final : public Connection,
@@ -63,7 +63,7 @@ class HttpConnection final : public Connection,
     if (was_busy && site_.busy.empty()) site_.on_none_busy();
   }
 
-  /// It keeps the place until it next moves.
+  /// Takes one of `max_connections`, which the next `move_to` gives back.
   void take_place(Holder holder) {
     if (site_.places->take(holder)) {
       holder_ = holder;
@@ -91,7 +91,7 @@ class HttpConnection final : public Connection,
     move_to(&site_.busy);
     ReplyWriter writer{.is_http11 = reader.is_http11(), .omits_body = head->method == "HEAD"};
     const bool awaits_leave = lower_case(head->header("expect")) == "100-continue";
-    // A shell's probe closes its side as soon as it has asked, and a GET leaves no work to cancel.
+    // Scripts may close their side as soon as they have asked, and a GET has no work to cancel.
     heeds_hang_up_ = head->method == "POST";
     upgrade_ = head->header("upgrade").empty() ? Headers() : head->headers;
     auto exchange = site_.open(std::move(*head));
@@ -125,7 +125,7 @@ class HttpConnection final : public Connection,
     co_return true;
   }
 
-  /// An empty one, and a failure, for a header that is wrong or late. None if the client has left.
+  /// A wrong or late header sets `failure_` and gives an empty head. None if the client has left.
   Async<std::optional<RequestHead>> read_head(RequestReader& reader) {
     const Clock::time_point deadline = Clock::now() + config_.client_timeout;
     std::optional<RequestHead> head;
@@ -235,7 +235,7 @@ class HttpConnection final : public Connection,
     co_await bell_.async_wait(noting(error));
   }
 
-  /// Has a hang-up ring the bell, or else returns when to look for one.
+  /// Arranges for a hang-up to ring the bell. If it cannot, it returns when to check for one.
   Clock::time_point watch_for_hang_up() {
     boost::system::error_code error;
     if (transport_->socket().available(error) > 0) return Clock::now() + hang_up_check;
@@ -261,11 +261,11 @@ class HttpConnection final : public Connection,
   std::list<Connection*>* list_;  // Null once it is closed.
   std::list<Connection*>::iterator place_;
   std::optional<Holder> holder_;  // While it has a place.
-  Headers upgrade_;               // Those of a request that asks for one.
+  Headers upgrade_;               // The headers of a request that asks for an upgrade.
   std::shared_ptr<Talk> talk_;
   std::string input_;
   std::string output_;
-  std::optional<HttpError> failure_;  // The connection's own; it serves no request after that.
+  std::optional<HttpError> failure_;  // After this, the connection serves no further request.
 };
 
 }  // namespace

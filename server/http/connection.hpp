@@ -25,11 +25,11 @@ class Connection {
  public:
   virtual ~Connection() = default;
 
-  /// At once, with no reply.
+  /// Closes the socket at once, with no reply.
   virtual void close() = 0;
   /// Ends the request under way with this error.
   virtual void fail(const HttpError& error) = 0;
-  /// Has a conversation come to its end, which it otherwise need never do.
+  /// Asks a conversation to finish, since it might otherwise go on for ever.
   virtual void finish() = 0;
 };
 
@@ -52,7 +52,7 @@ struct Site {
   // Each open connection is in one of these, and moves itself. The longest idle is first.
   std::list<Connection*> idle;
   std::list<Connection*> busy;
-  /// Of the busy ones, but for those that are only being refused.
+  /// Counts the busy connections, apart from those that are only being refused.
   std::unique_ptr<Allowance> places;
   Holder holder_without_key = 0;
   bool stopping = false;
@@ -61,7 +61,7 @@ struct Site {
 
 /// The connection keeps itself alive until it has closed.
 void serve(Socket socket, Site& site);
-/// Likewise, for a conversation with no HTTP before it. It is dropped if there is no place.
+/// The same for a conversation that does not start as HTTP. It is dropped if the server is full.
 void converse(Socket socket, Site& site, const OpenConversation& open);
 
 inline asio::ip::address unmapped(const asio::ip::address& address) {

@@ -6,7 +6,7 @@
 
 namespace troupe::server {
 
-/// Has `next` called again. It may be called from any thread, at any time.
+/// Asks for `next` to be called again. It may be called from any thread, at any time.
 using Wake = std::function<void()>;
 
 /// One client's messages in both directions, as its connection sees them. Calls come on the serving
@@ -15,7 +15,7 @@ class Conversation {
  public:
   virtual ~Conversation() = default;
 
-  /// Comes first.
+  /// It is called before any other member.
   virtual void open(Wake wake) = 0;
   /// While false, the client is not read; `wake` says that it may have changed.
   virtual bool wants_more() const { return true; }
@@ -26,9 +26,9 @@ class Conversation {
   virtual bool is_working() const = 0;
   /// The server is stopping: it is to finish what it has.
   virtual void finish() = 0;
-  /// It is to say this, and be over.
+  /// Asks it to send this error to the client, and then to end.
   virtual void fail(const HttpError& error) = 0;
-  /// Once there is no more to say than `next` has: why, as a WebSocket's close code.
+  /// Why it has ended, as a WebSocket's close code. `next` may still have its last messages.
   virtual std::optional<int> ending() const = 0;
 };
 

@@ -20,7 +20,7 @@ class Exchange {
   virtual bool wants_body() const = 0;
   /// On a thread that may wait for a disk; all other calls are on the serving thread.
   virtual void take(std::string_view bytes) = 0;
-  /// After the body. Nothing, until `wake` has been called.
+  /// Called after the body has been read. If it has no reply yet, it calls `wake` when it may have.
   virtual std::optional<Reply> next(const Wake& wake) = 0;
   /// Makes the error the next reply, and the last.
   virtual void fail(const HttpError& error) = 0;
@@ -30,7 +30,7 @@ class Exchange {
 
   /// How long the reply may be silent; 0 for ever.
   virtual Clock::duration longest_silence() const = 0;
-  /// What then shows that it is alive: a part of a stream, or an interim reply.
+  /// What to send after that silence: a part of a stream, or an interim reply.
   virtual Reply break_silence() = 0;
 };
 

@@ -20,7 +20,7 @@ using asio::ip::tcp;
 using boost::system::system_error;
 
 constexpr int disk_threads = 2;
-/// Beyond `max_connections`, so that a newcomer can be told that all are busy.
+/// This many are accepted beyond `max_connections`, so that they can be told that all are busy.
 constexpr int spare_connections = 16;
 constexpr int descriptors_for_all_else = 96;
 constexpr Milliseconds pause_after_failed_accept{100};
@@ -118,7 +118,7 @@ class Listener::State {
 
   int connections() const { return static_cast<int>(site.idle.size() + site.busy.size()); }
 
-  /// Then, or as soon as no request is under way.
+  /// Stops as soon as no request is under way. If that takes over `time`, it calls `otherwise`.
   void stop_within(Milliseconds time, std::function<void()> otherwise) {
     site.stopping = true;
     if (!http_.acceptor.is_open()) return;
@@ -171,7 +171,7 @@ class Listener::State {
 
   void take(Socket socket, const Door& door) {
     if (&door == &http_) return serve(std::move(socket), site);
-    // These need no key, so they must leave room for those that have one.
+    // Wyoming's clients need no key, so they must leave room for the callers that have one.
     if (site.places->used_by(site.holder_without_key) <= site.places->limit() / 2)
       converse(std::move(socket), site, open_wyoming_);
   }

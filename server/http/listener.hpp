@@ -29,7 +29,7 @@ class Listener {
 
   // These two are for the serving thread.
 
-  /// Stops as soon as no request is under way, or else after `drain` as the next does.
+  /// Stops as soon as no request is under way. Any that remain after `drain` end with `error`.
   void stop_after(Milliseconds drain, const HttpError& error);
   /// Ends the requests under way with `error`.
   void stop_now(const HttpError& error);

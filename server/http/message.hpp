@@ -44,7 +44,7 @@ struct Reply {
   bool goes_on = false;
   /// Closes the connection with the body unfinished, which is how bare sound tells of an error.
   bool breaks_off = false;
-  /// A client that plays what it has is not slow, so `client_timeout` counts from then.
+  /// A client may read sound only as fast as it plays, so `client_timeout` counts from this time.
   Clock::time_point may_be_read_until;
 };
 

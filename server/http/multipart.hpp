@@ -37,7 +37,7 @@ class MultipartParser {
   std::string delimiter_;
   Place place_ = Place::preamble;
   std::size_t line_end_left_ = 0;  // Of the blank line before the part's body.
-  std::string held_ = "\r\n";      // So that a boundary at the very start is like any other.
+  std::string held_ = "\r\n";      // So that a boundary at the start needs no special case.
 };
 
 }  // namespace troupe::server

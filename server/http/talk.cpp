@@ -17,7 +17,7 @@ class PlainLine final : public Line {
     message.resize(16 << 10);
     const std::size_t got = co_await socket_.async_read_some(asio::buffer(message), noting(error));
     message.resize(got);
-    // The goodbye reads too, and only one of two reads is told of the end.
+    // `say_goodbye` may be reading too. Only one of two reads sees the end, so cancel the other.
     if (error_code ignored; error) std::ignore = socket_.cancel(ignored);
     co_return !error;
   }
@@ -130,7 +130,7 @@ Async<void> Talk::listen() {
   }
 }
 
-// Nothing else runs between a look at the conversation and the wait, so no ring is missed.
+// Nothing else runs between checking the conversation and waiting, so no wake-up is missed.
 Async<void> Talk::speak() {
   last_active_ = Clock::now();
   while (!client_has_left_) {

@@ -4,8 +4,8 @@
 
 namespace troupe::server {
 
-/// Carries messages both ways at once. Each wait returns whether it succeeded, and has no limit but
-/// that its socket may be closed.
+/// Carries messages in both directions at once. Each call returns whether it succeeded. None has a
+/// timeout; closing the socket is what ends a wait.
 class Line {
  public:
   virtual ~Line() = default;
@@ -16,7 +16,7 @@ class Line {
   virtual Async<bool> say_goodbye(int code) = 0;
 };
 
-/// Answers that request for an upgrade, with these headers too.
+/// Its `open` accepts the upgrade that `request` asks for, and sends the headers in `reply`.
 std::unique_ptr<Line> make_websocket(Transport& transport, const Headers& request, Headers reply,
                                      std::size_t max_message);
 

@@ -58,7 +58,7 @@ class Transport : public std::enable_shared_from_this<Transport> {
     co_return !error_ && reads_;
   }
 
-  /// `patience` is for each stretch of the bytes.
+  /// `patience` is the time allowed for each 64 KiB.
   Async<bool> write(std::string_view bytes, Clock::duration patience) {
     while (!bytes.empty()) {
       const Limit limit(*this, Clock::now() + patience, &Transport::close);

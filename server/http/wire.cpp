@@ -42,7 +42,7 @@ std::string date_now() {
                                   gmtime_r(&now, &fields), english)};
 }
 
-/// With the blank line after them. No value can start a line of its own.
+/// Also appends the blank line. Control characters become spaces, so no value can start a line.
 void append_headers(const Headers& headers, std::string& bytes) {
   for (const auto& [name, value] : headers) {
     bytes.append(name).append(": ");

@@ -16,9 +16,9 @@ namespace {
 
 namespace json = boost::json;
 
-/// Answers that the client has not read. Beyond this, it is not read either.
+/// While this many bytes wait for the client to read them, no more of its events are read.
 constexpr std::size_t most_unsent_bytes = 256 << 10;
-/// Only sound needs `max_message`. Settings are kept, copied and sent back.
+/// Lower than `max_message`, which only sound needs, since settings are kept, copied and echoed.
 constexpr std::size_t largest_event_without_sound = 256 << 10;
 constexpr std::size_t longest_transcript = 1 << 20;
 
@@ -43,7 +43,7 @@ class RealtimeConversation final : public Conversation {
   RealtimeConversation(const RealtimeConversation&) = delete;
   RealtimeConversation& operator=(const RealtimeConversation&) = delete;
   ~RealtimeConversation() override {
-    // Leaving is how a client ends it.
+    // Closing the connection is the normal way for a client to end a session.
     if (!ending_ && !is_working() && call_.outcome.work) call_.outcome.work->ending = "completed";
   }
 
@@ -164,7 +164,7 @@ class RealtimeConversation final : public Conversation {
     job_.count_audio(static_cast<double>(bytes->size()) / sample_bytes / session_.format.rate);
   }
 
-  /// To wait would leave the client's pings unanswered.
+  /// An event that does not fit is refused, since waiting for room would leave pings unanswered.
   void require_room(bool had_room) const {
     if (had_room) return;
     throw HttpError(429,
@@ -269,7 +269,7 @@ class RealtimeConversation final : public Conversation {
   Wake wake_;
 
   bool has_sound_ = false;          // Since the client's last commit or clear.
-  bool has_unread_commit_ = false;  // As while the model loads.
+  bool has_unread_commit_ = false;  // Such as one that came while the model was loading.
   std::map<std::int64_t, Item> items_;
   Json last_item_ = Json::written("null");
   std::deque<std::string> unsent_;

@@ -61,7 +61,7 @@ void RealtimeSession::read_transcription(const json::object& fields) {
                     "prompt");
   const std::string name = text_of(fields, "model");
   if (!name.empty()) model = name;
-  // Its clients commit for themselves, unless they say otherwise.
+  // Clients of this model commit their own turns, unless they ask for turn detection.
   if (name.starts_with("gpt-live-transcribe")) options.turns.follows_voice = false;
 }
 

@@ -24,7 +24,7 @@ class RealtimeSession {
   void read_transcription(const boost::json::object& fields);
   void read_turns(const boost::json::object* fields);
 
-  Fields said_;  // As a file's form would have them.
+  Fields said_;  // The transcription settings so far, as the fields of an upload's form.
 };
 
 }  // namespace troupe::server

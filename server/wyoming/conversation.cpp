@@ -51,7 +51,7 @@ class WyomingConversation final : public Conversation {
   }
 
  private:
-  /// Until there is something to send, or to wait for.
+  /// Runs until there is something to send, or something to wait for.
   void advance() {
     while (!is_over_ && unsent_.empty()) {
       if (task_) unsent_ = task_->next();

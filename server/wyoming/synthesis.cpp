@@ -13,7 +13,7 @@
 namespace troupe::server {
 namespace {
 
-/// One for all voices, since Home Assistant keeps the first that it is told.
+/// All voices use one rate, since Home Assistant keeps the first that it is told.
 constexpr int rate = 22050;
 constexpr std::size_t pause_bytes = rate * 3 / 10 * 2;
 
@@ -134,7 +134,7 @@ class Speaking final : public WyomingTask {
   const AllowedModel* voice_ = nullptr;
   SynthesisOptions options_{.format = SoundFormat::pcm, .sample_rate = rate};
 
-  std::string text_;  // That is not yet being spoken.
+  std::string text_;  // The text that is not yet being spoken.
   bool has_new_words_ = false;
   std::unique_ptr<Errand> errand_;
   std::string pause_;

@@ -14,11 +14,11 @@ class WyomingTask {
   virtual bool take(const WyomingEvent& event) = 0;
   /// Its next frames; empty if it has none now.
   virtual std::string next() = 0;
-  /// The client has said all, or is to be taken to have.
+  /// The client has sent all its input, or the server is stopping and takes no more.
   virtual void end_input() = 0;
   virtual bool has_all_input() const = 0;
   virtual bool is_done() const = 0;
-  /// For the log.
+  /// Records the error for the log.
   virtual void note(const HttpError& error) = 0;
 };
 
