@@ -5,9 +5,9 @@
 
 namespace troupe::audio {
 
-/// Brings a live stream to 16 kHz without shifting it in time, and holds back at most 4 ms. All else
-/// uses soxr, through `Resampler`. That cannot serve here: it holds back over 100 ms of a telephone
-/// call, and takes no more input after a flush, which each commit needs.
+/// Brings a live stream to 16 kHz without shifting it in time, and holds back at most 4 ms. The
+/// `Resampler`, which is soxr, cannot serve here: it holds back over 100 ms of a telephone call,
+/// and takes no more input after a flush, which each commit needs.
 class LiveResampler {
  public:
   /// Throws `Error` unless the rate is a usual one. 16 kHz is copied exactly.

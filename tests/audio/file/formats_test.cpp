@@ -142,6 +142,13 @@ BOOST_AUTO_TEST_CASE(the_default_track_is_read_and_the_others_are_mentioned) {
   BOOST_TEST(sound.warnings == "of 2 audio tracks, only stream 1 was read\n");
 }
 
+BOOST_AUTO_TEST_CASE(with_no_default_track_the_first_is_read_whatever_the_bit_rates) {
+  const Sound sound =
+      read_file(convert("-f lavfi -i sine=d=3:r=48000 -map 0 -map 1 -c:a pcm_s16le", "two.avi"));
+  BOOST_CHECK(sound.samples == speech);
+  BOOST_TEST(sound.warnings == "of 2 audio tracks, only stream 0 was read\n");
+}
+
 BOOST_AUTO_TEST_CASE(a_gap_in_the_timestamps_becomes_silence) {
   const Sound sound = read_file(convert("-af 'asetpts=PTS+2/TB*gte(T\\,3)' -c:a flac", "gap.mka"));
   BOOST_TEST(std::abs(sound.seconds() - 9.1) < 0.002);
