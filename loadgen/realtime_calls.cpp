@@ -88,7 +88,8 @@ struct Caller : std::enable_shared_from_this<Caller> {
     const std::string type = base::string_at(event, "/type").value_or("");
     if (type.ends_with("transcription.delta") && !outcome.first_text)
       outcome.first_text = Clock::now();
-    if (type.ends_with("transcription.completed")) outcome.text = base::string_at(event, "/transcript").value_or("");
+    if (type.ends_with("transcription.completed"))
+      outcome.text = base::string_at(event, "/transcript").value_or("");
     if (type != "error" && !type.ends_with("transcription.failed")) return;
     outcome.fail("stream_error", base::string_at(event, "/error/message").value_or(""));
     outcome.retry_after = rest_after_refusal;
@@ -157,7 +158,8 @@ void RealtimeCalls::start(const Call& call,
         if (!key.empty()) request.set("Authorization", "Bearer " + key);
       }));
   asio::co_spawn(state.loop,
-                 caller->run(state.addresses, port == "80" ? host : host + ':' + port, (path == "/" ? "" : path) + "/realtime?intent=transcription"),
+                 caller->run(state.addresses, port == "80" ? host : host + ':' + port,
+                             (path == "/" ? "" : path) + "/realtime?intent=transcription"),
                  [&state, caller](const std::exception_ptr& thrown) {
                    caller->outcome.ended = Clock::now();
                    caller->hang_up();

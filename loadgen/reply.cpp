@@ -27,7 +27,8 @@ std::optional<double> leading_number(std::string_view text) {
 
 /// From OpenAI's shape of an error, or else the text as it is.
 std::string message_in(const std::string& text) {
-  return string_at(base::parse_json(text, most_reply_values).value, "/error/message").value_or(text);
+  return string_at(base::parse_json(text, most_reply_values).value, "/error/message")
+      .value_or(text);
 }
 
 }  // namespace

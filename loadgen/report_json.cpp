@@ -43,25 +43,26 @@ Json json_of(const Summary& summary) {
   Figures stages = summary.stage_ms;
   for (auto& [stage, ms] : stages) ms = rounded(ms);
   const double word_errors = 100.0 * summary.word_errors / std::max<std::int64_t>(summary.words, 1);
-  return Json::object({{"name", summary.name},
-      {"seconds", rounded(summary.seconds)},
-      {"requests", summary.requests},
-      {"completed", summary.completed},
-      {"errors", summary.errors},
-      {"cancelled", summary.cancelled},
-      {"hung_up", summary.hung_up},
-      {"requests_per_second", rounded(summary.per_second(summary.completed))},
-      {"audio_seconds", rounded(summary.audio_seconds)},
-      {"audio_seconds_per_second", rounded(summary.per_second(summary.audio_seconds))},
-      {"latency_ms", json_of(summary.latency)},
-      {"first_text_ms", json_of(summary.first_text)},
-      {"errors_by_kind", Json::object(counts)},
-      {"error_examples", Json::object(examples)},
-      {"word_errors_percent", rounded_if(summary.words > 0, word_errors)},
-      {"changed_texts", summary.changed_texts},
-      {"spoken", summary.spoken},
-      {"ran_dry", summary.ran_dry},
-      {"stage_ms", stages}});
+  return Json::object(
+      {{"name", summary.name},
+       {"seconds", rounded(summary.seconds)},
+       {"requests", summary.requests},
+       {"completed", summary.completed},
+       {"errors", summary.errors},
+       {"cancelled", summary.cancelled},
+       {"hung_up", summary.hung_up},
+       {"requests_per_second", rounded(summary.per_second(summary.completed))},
+       {"audio_seconds", rounded(summary.audio_seconds)},
+       {"audio_seconds_per_second", rounded(summary.per_second(summary.audio_seconds))},
+       {"latency_ms", json_of(summary.latency)},
+       {"first_text_ms", json_of(summary.first_text)},
+       {"errors_by_kind", Json::object(counts)},
+       {"error_examples", Json::object(examples)},
+       {"word_errors_percent", rounded_if(summary.words > 0, word_errors)},
+       {"changed_texts", summary.changed_texts},
+       {"spoken", summary.spoken},
+       {"ran_dry", summary.ran_dry},
+       {"stage_ms", stages}});
 }
 
 Json json_of(const PhaseReport& report) {
@@ -72,14 +73,15 @@ Json json_of(const PhaseReport& report) {
                          {"audio_seconds_per_second", rounded(level.audio_seconds_per_second)},
                          {"latency_ms", json_of(level.latency)}});
   };
-  return json_of(report.summary).with({{"loop", phase.clients > 0 ? "closed" : "open"},
-                                    {"load", rounded(phase.clients + phase.rate)},
-                                    {"burst", phase.burst},
-                                    {"warm_up", phase.warm_up},
-                                    {"start", rounded(report.start)},
-                                    {"ramp", Json::list(report.ramp, of_level)},
-                                    {"harness_busy", rounded(report.harness_busy)},
-                                    {"send_delay_ms", json_of(report.send_delay)}});
+  return json_of(report.summary)
+      .with({{"loop", phase.clients > 0 ? "closed" : "open"},
+             {"load", rounded(phase.clients + phase.rate)},
+             {"burst", phase.burst},
+             {"warm_up", phase.warm_up},
+             {"start", rounded(report.start)},
+             {"ramp", Json::list(report.ramp, of_level)},
+             {"harness_busy", rounded(report.harness_busy)},
+             {"send_delay_ms", json_of(report.send_delay)}});
 }
 
 Json json_of(const Moment& moment) {
@@ -107,21 +109,22 @@ std::string to_json(const Report& report) {
     return Json::list(values, [](const auto& value) { return json_of(value); });
   };
   const std::vector<std::string> faults = report.faults();
-  return json_of(report.total).with({{"format", format_name},
-                                  {"target", report.target},
-                                  {"seed", report.seed},
-                                  {"passed", faults.empty()},
-                                  {"faults", Json::list(faults)},
-                                  {"warnings", Json::list(report.warnings)},
-                                  {"no_ending", report.no_ending},
-                                  {"extra_ending", report.extra_ending},
-                                  {"harness_limited", report.harness_limited},
-                                  {"interrupted", report.interrupted},
-                                  {"highest_load", report.highest_load},
-                                  {"objectives", list(report.verdicts)},
-                                  {"mix", list(report.mix)},
-                                  {"phases", list(report.phases)},
-                                  {"timeline", list(report.timeline)}})
+  return json_of(report.total)
+      .with({{"format", format_name},
+             {"target", report.target},
+             {"seed", report.seed},
+             {"passed", faults.empty()},
+             {"faults", Json::list(faults)},
+             {"warnings", Json::list(report.warnings)},
+             {"no_ending", report.no_ending},
+             {"extra_ending", report.extra_ending},
+             {"harness_limited", report.harness_limited},
+             {"interrupted", report.interrupted},
+             {"highest_load", report.highest_load},
+             {"objectives", list(report.verdicts)},
+             {"mix", list(report.mix)},
+             {"phases", list(report.phases)},
+             {"timeline", list(report.timeline)}})
       .text();
 }
 

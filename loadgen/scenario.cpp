@@ -138,7 +138,8 @@ void check(const Server& server) {
 
 UrlParts parts_of_url(const std::string& url) {
   const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parsed(curl_url(), curl_url_cleanup);
-  if (curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), CURLU_PATH_AS_IS) != CURLUE_OK) return {};
+  if (curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), CURLU_PATH_AS_IS) != CURLUE_OK)
+    return {};
   const auto part = [&](CURLUPart which) {
     char* text = nullptr;
     curl_url_get(parsed.get(), which, &text, CURLU_DEFAULT_PORT);

@@ -44,8 +44,7 @@ class WebSocket final : public Line {
 
   Async<bool> write(std::string_view message) override {
     beast::error_code error;
-    co_await socket_.async_write(asio::buffer(message),
-                                 noting(error));
+    co_await socket_.async_write(asio::buffer(message), noting(error));
     co_return !error;
   }
 

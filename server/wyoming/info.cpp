@@ -27,8 +27,9 @@ std::string wyoming_info(const Service& service) {
     std::vector<Json> models;
     for (const AllowedModel& model : service.catalogue.all()) {
       if (model.kind != kind) continue;
-      const auto [source, languages] = model.kind == synthesis_kind ? speech::facts_of_voice(model.id)
-                                                                    : speech::facts_of_model(model.id);
+      const auto [source, languages] = model.kind == synthesis_kind
+                                           ? speech::facts_of_voice(model.id)
+                                           : speech::facts_of_model(model.id);
       const bool is_from_hub = source.find('/') != std::string::npos;
       models.push_back(
           described(model.id, credit(source, is_from_hub ? "https://huggingface.co/" + source : ""),

@@ -30,18 +30,17 @@ Json seconds(double time) {
 }
 
 Json segment_object(const TranscriptSegment& segment, std::size_t id) {
-  Json::Members members{
-      {"id", id},
-      {"seek", speech::to_milliseconds(segment.piece_start) / seek_frame},
-      {"start", seconds(segment.start)},
-      {"end", seconds(segment.end)},
-      {"text", segment.text},
-      {"tokens", Json::list(segment.tokens, std::mem_fn(&Token::id))},
-      {"temperature", real(segment.temperature)},
-      {"avg_logprob", real(segment.avg_logprob)},
-      {"compression_ratio", real(segment.compression_ratio)},
-      {"no_speech_prob", real(segment.no_speech_prob)},
-      {"language", language_name(segment.language)}};
+  Json::Members members{{"id", id},
+                        {"seek", speech::to_milliseconds(segment.piece_start) / seek_frame},
+                        {"start", seconds(segment.start)},
+                        {"end", seconds(segment.end)},
+                        {"text", segment.text},
+                        {"tokens", Json::list(segment.tokens, std::mem_fn(&Token::id))},
+                        {"temperature", real(segment.temperature)},
+                        {"avg_logprob", real(segment.avg_logprob)},
+                        {"compression_ratio", real(segment.compression_ratio)},
+                        {"no_speech_prob", real(segment.no_speech_prob)},
+                        {"language", language_name(segment.language)}};
   if (segment.channel > 0) members.emplace_back("channel", segment.channel);
   return Json::object(members);
 }

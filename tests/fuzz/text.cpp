@@ -29,7 +29,8 @@ bool is_harmless(const std::string& text) {
 
 void try_input(std::string_view input) {
   const std::string bytes(input);
-  for (const std::string& json : {base::Json(bytes).text(), base::Json(base::valid_utf8(bytes)).text()}) {
+  for (const std::string& json :
+       {base::Json(bytes).text(), base::Json(base::valid_utf8(bytes)).text()}) {
     const std::optional<std::string> parsed = string_in(json);
     require(parsed.has_value(), "any bytes give valid JSON");
     require((parsed == bytes) == is_utf8(bytes), "UTF-8 comes back as it was, and nothing else");
