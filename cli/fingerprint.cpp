@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t block_bytes = 16 << 10;
-/// One block in 16 is read, which meets every matrix of even the smallest Whisper.
+/// One block in 16 is read, which samples every matrix of even the smallest model.
 constexpr std::size_t weight_gap_bytes = 15 * block_bytes;
 /// The coarsest clock of a file system. A second change within one tick leaves the same times.
 constexpr std::time_t tick_seconds = 2;
@@ -35,7 +35,7 @@ std::string hash_blocks(const fs::path& path, std::size_t gap_bytes) {
   }
 }
 
-/// It has the time of the last change of status, which no program can set back.
+/// The stamp includes the time of the last change of status, which no program can set back.
 std::string stamp_of(const fs::path& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0) return {};

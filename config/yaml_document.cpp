@@ -25,7 +25,7 @@ constexpr std::size_t most_levels = 32;
   throw YAML::Exception(mark, why);
 }
 
-/// Adds up what a file would hold if each alias were a copy, as it becomes in whoever reads it.
+/// Adds up a file's size with each alias written out, since its reader will copy what they name.
 class SizeCheck final : public YAML::EventHandler {
  public:
   void OnDocumentStart(const Mark& mark) override {
@@ -128,9 +128,7 @@ const char* hint_for(const std::string& text) {
 
 }  // namespace
 
-YAML::Node parse_yaml(std::string text) {
-  // YAML lets lines end with a carriage return alone, and yaml-cpp does not.
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+YAML::Node parse_yaml(const std::string& text) {
   try {
     check_size(text);
   } catch (const YAML::ParserException& error) {

@@ -1,11 +1,9 @@
 #include "loadgen/input_files.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
 #include <sstream>
 
+#include "base/printable.hpp"
 #include "loadgen/strings.hpp"
 #include "loadgen/texts.hpp"
 
@@ -15,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t largest_manifest_mib = 64;
-/// Each tab becomes a string, many times its size.
+/// Each column becomes a string, which takes many times the memory of an empty field.
 constexpr std::ptrdiff_t most_columns = 20'000;
 
 using Row = std::vector<std::string>;
@@ -78,7 +76,7 @@ std::vector<Clip> read_rows(const fs::path& file, const std::function<bool(const
     ++number;
     if (trimmed(line).empty()) continue;
     try {
-      if (!is_utf8(line)) refuse("not UTF-8; save the file as UTF-8");
+      if (base::valid_utf8(line) != line) refuse("not UTF-8; save the file as UTF-8");
       if (std::ranges::count(line, '\t') >= most_columns) refuse("more than 20,000 columns");
       if (!columns) {
         columns.emplace(line);
@@ -94,26 +92,6 @@ std::vector<Clip> read_rows(const fs::path& file, const std::function<bool(const
 }
 
 }  // namespace
-
-Error error_at(const fs::path& file, int line, const std::string& why) {
-  return {ErrorCode::invalid_input,
-          file.string() + (line > 0 ? ':' + figure(line) : "") + ": " + why};
-}
-
-std::string read_whole(const fs::path& file, std::size_t most_mib) {
-  std::ifstream stream(file, std::ios::binary);
-  std::string text;
-  for (std::array<char, 1 << 16> block{}; stream && text.size() <= most_mib << 20U;) {
-    stream.read(block.data(), block.size());
-    text.append(block.data(), stream.gcount());
-  }
-  if (stream.bad() || !stream.is_open()) throw error_at(file, 0, std::strerror(errno));
-  if (text.size() > most_mib << 20U)
-    throw error_at(file, 0, "it is larger than " + figure(most_mib) + " MiB");
-  // Some spreadsheets still end lines with a carriage return alone.
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  return text;
-}
 
 fs::path file_beside(const fs::path& naming, const std::string& name) {
   fs::path path = naming.parent_path() / name;

@@ -17,6 +17,7 @@
 
 #include "base/json.hpp"
 #include "base/parse/bounded_json.hpp"
+#include "loadgen/scenario.hpp"
 #include "loadgen/strings.hpp"
 
 namespace troupe::load {
@@ -44,12 +45,6 @@ std::string update_event(const Call& call) {
   const Json session =
       Json::object({{"type", "transcription"}, {"audio", Json::object({{"input", input}})}});
   return Json::object({{"type", "session.update"}, {"session", session}}).text();
-}
-
-std::string text_at(const boost::json::value& event, std::string_view pointer) {
-  boost::system::error_code missing;
-  const auto* value = event.find_pointer(pointer, missing);
-  return value != nullptr && value->is_string() ? std::string(value->get_string()) : "";
 }
 
 struct Caller : std::enable_shared_from_this<Caller> {
@@ -82,7 +77,7 @@ struct Caller : std::enable_shared_from_this<Caller> {
       co_await socket.async_write(asio::buffer(message), use_awaitable);
     }
     outcome.committed = pacer.next_due();
-    message = R"({"type":"input_audio_buffer.commit"})";
+    message = Json::object({{"type", "input_audio_buffer.commit"}}).text();
     co_await socket.async_write(asio::buffer(message), use_awaitable);
   }
 
@@ -90,12 +85,13 @@ struct Caller : std::enable_shared_from_this<Caller> {
     const auto [event, fault, cause, position] = base::parse_json(message, most_reply_values);
     if (fault != base::ParsedJson::Fault::none)
       return outcome.fail("bad_reply", "an event's JSON cannot be read: " + cause);
-    const std::string type = text_at(event, "/type");
+    const std::string type = base::string_at(event, "/type").value_or("");
     if (type.ends_with("transcription.delta") && !outcome.first_text)
       outcome.first_text = Clock::now();
-    if (type.ends_with("transcription.completed")) outcome.text = text_at(event, "/transcript");
+    if (type.ends_with("transcription.completed"))
+      outcome.text = base::string_at(event, "/transcript").value_or("");
     if (type != "error" && !type.ends_with("transcription.failed")) return;
-    outcome.fail("stream_error", text_at(event, "/error/message"));
+    outcome.fail("stream_error", base::string_at(event, "/error/message").value_or(""));
     outcome.retry_after = rest_after_refusal;
     if (expects_cancel) outcome.result = Outcome::Result::cancelled;
   }
@@ -143,20 +139,14 @@ RealtimeCalls::~RealtimeCalls() = default;
 
 void RealtimeCalls::start(const Call& call,
                           const std::vector<std::pair<std::string, std::string>>& headers) {
-  constexpr std::string_view scheme = "http://";
   State& state = *state_;
-  if (!state.base.starts_with(scheme))
+  if (!state.base.starts_with("http://"))
     throw Error(ErrorCode::invalid_input, "live streams need a URL with http://");
-  const std::size_t slash = std::min(state.base.find('/', scheme.size()), state.base.size());
-  const std::string host = state.base.substr(scheme.size(), slash - scheme.size());
+  const auto [host, port, path] = parts_of_url(state.base);
   if (state.addresses.empty()) {
-    const std::size_t colon = host.ends_with(']') ? std::string::npos : host.rfind(':');
-    std::string name = host.substr(0, colon);
-    std::erase_if(name, [](char c) { return c == '[' || c == ']'; });
+    const std::string name = host.starts_with('[') ? host.substr(1, host.size() - 2) : host;
     boost::system::error_code error;
-    state.addresses =
-        tcp::resolver(state.loop)
-            .resolve(name, colon == std::string::npos ? "80" : host.substr(colon + 1), error);
+    state.addresses = tcp::resolver(state.loop).resolve(name, port, error);
     if (error)
       throw Error(ErrorCode::invalid_input, "cannot reach " + state.base + ": " + error.message());
   }
@@ -168,8 +158,8 @@ void RealtimeCalls::start(const Call& call,
         if (!key.empty()) request.set("Authorization", "Bearer " + key);
       }));
   asio::co_spawn(state.loop,
-                 caller->run(state.addresses, host,
-                             state.base.substr(slash) + "/realtime?intent=transcription"),
+                 caller->run(state.addresses, port == "80" ? host : host + ':' + port,
+                             (path == "/" ? "" : path) + "/realtime?intent=transcription"),
                  [&state, caller](const std::exception_ptr& thrown) {
                    caller->outcome.ended = Clock::now();
                    caller->hang_up();

@@ -15,7 +15,7 @@
 namespace troupe::server {
 namespace {
 
-/// Freeing more can take long enough to hold up whichever thread lets go of it.
+/// A larger file is closed on a thread of its own, since freeing its blocks can be slow.
 constexpr std::size_t most_freed_in_place = std::size_t{64} << 20;
 
 [[noreturn]] void fail_with_errno() {
@@ -75,11 +75,7 @@ int Upload::descriptor() {
 }
 
 void Upload::write_out(std::string_view bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) fail_with_errno();
-    if (written > 0) bytes.remove_prefix(written);
-  }
+  if (write_all(descriptor_, bytes)) fail_with_errno();
 }
 
 }  // namespace troupe::server

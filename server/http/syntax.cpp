@@ -1,20 +1,15 @@
 #include "server/http/syntax.hpp"
 
 #include <arpa/inet.h>
+#include <curl/curl.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "base/printable.hpp"
 
 namespace troupe::server {
 namespace {
-
-/// Takes the text up to `separator`, and drops that.
-std::string_view take_until(char separator, std::string_view& text) {
-  const std::string_view before = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), before.size() + 1));
-  return before;
-}
 
 bool ends_parameter(std::string_view rest) {
   rest = trimmed(rest);
@@ -31,34 +26,31 @@ std::string take_quoted(std::string_view& text) {
     if (escapes) text.remove_prefix(1);
     value += text.front();
   }
-  take_until(';', text);
+  take_until(text, ';');
   return value;
 }
 
 }  // namespace
 
 std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  while (!text.empty()) {
-    unsigned char byte = 0;
-    const bool is_escape = text.front() == '%' && text.size() >= 3 &&
-                           std::from_chars(&text[1], &text[1] + 2, byte, 16).ptr == &text[1] + 2;
-    decoded += is_escape ? static_cast<char>(byte) : text.front();
-    text.remove_prefix(is_escape ? 3 : 1);
-  }
-  return decoded;
+  if (text.empty()) return {};  // libcurl would take a length of 0 for a C string.
+  int size = 0;
+  const std::unique_ptr<char, decltype(&curl_free)> decoded(
+      curl_easy_unescape(nullptr, text.data(), static_cast<int>(text.size()), &size), curl_free);
+  if (!decoded) throw std::bad_alloc();
+  return {decoded.get(), decoded.get() + size};
 }
 
 std::optional<std::string> query_value(std::string_view query, std::string_view name) {
   while (!query.empty()) {
-    std::string_view pair = take_until('&', query);
-    if (take_until('=', pair) == name) return percent_decoded(pair);
+    std::string_view pair = take_until(query, '&');
+    if (take_until(pair, '=') == name) return percent_decoded(pair);
   }
   return std::nullopt;
 }
 
 WithParameters::WithParameters(std::string_view text)
-    : kind(lower_case(trimmed(take_until(';', text)))) {
+    : kind(lower_case(trimmed(take_until(text, ';')))) {
   while (!text.empty()) {
     const std::size_t end = std::min(text.find_first_of("=;"), text.size());
     const bool has_value = text.substr(end).starts_with('=');
@@ -67,13 +59,13 @@ WithParameters::WithParameters(std::string_view text)
     if (!has_value) continue;
     parameters.emplace(std::move(name), text.starts_with('"')
                                             ? take_quoted(text)
-                                            : std::string(trimmed(take_until(';', text))));
+                                            : std::string(trimmed(take_until(text, ';'))));
   }
 }
 
 std::string host_name(std::string_view authority) {
-  if (authority.starts_with('[')) return lower_case(take_until(']', authority).substr(1));
-  std::string_view name = take_until(':', authority);
+  if (authority.starts_with('[')) return lower_case(take_until(authority, ']').substr(1));
+  std::string_view name = take_until(authority, ':');
   if (name.ends_with('.')) name.remove_suffix(1);
   return lower_case(name);
 }

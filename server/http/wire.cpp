@@ -17,7 +17,8 @@ using boost::beast::string_view;
 
 constexpr std::size_t most_headers = 200;
 
-/// A proxy may send the whole URL.
+/// A proxy may send the whole URL. A URL parser is of no use here, since most targets have no host,
+/// and a target that it would refuse must still get the router's 404.
 std::string_view without_origin(std::string_view target) {
   const std::size_t scheme_end = target.find("://");
   if (target.starts_with('/') || scheme_end == std::string_view::npos) return target;
@@ -41,7 +42,7 @@ std::string date_now() {
                                   gmtime_r(&now, &fields), english)};
 }
 
-/// With the blank line after them. No value can start a line of its own.
+/// Also appends the blank line. Control characters become spaces, so no value can start a line.
 void append_headers(const Headers& headers, std::string& bytes) {
   for (const auto& [name, value] : headers) {
     bytes.append(name).append(": ");

@@ -1,10 +1,10 @@
 #include "speech/families/lockstep/config.hpp"
 
-#include "audio/live/stream_profile.hpp"
 #include "audio/mel.hpp"
 #include "hub/files/json_settings.hpp"
 #include "hub/files/model_file.hpp"
 #include "text/token_table.hpp"
+#include "speech/families/lockstep/stream_profile.hpp"
 
 namespace troupe::speech {
 namespace {
@@ -73,7 +73,6 @@ lockstep::Shape read_lockstep_shape(const std::filesystem::path& folder) {
 }
 
 Protocol::Protocol(const lockstep::Shape& shape, const std::string& language) {
-  using audio::StreamProfile;
   if (shape.family == Family::audio8) {
     if (!language.empty() && language != "en" && language != "zh")
       throw Error(ErrorCode::invalid_input, "this model only transcribes English and Chinese");

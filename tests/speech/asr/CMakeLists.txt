@@ -3,4 +3,4 @@ troupe_test(asr
           words_test.cpp ../families/toy/family.cpp
   LINKS Troupe::whisper)
 troupe_test(transcript SOURCES transcript/cues_test.cpp transcript/formats_test.cpp
-  LINKS Troupe::transcript)
+  LINKS Troupe::transcript Boost::json)
