@@ -8,8 +8,8 @@
 #include <thread>
 
 #include "base/descriptor.hpp"
-#include "hub/files/model_file.hpp"
 #include "hub/content_hash.hpp"
+#include "hub/files/model_file.hpp"
 
 namespace troupe::hub {
 namespace {

@@ -6,8 +6,8 @@
 #include <iomanip>
 #include <random>
 
-#include "hub/files/model_file.hpp"
 #include "hub/content_hash.hpp"
+#include "hub/files/model_file.hpp"
 
 namespace troupe::hub {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "hub/files/model_file.hpp"
 #include "hub/blob_download.hpp"
+#include "hub/files/model_file.hpp"
 
 namespace troupe::hub {
 namespace {

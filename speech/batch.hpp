@@ -15,7 +15,8 @@ template <class Own, class InputOf>
 auto gather(StagedModel::Batch batch, InputOf input_of) {
   std::vector<std::invoke_result_t<InputOf, Own&>> inputs;
   inputs.reserve(batch.size());
-  for (Sequence* member : batch) inputs.push_back(std::invoke(input_of, static_cast<Own&>(*member)));
+  for (Sequence* member : batch)
+    inputs.push_back(std::invoke(input_of, static_cast<Own&>(*member)));
   return inputs;
 }
 

@@ -31,7 +31,8 @@ void append_number(std::string& bytes, std::uint64_t number) {
 
 void check_size(std::uint64_t size, const fs::path& file) {
   if (size < header_bytes) throw hub::file_error(file, "too short for a token table");
-  if (size > max_file_bytes) throw hub::file_error(file, "too large for a token table, at over 16 MiB");
+  if (size > max_file_bytes)
+    throw hub::file_error(file, "too large for a token table, at over 16 MiB");
 }
 
 /// `bytes` are the offsets, flags and pieces of `count` tokens.
@@ -52,7 +53,8 @@ void read_entries(TokenTable& table, std::string_view bytes, std::size_t count,
     table.entries.push_back({start, end - start, flag == 1});
     start = end;
   }
-  if (start != table.pieces.size()) throw hub::file_error(file, "its last offset is not its byte count");
+  if (start != table.pieces.size())
+    throw hub::file_error(file, "its last offset is not its byte count");
 }
 
 }  // namespace
@@ -73,13 +75,13 @@ TokenTable parse_token_table(std::string_view bytes, const fs::path& source) {
   const std::uint64_t model_count = take_number(header);
   const std::uint64_t length = header_bytes + 4 * (count + 1) + count + take_number(header);
   if (count < table.special_ids.size() || count > model_count || model_count > max_token_ids) {
-    throw hub::file_error(source, "it has " + std::to_string(count) + " tokens for a vocabulary of " +
-                                 std::to_string(model_count) +
-                                 ", where 5 <= tokens <= vocabulary <= 262144 must hold");
+    throw hub::file_error(source, "it has " + std::to_string(count) +
+                                      " tokens for a vocabulary of " + std::to_string(model_count) +
+                                      ", where 5 <= tokens <= vocabulary <= 262144 must hold");
   }
   if (length != bytes.size()) {
     throw hub::file_error(source, "it has " + std::to_string(bytes.size()) +
-                                 " bytes, and its header says " + std::to_string(length));
+                                      " bytes, and its header says " + std::to_string(length));
   }
   table.model_count = static_cast<int>(model_count);
   read_entries(table, bytes.substr(header_bytes), count, source);
@@ -87,8 +89,8 @@ TokenTable parse_token_table(std::string_view bytes, const fs::path& source) {
     const std::uint32_t id = take_number(header);
     special = static_cast<int>(id);
     if (!table.is_hidden(special) || std::ranges::count(table.special_ids, special) > 1) {
-      throw hub::file_error(source,
-                       "special id " + std::to_string(id) + " is repeated, or no hidden token");
+      throw hub::file_error(
+          source, "special id " + std::to_string(id) + " is repeated, or no hidden token");
     }
   }
   table.sha256 = Digest().add(bytes).hex();

@@ -107,7 +107,7 @@ void add_merge(Vocabulary& vocabulary, MergeSpelling merge, const json::object& 
     const auto* id = ids.if_contains(spelling);
     if (id == nullptr)
       throw hub::file_error(file, "merge " + std::to_string(rank + 1) +
-                                 " needs a token that is not in the vocabulary");
+                                      " needs a token that is not in the vocabulary");
     return static_cast<int>(id->get_int64());
   };
   vocabulary.merges.push_back({{id_of(merge.left), id_of(merge.right)},
@@ -124,7 +124,8 @@ Vocabulary read_single_file(const json::object& root, const fs::path& file) {
   const auto* decoder = root.if_contains("decoder");
   if (decoder != nullptr && decoder->is_object() &&
       json::serialize(*decoder).find("\"ByteLevel\"") == std::string::npos)
-    throw hub::file_error(file, "not a byte-level tokenizer, which is the only kind that can be read");
+    throw hub::file_error(file,
+                          "not a byte-level tokenizer, which is the only kind that can be read");
 
   Vocabulary vocabulary;
   add_tokens(vocabulary, ids->get_object(), file);
@@ -156,7 +157,8 @@ void read_added_tokens(Vocabulary& vocabulary, const fs::path& folder) {
   for (const auto& entry : hub::read_json_object(file)) {
     const std::string_view spelling = entry.key();
     const int id = token_id(&entry.value(), spelling, file);
-    const auto* described = hub::member(config.if_contains("added_tokens_decoder"), std::to_string(id));
+    const auto* described =
+        hub::member(config.if_contains("added_tokens_decoder"), std::to_string(id));
     const bool is_text = described != nullptr ? is_added_text(spelling, described)
                                               : !is_spelled_as_special(spelling);
     is_text ? vocabulary.add_text(spelling, id) : vocabulary.add_special(spelling, id);
@@ -212,8 +214,8 @@ Vocabulary read_vocabulary(const fs::path& folder) {
   const bool has_single_file = hub::file_exists(single_file);
   if (!has_single_file && !hub::file_exists(folder / "vocab.json"))
     throw hub::file_error(single_file,
-                     "no such file, and no vocab.json either; a fine-tuned model can use the "
-                     "tokenizer.json of the model that it was trained from");
+                          "no such file, and no vocab.json either; a fine-tuned model can use the "
+                          "tokenizer.json of the model that it was trained from");
   return with_merges_sorted(has_single_file
                                 ? read_single_file(hub::read_json_object(single_file), single_file)
                                 : read_three_files(folder));

@@ -151,7 +151,7 @@ void WeightFiles::require_written(const std::string& name) const {
 }
 
 TensorReader WeightFiles::reader(const std::string& name,
-                                         const std::vector<std::int64_t>& shape) const {
+                                 const std::vector<std::int64_t>& shape) const {
   require(name, shape);
   return [this, name](std::size_t first, std::span<float> values) { read(name, first, values); };
 }

@@ -10,9 +10,9 @@
 #include <string>
 #include <vector>
 
-#include "hub/files/tensor_reader.hpp"
 #include "hub/files/model_file.hpp"
 #include "hub/files/safetensors.hpp"
+#include "hub/files/tensor_reader.hpp"
 
 namespace troupe::hub {
 
@@ -29,8 +29,7 @@ class WeightFiles {
   /// never written. The file is read and not mapped, so it never counts as resident memory.
   void read(const std::string& name, std::size_t first_element, std::span<float> values) const;
   /// `require`, and then `read` on demand. The files must outlive the reader.
-  TensorReader reader(const std::string& name,
-                              const std::vector<std::int64_t>& shape) const;
+  TensorReader reader(const std::string& name, const std::vector<std::int64_t>& shape) const;
   /// Throws if there are more than the `layers` that config.json's `setting` gives, each named
   /// `prefix` and a number. Missing ones are found as they are read, but spare ones would be
   /// ignored and give nonsense.

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "hub/files/tensor_reader.hpp"
 #include "models/layers/convolution.hpp"
 #include "models/layers/tensor_map.hpp"
-#include "hub/files/tensor_reader.hpp"
 
 namespace troupe::layers {
 

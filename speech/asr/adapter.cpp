@@ -28,7 +28,9 @@ MemoryPlan reserve_memory(const AsrFamily& family, const std::filesystem::path& 
 class AsrAdapter final : public Adapter {
  public:
   AsrAdapter(AsrFamilies families, WhisperOptions options)
-      : families_(families), options_(std::move(options)), choice_(choose_devices(options_.device)) {
+      : families_(families),
+        options_(std::move(options)),
+        choice_(choose_devices(options_.device)) {
     if (options_.on_devices && !options_.device.choice) options_.on_devices(choice_.tried);
   }
 

@@ -15,9 +15,9 @@ enum class AsrInput {
 
 /// What a model takes on one backend, in bytes.
 struct MemoryNeeds {
-  std::size_t fixed = 0;  ///< Weights and activations.
-  std::size_t window = 0;  ///< The KV cache of the longest piece, or of one stream.
-  std::size_t page = 0;  ///< For pieces: the unit in which the cache is handed out.
+  std::size_t fixed = 0;          ///< Weights and activations.
+  std::size_t window = 0;         ///< The KV cache of the longest piece, or of one stream.
+  std::size_t page = 0;           ///< For pieces: the unit in which the cache is handed out.
   std::size_t beside_window = 0;  ///< For pieces: what a member keeps outside the cache.
 };
 

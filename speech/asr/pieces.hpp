@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "audio/cutter.hpp"
-#include "text/chinese_script.hpp"
 #include "speech/asr/words.hpp"
+#include "text/chinese_script.hpp"
 #include "troupe/transcription.hpp"
 
 // What goes between a transcription's request and its session.
@@ -17,8 +17,8 @@ inline constexpr std::size_t most_warnings = 20;
 /// The payload of a segment.
 struct PieceTask {
   audio::Piece piece;
-  TranscriptionOptions options;         ///< The language is a code, or empty for detection.
-  bool is_draft = false;                ///< A draft's doubtful text is left out, and not tried again.
+  TranscriptionOptions options;  ///< The language is a code, or empty for detection.
+  bool is_draft = false;         ///< A draft's doubtful text is left out, and not tried again.
   std::vector<std::string> neighbours;  ///< The languages spoken around it, as far as is known.
 };
 

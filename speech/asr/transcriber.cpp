@@ -5,9 +5,9 @@
 #include <deque>
 #include <utility>
 
-#include "speech/asr/options.hpp"
 #include "speech/asr/language_tally.hpp"
 #include "speech/asr/neighbours.hpp"
+#include "speech/asr/options.hpp"
 #include "speech/asr/splice.hpp"
 
 namespace troupe {

@@ -40,7 +40,9 @@ std::string hash_of(const text::Espeak::Installation& espeak) {
 class TtsAdapter final : public Adapter {
  public:
   TtsAdapter(TtsFamilies families, PiperOptions options)
-      : families_(families), options_(std::move(options)), choice_(choose_devices(options_.device)) {
+      : families_(families),
+        options_(std::move(options)),
+        choice_(choose_devices(options_.device)) {
     if (options_.on_devices && !options_.device.choice) options_.on_devices(choice_.tried);
   }
 
@@ -76,7 +78,8 @@ class TtsAdapter final : public Adapter {
     std::string language;
     std::string lines =
         hub::fingerprint_files([&] { language = voice.family.open_files(voice.path); });
-    if (!language.empty()) lines += hash_of(espeak()->require_voice(language)) + " espeak-ng-data\n";
+    if (!language.empty())
+      lines += hash_of(espeak()->require_voice(language)) + " espeak-ng-data\n";
     return lines;
   }
 

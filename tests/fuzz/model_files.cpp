@@ -5,12 +5,12 @@
 #include "speech/families/lockstep/config.hpp"
 #include "speech/families/piper/onnx_file.hpp"
 #include "speech/families/piper/voice_config.hpp"
-#include "text/token_table_maker.hpp"
-#include "text/utf8.hpp"
 #include "speech/families/whisper/model_config.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "tests/support/scratch_folder.hpp"
 #include "tests/support/whole_files.hpp"
+#include "text/token_table_maker.hpp"
+#include "text/utf8.hpp"
 
 // The files of models and voices, apart from safetensors and token tables, which have their own
 // targets. Where a reader needs several files, the input has them in order with a zero byte

@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "base/printable.hpp"
-#include "loadgen/reply.hpp"
 #include "hub/hub_answer.hpp"
 #include "hub/repository_cache.hpp"
+#include "loadgen/reply.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 // What our clients read: the hub's answers and names, and a server's replies to the load harness.

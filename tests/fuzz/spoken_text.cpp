@@ -1,12 +1,12 @@
 #include <algorithm>
 
 #include "speech/families/piper/phoneme_ids.hpp"
+#include "tests/fuzz/fuzz.hpp"
 #include "text/aloud/markdown.hpp"
 #include "text/aloud/phonemes.hpp"
-#include "text/sentences.hpp"
 #include "text/aloud/spoken_english.hpp"
+#include "text/sentences.hpp"
 #include "text/utf8.hpp"
-#include "tests/fuzz/fuzz.hpp"
 #include "troupe/error.hpp"
 
 // Everything that is done to a text to speak, outside eSpeak NG's own process.
@@ -49,8 +49,9 @@ void check_sentence(std::string_view sentence) {
   require(!sentence.empty() && sentence.size() <= text::longest_sentence,
           "a sentence keeps to its limit");
   require(text::valid_utf8(sentence) == sentence, "a sentence is whole characters");
-  const std::string words = text::spoken_english(
-      sentence, sentence.size() % 2 == 0 ? text::DateOrder::day_first : text::DateOrder::month_first);
+  const std::string words =
+      text::spoken_english(sentence, sentence.size() % 2 == 0 ? text::DateOrder::day_first
+                                                              : text::DateOrder::month_first);
   require(words.size() <= 12 * sentence.size(), "numbers written out stay in proportion");
 
   const std::u32string phonemes = text::phonemes_of(words, read_badly);

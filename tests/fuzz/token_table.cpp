@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "tests/fuzz/fuzz.hpp"
 #include "text/token_decoder.hpp"
 #include "text/token_table_file.hpp"
-#include "tests/fuzz/fuzz.hpp"
 #include "troupe/error.hpp"
 
 namespace troupe::fuzz {

@@ -72,7 +72,8 @@ BOOST_AUTO_TEST_CASE(the_batch_follows_the_cards_memory) {
   const auto backend = gpu::make_backend(0);
   const auto batch = [&](std::size_t gibibytes, std::size_t free, std::size_t cache = 0) {
     const Device card{"cuda:0", gibibytes << 30, 8, {}, [=] { return free << 30; }};
-    const MemoryPlan plan = plan_memory(AsrInput::pieces, whisper_memory_needs(large, *backend, card), card, cache << 30);
+    const MemoryPlan plan = plan_memory(
+        AsrInput::pieces, whisper_memory_needs(large, *backend, card), card, cache << 30);
     BOOST_TEST(plan.total_bytes < free << 30);
     return plan.batch;
   };

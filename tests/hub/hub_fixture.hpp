@@ -33,7 +33,8 @@ struct HubFixture {
   }
 
   std::filesystem::path fetch(const DownloadObserver& observer = {}) const {
-    return hub::fetch_snapshot("acme/whisper", speech::model_files(speech::asr_families()), settings, observer);
+    return hub::fetch_snapshot("acme/whisper", speech::model_files(speech::asr_families()),
+                               settings, observer);
   }
   auto fetch_fails(std::initializer_list<std::string_view> words) const {
     return is_unavailable(words, [&] { fetch(); });

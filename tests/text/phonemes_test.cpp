@@ -4,8 +4,8 @@
 #include <future>
 #include <random>
 
-#include "text/espeak/espeak.hpp"
 #include "tests/support/errors.hpp"
+#include "text/espeak/espeak.hpp"
 
 namespace troupe::text {
 namespace {

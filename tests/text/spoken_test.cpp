@@ -1,11 +1,11 @@
 #include <boost/test/unit_test.hpp>
 #include <random>
 
-#include "text/aloud/markdown.hpp"
-#include "text/sentences.hpp"
-#include "text/aloud/spoken_english.hpp"
-#include "text/utf8.hpp"
 #include "tests/support/errors.hpp"
+#include "text/aloud/markdown.hpp"
+#include "text/aloud/spoken_english.hpp"
+#include "text/sentences.hpp"
+#include "text/utf8.hpp"
 
 namespace troupe::text {
 namespace {

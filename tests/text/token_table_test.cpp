@@ -3,13 +3,13 @@
 #include <boost/test/unit_test.hpp>
 #include <random>
 
+#include "tests/support/errors.hpp"
+#include "tests/support/scratch_folder.hpp"
+#include "tests/support/whole_files.hpp"
 #include "text/token_decoder.hpp"
 #include "text/token_table_file.hpp"
 #include "text/token_table_maker.hpp"
 #include "text/tokenizer.hpp"
-#include "tests/support/errors.hpp"
-#include "tests/support/scratch_folder.hpp"
-#include "tests/support/whole_files.hpp"
 #include "troupe/models.hpp"
 
 namespace troupe::text {

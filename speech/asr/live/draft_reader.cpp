@@ -4,8 +4,8 @@
 #include <deque>
 #include <utility>
 
-#include "speech/asr/live/local_agreement.hpp"
 #include "speech/asr/language_tally.hpp"
+#include "speech/asr/live/local_agreement.hpp"
 
 namespace troupe::speech {
 namespace {

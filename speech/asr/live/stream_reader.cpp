@@ -90,7 +90,8 @@ class StreamReader final : public TurnReader {
 
   std::int64_t backlog() const override {
     std::int64_t samples = 0;
-    for (const StreamedTurn& turn : turns_) samples += std::max(least_backlog, turn.end() - turn.sent_to);
+    for (const StreamedTurn& turn : turns_)
+      samples += std::max(least_backlog, turn.end() - turn.sent_to);
     return samples;
   }
 
@@ -159,8 +160,7 @@ class StreamReader final : public TurnReader {
 
 }  // namespace
 
-std::unique_ptr<TurnReader> make_stream_reader(const LiveOptions& options,
-                                                      std::string caller) {
+std::unique_ptr<TurnReader> make_stream_reader(const LiveOptions& options, std::string caller) {
   return std::make_unique<StreamReader>(options, std::move(caller));
 }
 

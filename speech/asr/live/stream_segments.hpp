@@ -7,8 +7,8 @@
 
 #include "troupe/transcription.hpp"
 
-// What goes between a live request and a model that takes streams. A turn is one stream for the model, and
-// each segment carries its next sound; the model keeps the stream's caches between them.
+// What goes between a live request and a model that takes streams. A turn is one stream for the
+// model, and each segment carries its next sound; the model keeps the stream's caches between them.
 namespace troupe::speech {
 
 struct StreamTask {

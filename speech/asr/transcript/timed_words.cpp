@@ -126,7 +126,9 @@ Milliseconds to_milliseconds(double seconds) {
   return Milliseconds(seconds > 0 ? std::llround(std::min(seconds, max_seconds) * 1000) : 0);
 }
 
-std::string on_one_line(std::string_view text) { return text::to_utf8(printable_code_points(text)); }
+std::string on_one_line(std::string_view text) {
+  return text::to_utf8(printable_code_points(text));
+}
 
 std::vector<TimedWord> timed_words(const Transcript& transcript, int max_length) {
   WordList list(max_length);

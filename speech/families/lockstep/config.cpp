@@ -3,8 +3,8 @@
 #include "audio/mel.hpp"
 #include "hub/files/json_settings.hpp"
 #include "hub/files/model_file.hpp"
-#include "text/token_table.hpp"
 #include "speech/families/lockstep/stream_profile.hpp"
+#include "text/token_table.hpp"
 
 namespace troupe::speech {
 namespace {

@@ -19,7 +19,8 @@ constexpr std::size_t working_bytes = std::size_t{256} << 20;
 struct LockstepFiles {
   explicit LockstepFiles(const std::filesystem::path& folder)
       : shape(read_lockstep_shape(folder)),
-        table(std::make_shared<const text::TokenTable>(text::make_token_table(folder, shape.vocabulary))),
+        table(std::make_shared<const text::TokenTable>(
+            text::make_token_table(folder, shape.vocabulary))),
         weights(folder) {
     weights.refuse_spare_layers("audio_tower.layers.", shape.encoder.layers,
                                 "audio_config.num_hidden_layers");

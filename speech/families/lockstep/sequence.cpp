@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "speech/asr/live/stream_segments.hpp"
-#include "text/word_breaks.hpp"
 #include "speech/asr/pieces.hpp"
+#include "text/word_breaks.hpp"
 
 namespace troupe::speech {
 namespace {
@@ -101,10 +101,13 @@ class PieceSequence final : public LockstepSequence {
 class LiveSequence final : public LockstepSequence {
  public:
   LiveSequence(const LockstepAssets& assets, StreamCache<Hearing>& stream_cache, StreamTask task)
-      : stream_cache_(stream_cache), task_(std::move(task)), entry_(stream_cache.take(task_.stream)) {
+      : stream_cache_(stream_cache),
+        task_(std::move(task)),
+        entry_(stream_cache.take(task_.stream)) {
     if (task_.start > 0) return;
     entry_ = {};
-    entry_ = stream_cache.add(task_.caller, open_hearing(assets, task_.options, task_.known_tokens));
+    entry_ =
+        stream_cache.add(task_.caller, open_hearing(assets, task_.options, task_.known_tokens));
   }
 
   Progress preprocess() override {
@@ -139,7 +142,8 @@ class LiveSequence final : public LockstepSequence {
 
 }  // namespace
 
-std::unique_ptr<LockstepSequence> open_sequence(const LockstepAssets& assets, StreamCache<Hearing>& stream_cache,
+std::unique_ptr<LockstepSequence> open_sequence(const LockstepAssets& assets,
+                                                StreamCache<Hearing>& stream_cache,
                                                 Payload segment) {
   if (auto* task = std::any_cast<StreamTask>(&segment))
     return std::make_unique<LiveSequence>(assets, stream_cache, std::move(*task));

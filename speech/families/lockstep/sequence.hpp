@@ -59,7 +59,8 @@ class LockstepSequence : public Sequence {
 
 /// For a piece of a file, or a segment of a live stream. `assets` and `stream_cache` must outlive
 /// it.
-std::unique_ptr<LockstepSequence> open_sequence(const LockstepAssets& assets, StreamCache<Hearing>& stream_cache,
+std::unique_ptr<LockstepSequence> open_sequence(const LockstepAssets& assets,
+                                                StreamCache<Hearing>& stream_cache,
                                                 Payload segment);
 
 }  // namespace troupe::speech

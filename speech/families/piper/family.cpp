@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "hub/files/model_file.hpp"
 #include "models/vits/network.hpp"
 #include "speech/batch.hpp"
-#include "hub/files/model_file.hpp"
 #include "speech/families/piper/onnx_file.hpp"
 #include "speech/families/piper/phoneme_ids.hpp"
 #include "speech/tts/sentences.hpp"
@@ -28,12 +28,14 @@ constexpr int usual_batch = 128;
 /// For the tensors of one member's turn.
 constexpr std::size_t working_bytes = std::size_t{48} << 20;
 
-std::u32string phonemes_for(const SentenceTask& task, const VoiceConfig& voice, text::Espeak& espeak) {
+std::u32string phonemes_for(const SentenceTask& task, const VoiceConfig& voice,
+                            text::Espeak& espeak) {
   if (task.options.phonemes || voice.espeak_voice.empty()) return letters_of(task.text, voice);
   const std::string& language = voice.espeak_voice;
   const text::ClauseReader reader = espeak.reader_for(language);
   if (language != "en" && !language.starts_with("en-")) return text::phonemes_of(task.text, reader);
-  const text::DateOrder order = language == "en-us" ? text::DateOrder::month_first : text::DateOrder::day_first;
+  const text::DateOrder order =
+      language == "en-us" ? text::DateOrder::month_first : text::DateOrder::day_first;
   return text::phonemes_of(text::spoken_english(text::valid_utf8(task.text), order), reader);
 }
 
@@ -109,14 +111,14 @@ struct VoiceFiles {
 void require_settings_fit(const VoiceConfig& config, const vits::Network& network) {
   if (config.speakers > network.speakers()) {
     throw hub::file_error(config.file, "num_speakers is " + std::to_string(config.speakers) +
-                                      ", but the weights have " +
-                                      std::to_string(network.speakers()));
+                                           ", but the weights have " +
+                                           std::to_string(network.speakers()));
   }
   for (const auto& [phoneme, ids] : config.phoneme_ids) {
     if (const int id = std::ranges::max(ids); id >= network.symbols()) {
       throw hub::file_error(config.file, "phoneme_id_map has the id " + std::to_string(id) +
-                                        ", but the weights have only " +
-                                        std::to_string(network.symbols()) + " phonemes");
+                                             ", but the weights have only " +
+                                             std::to_string(network.symbols()) + " phonemes");
     }
   }
 }
@@ -176,7 +178,8 @@ std::size_t voice_memory_bytes(const std::filesystem::path& onnx_file, const Dev
 }
 
 std::shared_ptr<StagedModel> load_voice(const std::filesystem::path& onnx_file,
-                                        const Device& device, std::shared_ptr<text::Espeak> espeak) {
+                                        const Device& device,
+                                        std::shared_ptr<text::Espeak> espeak) {
   VoiceFiles files(onnx_file);
   VoiceConfig& config = files.config;
   // So that a language which eSpeak NG lacks fails the load, and not each request.

@@ -40,7 +40,8 @@ layers::HostTensor take_values(onnx::TensorProto& tensor, const std::filesystem:
   }
   double count = 1;
   for (const std::int64_t size : parameter.shape) {
-    if (size < 0) throw hub::file_error(file, "the tensor " + tensor.name() + " has a negative size");
+    if (size < 0)
+      throw hub::file_error(file, "the tensor " + tensor.name() + " has a negative size");
     count *= static_cast<double>(size);
   }
   if (count != static_cast<double>(parameter.values.size()))

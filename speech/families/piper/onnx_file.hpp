@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "models/layers/tensor_map.hpp"
 #include "hub/files/model_file.hpp"
+#include "models/layers/tensor_map.hpp"
 
 namespace troupe::speech {
 

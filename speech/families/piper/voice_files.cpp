@@ -77,9 +77,10 @@ fs::path fetch_voice(const std::string& voice, const DownloadObserver& observer)
     }
     return std::nullopt;
   };
-  const hub::FileList list{files.front(), fetch_both, std::string(repository) + " has no voice " + voice,
-                      true};
-  return hub::fetch_snapshot(repository, list, hub::hub_settings_from_environment(), observer) / *place;
+  const hub::FileList list{files.front(), fetch_both,
+                           std::string(repository) + " has no voice " + voice, true};
+  return hub::fetch_snapshot(repository, list, hub::hub_settings_from_environment(), observer) /
+         *place;
 }
 
 std::vector<std::string> cached_voices() {
@@ -91,7 +92,8 @@ std::vector<std::string> cached_voices() {
          !error && entry != fs::recursive_directory_iterator(); entry.increment(error)) {
       const std::string name = entry->path().stem().string();
       const std::optional<std::string> place = place_of(name);
-      if (place && hub::file_exists(snapshot / *place) && hub::file_exists(snapshot / (*place + ".json"))) {
+      if (place && hub::file_exists(snapshot / *place) &&
+          hub::file_exists(snapshot / (*place + ".json"))) {
         names.push_back(name);
       }
     }

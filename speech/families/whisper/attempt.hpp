@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "speech/families/whisper/assets.hpp"
 #include "speech/asr/words.hpp"
+#include "speech/families/whisper/assets.hpp"
 
 namespace troupe::speech {
 

@@ -11,26 +11,26 @@ constexpr std::size_t hidden_sizes_in_a_layer = 16;
 
 std::vector<ShortName> whisper_names() {
   return {
-    {"tiny", "openai/whisper-tiny"},
-    {"tiny.en", "openai/whisper-tiny.en"},
-    {"base", "openai/whisper-base"},
-    {"base.en", "openai/whisper-base.en"},
-    {"small", "openai/whisper-small"},
-    {"small.en", "openai/whisper-small.en"},
-    {"medium", "openai/whisper-medium"},
-    {"medium.en", "openai/whisper-medium.en"},
-    // Other Whisper programs mean the newest by "large"; on the hub, whisper-large is the first.
-    {"large", "openai/whisper-large-v3"},
-    {"large-v1", "openai/whisper-large"},
-    {"large-v2", "openai/whisper-large-v2"},
-    {"large-v3", "openai/whisper-large-v3"},
-    {"large-v3-turbo", "openai/whisper-large-v3-turbo"},
-    {"turbo", "openai/whisper-large-v3-turbo"},
-    {"distil-small.en", "distil-whisper/distil-small.en"},
-    {"distil-medium.en", "distil-whisper/distil-medium.en"},
-    {"distil-large-v2", "distil-whisper/distil-large-v2"},
-    {"distil-large-v3", "distil-whisper/distil-large-v3"},
-    {"distil-large-v3.5", "distil-whisper/distil-large-v3.5"},
+      {"tiny", "openai/whisper-tiny"},
+      {"tiny.en", "openai/whisper-tiny.en"},
+      {"base", "openai/whisper-base"},
+      {"base.en", "openai/whisper-base.en"},
+      {"small", "openai/whisper-small"},
+      {"small.en", "openai/whisper-small.en"},
+      {"medium", "openai/whisper-medium"},
+      {"medium.en", "openai/whisper-medium.en"},
+      // Other Whisper programs mean the newest by "large"; on the hub, whisper-large is the first.
+      {"large", "openai/whisper-large-v3"},
+      {"large-v1", "openai/whisper-large"},
+      {"large-v2", "openai/whisper-large-v2"},
+      {"large-v3", "openai/whisper-large-v3"},
+      {"large-v3-turbo", "openai/whisper-large-v3-turbo"},
+      {"turbo", "openai/whisper-large-v3-turbo"},
+      {"distil-small.en", "distil-whisper/distil-small.en"},
+      {"distil-medium.en", "distil-whisper/distil-medium.en"},
+      {"distil-large-v2", "distil-whisper/distil-large-v2"},
+      {"distil-large-v3", "distil-whisper/distil-large-v3"},
+      {"distil-large-v3.5", "distil-whisper/distil-large-v3.5"},
   };
 }
 

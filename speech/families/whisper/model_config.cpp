@@ -118,13 +118,14 @@ SpecialTokens read_tokens(const hub::JsonSettings& generation, const text::Token
 }
 
 /// A token with no bytes would vanish from the text without a sign.
-void require_text_tokens(const std::filesystem::path& folder, const text::Tokenizer& tokenizer, int end) {
+void require_text_tokens(const std::filesystem::path& folder, const text::Tokenizer& tokenizer,
+                         int end) {
   // The last of the multilingual text tokens is empty by design.
   for (int id = 0; id < end - 1; ++id) {
     if (!tokenizer.bytes(id).empty()) continue;
     const auto whole = folder / "tokenizer.json";
     throw hub::file_error(hub::file_exists(whole) ? whole : folder / "vocab.json",
-                     "it has no token " + std::to_string(id) + ", which the model can write");
+                          "it has no token " + std::to_string(id) + ", which the model can write");
   }
 }
 
@@ -162,7 +163,8 @@ whisper::Shape read_whisper_shape(const std::filesystem::path& folder) {
   return read_shape(hub::JsonSettings(folder / "config.json"));
 }
 
-WhisperConfig read_whisper_config(const std::filesystem::path& folder, const text::Tokenizer& tokenizer) {
+WhisperConfig read_whisper_config(const std::filesystem::path& folder,
+                                  const text::Tokenizer& tokenizer) {
   const hub::JsonSettings config(folder / "config.json");
   const auto generation_file = folder / "generation_config.json";
   std::optional<hub::JsonSettings> separate;

@@ -50,6 +50,7 @@ struct WhisperConfig {
 
 // Both throw an `Error` that names the file and the value at fault.
 whisper::Shape read_whisper_shape(const std::filesystem::path& folder);
-WhisperConfig read_whisper_config(const std::filesystem::path& folder, const text::Tokenizer& tokenizer);
+WhisperConfig read_whisper_config(const std::filesystem::path& folder,
+                                  const text::Tokenizer& tokenizer);
 
 }  // namespace troupe::speech

@@ -2,8 +2,8 @@
 
 #include <deque>
 
-#include "speech/families/whisper/gaps.hpp"
 #include "speech/asr/pieces.hpp"
+#include "speech/families/whisper/gaps.hpp"
 
 namespace troupe::speech {
 

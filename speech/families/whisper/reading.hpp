@@ -1,9 +1,9 @@
 #pragma once
 
+#include "speech/asr/pieces.hpp"
 #include "speech/families/whisper/attempt.hpp"
 #include "speech/families/whisper/gaps.hpp"
 #include "speech/families/whisper/guards.hpp"
-#include "speech/asr/pieces.hpp"
 
 namespace troupe::speech {
 
@@ -23,7 +23,7 @@ struct Reading {
 
 /// `first_frames` is where alignment puts the attempt's tokens.
 Reading read_attempt(const Attempt& attempt, const std::vector<int>& first_frames,
-                     const text::Tokenizer& tokenizer, const audio::Piece& piece, const Quiet& quiet,
-                     const Impression& sound);
+                     const text::Tokenizer& tokenizer, const audio::Piece& piece,
+                     const Quiet& quiet, const Impression& sound);
 
 }  // namespace troupe::speech

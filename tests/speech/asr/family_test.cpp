@@ -68,7 +68,8 @@ BOOST_AUTO_TEST_CASE(give_a_name_a_memory_plan_and_a_fingerprint) {
 
 BOOST_AUTO_TEST_CASE(are_offered_for_an_unknown_type) {
   set_config(R"({"model_type": "bert"})");
-  BOOST_TEST(test::is_unavailable({"config.json", "bert", "whisper", " toy"}, [&] { text_by(model); }));
+  BOOST_TEST(
+      test::is_unavailable({"config.json", "bert", "whisper", " toy"}, [&] { text_by(model); }));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -5,8 +5,8 @@
 #include <boost/test/unit_test.hpp>
 #include <random>
 
-#include "text/utf8.hpp"
 #include "tests/speech/asr/transcript/transcripts.hpp"
+#include "text/utf8.hpp"
 
 namespace troupe::test {
 namespace {

@@ -36,7 +36,9 @@ struct EditedModel {
     return *this;
   }
 
-  void load() const { load_asr_model(asr_families(), folder.path(), choose_devices({"cpu"}).devices.front(), {}); }
+  void load() const {
+    load_asr_model(asr_families(), folder.path(), choose_devices({"cpu"}).devices.front(), {});
+  }
 
   test::ScratchFolder folder;
 };
@@ -63,7 +65,8 @@ BOOST_AUTO_TEST_CASE(a_language_that_the_model_lacks_is_refused) {
   BOOST_TEST(fails_with(ErrorCode::invalid_input, {"cantonese"},
                         [] { transcribe(tiny, {.language = "yue"}); }));
   const WhisperConfig no_languages;
-  WhisperAssets english{text::Tokenizer(fetch_model(tiny)), no_languages, audio::MelSpectrogram(80)};
+  WhisperAssets english{text::Tokenizer(fetch_model(tiny)), no_languages,
+                        audio::MelSpectrogram(80)};
   BOOST_TEST(fails_with(ErrorCode::invalid_input, {"only transcribes English"}, [&] {
     const WhisperSequence sequence(english, {{}, {.language = "de"}});
   }));
@@ -87,7 +90,8 @@ BOOST_AUTO_TEST_CASE(an_inconsistent_file_is_named_with_its_fault) {
                      {"generation_config.json", "tokenizer's is 50257"}));
   BOOST_TEST(refuses("generation_config.json", "is_multilingual", false,
                      {"generation_config.json", "contradicts"}));
-  auto few_tokens = hub::read_json_object(fetch_model(tiny) / "tokenizer.json").at("model").as_object();
+  auto few_tokens =
+      hub::read_json_object(fetch_model(tiny) / "tokenizer.json").at("model").as_object();
   few_tokens["merges"] = boost::json::array();
   few_tokens["vocab"].as_object().erase("Ġthe");
   BOOST_TEST(refuses("tokenizer.json", "model", few_tokens, {"tokenizer.json", "no token 264"}));
