@@ -93,8 +93,9 @@ const AsrFamily& family_of(AsrFamilies families, const std::filesystem::path& fo
       known.append(" ").append(own);
     }
   }
-  throw hub::file_error(folder / config_file_name, "its model_type is " + base::json_string(type) +
-                                                       ", and not one of:" + known);
+  const std::string quoted = "\"" + base::printable(type) + "\"";
+  throw hub::file_error(folder / config_file_name,
+                        "its model_type is " + quoted + ", and not one of:" + known);
 }
 
 }  // namespace troupe::speech

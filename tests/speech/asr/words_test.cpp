@@ -13,7 +13,7 @@ namespace {
 using audio::samples_in;
 
 const text::Tokenizer& tokenizer() {
-  static const text::Tokenizer shared(fetch_model("openai/whisper-tiny"));
+  static const text::Tokenizer shared(troupe::fetch_model("openai/whisper-tiny"));
   return shared;
 }
 
