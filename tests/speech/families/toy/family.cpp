@@ -17,8 +17,8 @@ struct ToySequence final : Sequence {
   Progress hear(const std::string& word) const {
     const double start = audio::seconds_of(piece.start);
     const double end = audio::seconds_of(piece.start + std::ssize(piece.samples));
-    const DecodedWord heard{.word = {" " + word, start, end}, .language = "en"};
-    const PieceText text{.start = start, .end = end, .language = "en", .words = {heard}};
+    PieceText text{.start = start, .end = end, .language = "en"};
+    text.words.emplace_back().word = {" " + word, start, end};
     return {Need::nothing, {PieceTexts{text}}};
   }
 
