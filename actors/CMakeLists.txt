@@ -1,5 +1,6 @@
 troupe_library(runtime
-  SOURCES adapter.cpp channel.cpp core.cpp device.cpp executor.cpp hosted_runtime.cpp intake.cpp
+  SOURCES ../messages/channel.cpp
+          adapter.cpp core.cpp device.cpp executor.cpp hosted_runtime.cpp intake.cpp
           own_system.cpp readers.cpp request.cpp runs.cpp runtime.cpp session.cpp stage.cpp
           stage_turn.cpp
           policy/admission.cpp policy/arbiter.cpp policy/fair_queue.cpp policy/order.cpp
@@ -8,6 +9,6 @@ troupe_library(runtime
           report/profile.cpp report/state.cpp report/trace.cpp
           supervisor/devices.cpp supervisor/failover.cpp supervisor/loading.cpp
           supervisor/fingerprints.cpp supervisor/models.cpp supervisor/nodes.cpp
-          supervisor/replicas.cpp supervisor/router.cpp supervisor/supervisor.cpp
+          supervisor/replicas.cpp supervisor/scheduler.cpp supervisor/supervisor.cpp
           supervisor/workers.cpp
   LINKS Troupe::config Troupe::base Troupe::caf Threads::Threads)

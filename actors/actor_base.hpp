@@ -4,22 +4,10 @@
 #include <caf/send.hpp>
 #include <caf/typed_event_based_actor.hpp>
 
-#include "actors/channel.hpp"
 #include "actors/error_from.hpp"
 #include "actors/spawn.hpp"
 
 namespace troupe::actors {
-
-/// Why an actor has gone.
-inline std::string cause_of(const caf::error& reason) {
-  const bool has_text = reason && reason.context().match_elements<std::string>();
-  return has_text ? reason.context().get_as<std::string>(0) : "its actor was ended";
-}
-
-/// Why `part` has gone, as an error for the requests that it held.
-inline Error death_of(const std::string& part, const caf::error& reason) {
-  return {ErrorCode::internal, "the " + part + " failed: " + cause_of(reason)};
-}
 
 /// Runs `work`, which must not throw, on `executor`, and sends what it returns to `receiver`. The
 /// work is skipped if `wanted` has expired by then.
@@ -37,7 +25,7 @@ void run_for(Receiver receiver, std::weak_ptr<void> wanted, Executor& executor, 
 }
 
 /// The base of our actors. `Actor` has an `on` for each message of its interface, and `let_go`,
-/// which drops every handle and model that it holds. It may hide the other hooks.
+/// which drops every handle and model that it holds. It may also define the other hooks.
 template <class Actor, class Interface>
 class ActorBase;
 
@@ -77,6 +65,10 @@ class ActorBase<
 
   void on_exit() final {
     if (!alive_) return;
+    if (outlet_) {
+      const std::scoped_lock lock(outlet_->mutex);
+      outlet_->actor = nullptr;
+    }
     actor().let_go();
     clear_alarm();
     // A monitor stays on its target until it is taken off, even if the watcher has gone.
@@ -87,9 +79,9 @@ class ActorBase<
 
   void start() {}
   void on_down(const caf::down_msg& /*down*/) {}
-  /// It may come early, so check the time.
+  /// An alarm may come before the time that a later `wake_by` asked for, so check the time.
   void on_alarm() {}
-  /// Follows every message.
+  /// Called after every message, death and alarm.
   void settle() {}
 
  protected:
@@ -120,13 +112,24 @@ class ActorBase<
     this->clock().cancel_request_timeout(this, caf::make_message_id());
   }
 
+  /// A function that sends `message` to this actor, from any thread. It does nothing once the actor
+  /// has quit, so it may outlive the actor system, which a handle must not.
+  template <class Message>
+  std::function<void()> sender_of(Message message) {
+    if (!outlet_) outlet_ = std::make_shared<Outlet>(handle());
+    return [outlet = outlet_, message] {
+      const std::scoped_lock lock(outlet->mutex);
+      if (outlet->actor) caf::anon_send(outlet->actor, message);
+    };
+  }
+
   /// Receives what `work` returns as a message.
   template <class Work>
   void run_on(Executor& executor, Work work) {
     run_for(handle(), alive_, executor, std::move(work));
   }
 
-  /// Likewise, on an executor where callers take turns.
+  /// Likewise, on an executor that serves callers in rotation.
   template <class Work>
   void run_on(Executor& executor, messages::CallerId caller, Work work) {
     run_for(handle(), alive_, executor, std::move(work), caller);
@@ -135,15 +138,21 @@ class ActorBase<
  private:
   friend Actor;
 
+  struct Outlet {
+    Interface actor;
+    std::mutex mutex;
+  };
+
   ActorBase(caf::actor_config& actor_config, SharedEnvironment environment)
       : Interface::base(actor_config),
         environment_(std::move(environment)),
-        alive_(environment_->actors->token()) {}
+        alive_(environment_->actors->acquire()) {}
 
   Actor& actor() { return static_cast<Actor&>(*this); }
 
   SharedEnvironment environment_;
   std::shared_ptr<void> alive_;
+  std::shared_ptr<Outlet> outlet_;
   std::vector<caf::actor_addr> watched_;
   TimePoint alarm_ = TimePoint::max();
 };

@@ -128,12 +128,12 @@ class AdapterState final : public ActorBase<AdapterState, AdapterActor> {
     return bids;
   }
 
-  std::optional<Turn> plan_turn(std::span<const CallerId> callers) {
+  std::optional<StartTurn> plan_turn(std::span<const CallerId> callers) {
     std::vector<Run> runs = plan_runs(callers);
     if (runs.empty()) return std::nullopt;
     turn_ = std::make_shared<RunTurn>(std::move(runs));
     ++totals_.turns;
-    return Turn{
+    return StartTurn{
         turn_->runs.front().box ? Activity::decode : Activity::run, setup_.model->name,
         [turn = turn_, budget = config().scheduling.run_turn_budget] { return turn->run(budget); }};
   }
@@ -166,7 +166,7 @@ class AdapterState final : public ActorBase<AdapterState, AdapterActor> {
     return runs;
   }
 
-  /// With an error the turn is lost, and its job may still be using what it has started.
+  /// `error` means that the whole turn is lost. Its job may then still be using the started runs.
   void take_back_runs(const std::optional<Error>& error) {
     const auto turn = std::exchange(turn_, nullptr);
     const std::size_t started = turn->close();
@@ -196,7 +196,7 @@ class AdapterState final : public ActorBase<AdapterState, AdapterActor> {
       link_.charge(tasks_.at(task->id).claim.caller, run.took / std::ssize(run.tasks));
   }
 
-  /// Ends a run's tasks, and the other members of its batch. Those yet to join get a new one.
+  /// Ends a run's tasks, and the other members of its batch. Tasks yet to join get a new batch.
   void fail_run(const Run& run, const Error& error) {
     std::vector<RequestId> lost;
     lost.reserve(run.tasks.size());
@@ -257,7 +257,7 @@ class AdapterState final : public ActorBase<AdapterState, AdapterActor> {
   WorkerSetup setup_;
   DeviceLink<AdapterState> link_{*this};
   std::map<RequestId, Held> tasks_;
-  std::map<std::string, std::pair<std::shared_ptr<BatchBox>, int>> boxes_;  // With their tasks.
+  std::map<std::string, std::pair<std::shared_ptr<BatchBox>, int>> boxes_;  // With a task count.
   RunQueue ready_;
   std::shared_ptr<RunTurn> turn_;
   TimePoint waiting_since_;

@@ -15,8 +15,7 @@ constexpr Milliseconds longest_drain = std::chrono::days(3650);
 SharedEnvironment make_environment(const Host& host, const RuntimeConfig& config, TimePoint now) {
   auto environment = std::make_shared<Environment>(
       config, host.executors ? host.executors : std::make_shared<ThreadExecutors>());
-  // Each has a thread from the start, so that a shortage later on cannot keep an ending from
-  // coming.
+  // Each pool starts with a thread, so that a later shortage of threads cannot hold up an ending.
   const auto pool_of = [&](int threads) {
     return environment->executors->make(
         {threads, config.spare_threads, config.blocked_after, true});
@@ -61,16 +60,16 @@ void Core::require_running() const {
   if (stopping_) throw Error(ErrorCode::stopped, "the runtime has been stopped");
 }
 
-/// A pointer whose last copy shuts the adapter down. One adapter has one, under all its kinds.
+/// A pointer whose last copy shuts the adapter down. All kinds of an adapter share one.
 std::shared_ptr<Adapter> Core::lease(std::shared_ptr<Adapter> adapter) {
   std::erase_if(leases_, [](const auto& entry) { return entry.second.expired(); });
   Adapter* raw = adapter.get();
   if (auto existing = leases_[raw].lock()) return existing;
-  auto shut_down = [token = live_adapters_->token(),
+  auto shut_down = [use = adapters_in_use_->acquire(),
                     adapter = std::move(adapter)](Adapter*) mutable {
     error_from([&] { adapter->shutdown(); });
     adapter = nullptr;
-    token = nullptr;
+    use = nullptr;
   };
   auto leased =
       released_on(environment_->unloaders, std::shared_ptr<Adapter>(raw, std::move(shut_down)));
@@ -120,10 +119,15 @@ std::shared_ptr<Channel> Core::admit(std::shared_ptr<Submission> submission, std
                                      Channel::OnReady on_ready, Reader reader) {
   const RuntimeConfig& config = environment_->config;
   // Counted here, so that the supervisor's mailbox is bounded too.
-  auto place = live_requests_->token(config.max_requests);
+  auto place = requests_in_use_->acquire(config.max_requests);
   if (!place) {
     throw Error(ErrorCode::overloaded,
                 "max_requests (" + std::to_string(config.max_requests) + ") are live");
+  }
+  if (on_ready) {
+    on_ready = [notify = std::move(on_ready)](Channel& channel) {
+      if (const auto error = error_from([&] { notify(channel); })) channel.fail(*error);
+    };
   }
   const Request& request = submission->request;
   auto channel = submission->channel = std::make_shared<Channel>(
@@ -154,10 +158,10 @@ void Core::stop(Milliseconds drain) {
   begin_stop(drain);
   environment.actors->wait();
   std::call_once(closed_, [&] {
-    environment.live_callbacks->wait_for(drained - now());
+    environment.callbacks_in_use->wait_for(drained - now());
     const TimePoint give_up = now() + environment.config.stop_grace;
-    environment.live_callbacks->wait_for(give_up - now());
-    live_adapters_->wait_for(give_up - now());
+    environment.callbacks_in_use->wait_for(give_up - now());
+    adapters_in_use_->wait_for(give_up - now());
     environment.executors->close(give_up - now());
   });
 }

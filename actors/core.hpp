@@ -3,7 +3,6 @@
 #include <map>
 #include <mutex>
 
-#include "actors/channel.hpp"
 #include "actors/spawn.hpp"
 
 namespace troupe::actors {
@@ -16,8 +15,6 @@ class Core {
   enum class Reader { handle, callback, future };
 
   Core(const Host& host, const RuntimeConfig& config);
-  Core(const Core&) = delete;
-  Core& operator=(const Core&) = delete;
   ~Core();
 
   caf::actor_system& system() const { return system_; }
@@ -45,8 +42,8 @@ class Core {
   caf::actor_system& system_;
   SharedEnvironment environment_;
   SupervisorActor supervisor_;
-  std::shared_ptr<Census> live_requests_ = std::make_shared<Census>();
-  std::shared_ptr<Census> live_adapters_ = std::make_shared<Census>();
+  std::shared_ptr<UseCounter> requests_in_use_ = std::make_shared<UseCounter>();
+  std::shared_ptr<UseCounter> adapters_in_use_ = std::make_shared<UseCounter>();
   std::once_flag closed_;
 
   std::mutex mutex_;

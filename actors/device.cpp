@@ -47,9 +47,11 @@ class Device final : public ActorBase<Device, DeviceActor> {
     if (is_new) watch(entry->second.bidder);
   }
 
-  void on(Urge& urge) { arbiter_.urge(urge.model, urge.caller, urge.priority); }
+  void on(InheritPriority& inherit) {
+    arbiter_.inherit_priority(inherit.model, inherit.caller, inherit.priority);
+  }
 
-  void on(Turn& turn) {
+  void on(StartTurn& turn) {
     running_ = {{}, std::move(turn.model_name), turn.activity, 0, environment()->timestamp(now())};
     members_ = std::move(turn.members);
     turn_is_new_ = true;
@@ -146,8 +148,8 @@ class Device final : public ActorBase<Device, DeviceActor> {
   std::map<caf::actor_id, Offer> offers_;
   std::vector<Bid> bids_;
   BidderActor holder_;                 // From its `Grant` to its `Yield`, or its death.
-  bool had_turn_ = false;              // Since that grant.
-  std::optional<TurnRecord> running_;  // While the thread is busy.
+  bool had_turn_ = false;              // The holder has started one.
+  std::optional<TurnRecord> running_;  // Set while the thread is busy.
   bool turn_is_new_ = false;           // Since the watchdog last looked.
   std::shared_ptr<const std::vector<Member>> members_;  // Of the running turn.
   bool lost_ = false;

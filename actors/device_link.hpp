@@ -12,7 +12,7 @@ concept DeviceMessage = std::same_as<Message, Grant> || std::same_as<Message, Tu
 /// the current one. The bidder passes on each `DeviceMessage` and death, and has:
 ///
 ///     vector<Bid> bids()                 one for each caller that has work
-///     optional<Turn> plan_turn(callers)  none if their work has gone
+///     optional<StartTurn> plan_turn(callers)  none if their work has gone
 ///     void end_turn(TurnEnded&)          it must `charge`, and call `yield` or `yield_later`
 ///     void lose_turn(const Error&)       the turn's job may still be running
 template <class Bidder>
@@ -20,7 +20,7 @@ class DeviceLink {
  public:
   explicit DeviceLink(Bidder& bidder) : bidder_(bidder) {}
 
-  /// Null while the device is away.
+  /// `device` is null while the device's actor is being restarted.
   void connect(DeviceActor device, const caf::error& reason = {}) {
     if (device == device_) return;
     device_ = std::move(device);
@@ -40,7 +40,7 @@ class DeviceLink {
 
   void on(const Grant& grant) {
     if (!is_sender()) return;
-    std::optional<Turn> turn = bidder_.plan_turn(grant.callers);
+    std::optional<StartTurn> turn = bidder_.plan_turn(grant.callers);
     if (!turn) return yield();
     in_turn_ = true;
     bidder_.send(device_, std::move(*turn));
@@ -67,7 +67,7 @@ class DeviceLink {
     used_.back().second += time;
   }
 
-  /// The offer goes first, so that it competes for the very next turn.
+  /// Frees the device. The offer is sent first, so that it competes for the very next turn.
   void yield() {
     offer();
     bidder_.send(device_, Yield{bidder_.handle(), std::exchange(used_, {})});

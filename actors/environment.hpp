@@ -2,8 +2,8 @@
 
 #include <caf/fwd.hpp>
 
-#include "actors/census.hpp"
 #include "actors/executor.hpp"
+#include "actors/use_counter.hpp"
 #include "messages/values.hpp"
 
 namespace troupe::actors {
@@ -25,8 +25,8 @@ struct Environment {
   std::shared_ptr<Executor> loaders;
   std::shared_ptr<Executor> unloaders;
   std::shared_ptr<Executor> callbacks;
-  std::shared_ptr<Census> live_callbacks = std::make_shared<Census>();
-  std::shared_ptr<Census> actors = std::make_shared<Census>();
+  std::shared_ptr<UseCounter> callbacks_in_use = std::make_shared<UseCounter>();
+  std::shared_ptr<UseCounter> actors = std::make_shared<UseCounter>();
   /// Seconds since 1970 at the clock's zero. Reports use it, so they never run backwards.
   double clock_origin = 0;
 

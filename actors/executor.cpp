@@ -12,7 +12,7 @@ namespace troupe::actors {
 
 using Clock = std::chrono::steady_clock;
 
-void JobLine::push(Job job) {
+void JobQueue::push(Job job) {
   const auto last_own = std::ranges::find(jobs_.rbegin(), jobs_.rend(), job.caller,
                                           [](const Waiting& each) { return each.job.caller; });
   const std::uint64_t round = 1 + (last_own != jobs_.rend() ? last_own->round : round_under_way_);
@@ -20,7 +20,7 @@ void JobLine::push(Job job) {
                {round, std::move(job)});
 }
 
-Job JobLine::pop() {
+Job JobQueue::pop() {
   round_under_way_ = jobs_.front().round;
   Job job = std::move(jobs_.front().job);
   jobs_.pop_front();
@@ -76,7 +76,7 @@ class ThreadExecutors::Pool final : public Executor, public std::enable_shared_f
     }
   }
 
-  /// When fewer than the usual number of running jobs will count.
+  /// When another job may start. A job that has run for `blocked_after` no longer takes up room.
   Clock::time_point room_at() const {
     if (std::ssize(running_) < size_.threads) return {};
     return std::prev(running_.end(), size_.threads)->started + size_.blocked_after;
@@ -117,7 +117,7 @@ class ThreadExecutors::Pool final : public Executor, public std::enable_shared_f
   std::mutex mutex_;
   std::condition_variable job_posted_;
   std::condition_variable job_done_;
-  JobLine waiting_;
+  JobQueue waiting_;
   std::list<Running> running_;  // Oldest first.
   std::vector<std::thread> threads_;
   bool closing_ = false;

@@ -17,8 +17,8 @@ struct Job {
   std::size_t caller = 0;  ///< The `CallerId` of whose work it is.
 };
 
-/// The jobs that wait for a thread. Callers take turns, and each one's jobs keep their order.
-class JobLine {
+/// The jobs that wait for a thread. Callers are served in rotation, each in its own order.
+class JobQueue {
  public:
   bool empty() const { return jobs_.empty(); }
   std::size_t size() const { return jobs_.size(); }
@@ -37,7 +37,7 @@ class JobLine {
 };
 
 /// Runs what an actor's handler must not: anything that is slow or can block. Jobs start in the
-/// order of a `JobLine`. Their number is bounded by the actors, which each await their own.
+/// order of a `JobQueue`. The queue needs no limit: each actor has only a few jobs at a time.
 class Executor {
  public:
   virtual ~Executor() = default;
@@ -46,7 +46,7 @@ class Executor {
 
 struct PoolSize {
   int threads = 1;
-  /// Threads beyond those, in place of any whose job has run for `blocked_after`.
+  /// Extra threads, which stand in for any whose job has run for longer than `blocked_after`.
   int spare = 0;
   std::chrono::nanoseconds blocked_after{};
   /// The first thread starts with the pool and not with the first job, so only `make` can fail for
@@ -59,7 +59,7 @@ class Executors {
  public:
   virtual ~Executors() = default;
   virtual std::shared_ptr<Executor> make(PoolSize size) = 0;
-  /// The actors' clock, for jobs, which may outlive them.
+  /// The same time as the actors' clock. Jobs use this, because they may outlive the actor system.
   virtual std::chrono::steady_clock::time_point now() const = 0;
   /// Drops the waiting jobs, and abandons those that are still running after `grace`.
   virtual void close(std::chrono::nanoseconds grace) = 0;
@@ -78,9 +78,6 @@ std::shared_ptr<Value> released_on(std::shared_ptr<Executor> executor,
 /// Executors on plain threads, which are started as they are needed.
 class ThreadExecutors final : public Executors {
  public:
-  ThreadExecutors() = default;
-  ThreadExecutors(const ThreadExecutors&) = delete;
-  ThreadExecutors& operator=(const ThreadExecutors&) = delete;
   ~ThreadExecutors() override { close({}); }
 
   std::shared_ptr<Executor> make(PoolSize size) override;

@@ -6,37 +6,23 @@
 
 #include "actors/environment.hpp"
 #include "actors/error_from.hpp"
-#include "troupe/actors.hpp"
-
-namespace troupe::actors {
-
-struct Readable {
-  std::uint64_t number = 0;
-};
-
-/// The runtime has stopped, so every request has its ending.
-struct Leave {};
-
-}  // namespace troupe::actors
-
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::actors::Readable)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::actors::Leave)
+#include "messages/interfaces.hpp"
 
 namespace troupe {
 namespace {
 
-using actors::Leave;
-using actors::Readable;
-using DeskActor = mail::Supervisor::extend<caf::reacts_to<Readable>, caf::reacts_to<Leave>>;
+using messages::End;
+using messages::GatewayActor;
+using messages::Readable;
 
-/// The supervisor's side towards a host's actors. It reads their requests for them as far as they
-/// give credit, which keeps their mailboxes bounded.
-class Desk final : public DeskActor::base {
+/// Stands for the supervisor towards a host's actors. It reads their requests' replies and delivers
+/// as many chunks as they have given credit for, which keeps their mailboxes bounded.
+class Gateway final : public GatewayActor::base {
  public:
-  Desk(caf::actor_config& config, Runtime* runtime, std::shared_ptr<std::promise<void>> gone)
-      : DeskActor::base(config), runtime_(runtime), gone_(std::move(gone)) {}
+  Gateway(caf::actor_config& config, Runtime* runtime, std::shared_ptr<std::promise<void>> gone)
+      : GatewayActor::base(config), runtime_(runtime), gone_(std::move(gone)) {}
 
-  const char* name() const override { return "troupe.desk"; }
+  const char* name() const override { return "troupe.gateway"; }
 
   behavior_type make_behavior() override {
     set_down_handler([this](const caf::down_msg& down) {
@@ -53,7 +39,7 @@ class Desk final : public DeskActor::base {
             },
             [this](const mail::Cancel& cancel) { with_id(cancel.request_id, abandon); },
             [this](Readable readable) { deliver(open_.find(readable.number)); },
-            [this](Leave) { quit(); }};
+            [this](End) { quit(); }};
   }
 
   void on_exit() override {
@@ -98,7 +84,7 @@ class Desk final : public DeskActor::base {
     const auto error = actors::error_from([&] {
       const std::uint64_t number = ++last_number_;
       Handle handle = runtime_->submit(std::move(submit.request),
-                                       [self = caf::actor_cast<DeskActor>(this), number] {
+                                       [self = caf::actor_cast<GatewayActor>(this), number] {
                                          caf::anon_send(self, Readable{number});
                                        });
       numbers_[handle.context().request_id] = number;
@@ -154,12 +140,13 @@ HostedRuntime::HostedRuntime(caf::actor_system& system, const RuntimeConfig& con
     : Runtime(actors::Host{&system}, config) {
   auto gone = std::make_shared<std::promise<void>>();
   gone_ = gone->get_future();
-  supervisor_ = system.spawn<Desk>(static_cast<Runtime*>(this), std::move(gone));
+  supervisor_ = system.spawn<Gateway>(static_cast<Runtime*>(this), std::move(gone));
 }
 
 HostedRuntime::~HostedRuntime() {
   stop();
-  caf::anon_send(caf::actor_cast<DeskActor>(supervisor_), Leave{});
+  caf::anon_send(caf::actor_cast<GatewayActor>(supervisor_),
+                 End{});  // Every request has its ending.
   gone_.wait();
 }
 

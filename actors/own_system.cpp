@@ -43,8 +43,6 @@ class OwnSystem::Threads {
       throw;
     }
   }
-  Threads(const Threads&) = delete;
-  Threads& operator=(const Threads&) = delete;
   ~Threads() { stop(); }
 
   QuietClock& clock() { return clock_; }
@@ -108,9 +106,9 @@ class OwnSystem::Threads {
 };
 
 /// The threads in the form that CAF asks for. The system owns it.
-class OwnSystem::Scheduler final : public caf::scheduler::abstract_coordinator {
+class OwnSystem::Coordinator final : public caf::scheduler::abstract_coordinator {
  public:
-  Scheduler(caf::actor_system& system, Threads& threads)
+  Coordinator(caf::actor_system& system, Threads& threads)
       : abstract_coordinator(system), threads_(threads) {
     threads.serve(system);
   }
@@ -133,7 +131,7 @@ class OwnSystem::Scheduler final : public caf::scheduler::abstract_coordinator {
 
 OwnSystem::Config::Config(Threads& threads) {
   module_factories.emplace_back(
-      [&threads](caf::actor_system& system) { return new Scheduler(system, threads); });
+      [&threads](caf::actor_system& system) { return new Coordinator(system, threads); });
 }
 
 OwnSystem::OwnSystem() : threads_(std::make_unique<Threads>()), config_(*threads_) {

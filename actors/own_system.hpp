@@ -11,8 +11,6 @@ namespace troupe::actors {
 class OwnSystem {
  public:
   OwnSystem();
-  OwnSystem(const OwnSystem&) = delete;
-  OwnSystem& operator=(const OwnSystem&) = delete;
   ~OwnSystem();
 
   caf::actor_system& system() { return system_; }
@@ -23,7 +21,7 @@ class OwnSystem {
 
  private:
   class Threads;
-  class Scheduler;
+  class Coordinator;
   struct Config : caf::actor_system_config {
     explicit Config(Threads& threads);
   };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/channel.hpp"
+#include "messages/values.hpp"
 
 namespace troupe::actors {
 

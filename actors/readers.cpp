@@ -6,19 +6,16 @@ namespace troupe::actors {
 namespace {
 
 struct CallbackReader : std::enable_shared_from_this<CallbackReader> {
-  CallbackReader() = default;
-  CallbackReader(const CallbackReader&) = delete;
-  CallbackReader& operator=(const CallbackReader&) = delete;
-  /// If a stop did not wait for it, the rest of the data is lost, but not the ending.
+  /// If the runtime stopped without waiting for the callback, that still gets an ending.
   ~CallbackReader() {
-    if (rings == 0 || !on_chunk) return;
+    if (signals == 0 || !on_chunk) return;
     error_from([&] { on_chunk(Ending{Error(ErrorCode::stopped, "the runtime was stopped")}); });
   }
 
-  std::shared_ptr<void> token;
+  std::shared_ptr<void> use;
   std::function<void(Chunk)> on_chunk;  // Null after the ending.
   std::shared_ptr<Executor> executor;
-  std::atomic<int> rings = 0;  // Above 0 while a job is posted, and after the ending.
+  std::atomic<int> signals = 0;  // Above 0 while a job is posted, and after the ending.
 
   // One chunk a job, so that slow callbacks share the threads.
   void post(const std::shared_ptr<Channel>& channel) {
@@ -29,9 +26,9 @@ struct CallbackReader : std::enable_shared_from_this<CallbackReader> {
 
   /// Returns whether there may be more.
   bool read_one(Channel& channel) {
-    const int heard = rings;
+    const int heard = signals;
     auto chunk = channel.try_pop();
-    if (!chunk) return rings.fetch_sub(heard) != heard;
+    if (!chunk) return signals.fetch_sub(heard) != heard;
     const bool is_data = std::holds_alternative<Data>(*chunk);
     if (error_from([&] { on_chunk(std::move(*chunk)); })) channel.cancel();
     if (!is_data) on_chunk = nullptr;  // What it holds goes here, and not in an actor's handler.
@@ -42,13 +39,13 @@ struct CallbackReader : std::enable_shared_from_this<CallbackReader> {
 }  // namespace
 
 Channel::OnReady read_to_callback(std::function<void(Chunk)> on_chunk,
-                                  std::shared_ptr<Executor> executor, std::shared_ptr<void> token) {
+                                  std::shared_ptr<Executor> executor, std::shared_ptr<void> use) {
   auto reader = std::make_shared<CallbackReader>();
-  reader->token = std::move(token);
+  reader->use = std::move(use);
   reader->on_chunk = std::move(on_chunk);
   reader->executor = std::move(executor);
   return [reader](Channel& channel) {
-    if (reader->rings++ == 0) reader->post(channel.shared_from_this());
+    if (reader->signals++ == 0) reader->post(channel.shared_from_this());
   };
 }
 

@@ -2,15 +2,14 @@
 
 #include <future>
 
-#include "actors/channel.hpp"
-#include "actors/executor.hpp"
+#include "actors/environment.hpp"
 
 // Ways to read a channel for a caller that does not read it itself.
 namespace troupe::actors {
 
-/// Calls `on_chunk` on `executor`, one chunk at a time. `token` is held until the last call ends.
+/// Calls `on_chunk` on `executor`, one chunk at a time. `use` is held until the last call ends.
 Channel::OnReady read_to_callback(std::function<void(Chunk)> on_chunk,
-                                  std::shared_ptr<Executor> executor, std::shared_ptr<void> token);
+                                  std::shared_ptr<Executor> executor, std::shared_ptr<void> use);
 
 /// Reads everything at the ending.
 Channel::OnReady read_to_promise(std::promise<Reply> promise);

@@ -10,8 +10,8 @@ namespace {
 using Then = Segmenter::Then;
 using Next = LiveSegmenter::Next;
 
-/// A segment may be what brings its devices down, and should not get to all of them. But one fault
-/// can take all cards of a process, each noticing only when it has work, so a spare stays in reach.
+/// Reruns are limited, because the segment may be what breaks its devices. But one fault can break
+/// all cards at once, and the segment must then be able to try each of them and reach the spare.
 int most_reruns(const Placement& placement) {
   return std::max(2, placement.spares.empty() ? 0 : static_cast<int>(placement.devices.size()));
 }
@@ -74,7 +74,7 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
 
   void on(CutMade& made) {
     if (made.error) return channel().fail(*made.error);
-    channel().note_progress();
+    setup_.submission->note_progress();
     segmenter_busy_ = false;
     profile_.prepare_wall_ms += milliseconds_of(made.took);
     then_ = made.cut.then;
@@ -98,7 +98,7 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
   }
 
   void on(InputPushed /*unused*/) {
-    channel().rearm_input_bell();
+    *input_is_announced_ = false;
     has_news_ = true;
     advance();
   }
@@ -110,7 +110,7 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
 
   void on(InputHeard& news) {
     segmenter_busy_ = false;
-    channel().note_progress();
+    setup_.submission->note_progress();
     const Next before = std::exchange(next_, news.heard.next);
     if (next_ == Next::end_of_input) then_ = Then::end_of_input;
     if (next_ >= Next::segment) drop_drafts();
@@ -150,7 +150,7 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
     if (lost.index < joined_ || segment_at(lost.index).ending) return;
     Segment& segment = segment_at(lost.index);
     const Endpoint& endpoint = *setup_.submission->endpoint;
-    // Without a codec's promise, another device's outputs may not continue those that are joined.
+    // Only an adapter with a codec promises that another device gives the same outputs.
     const bool is_bound = segment.joined > 0 && !endpoint.codec;
     if (lost.error && (is_bound || segment.reruns == most_reruns(endpoint.placement)))
       return channel().fail(*lost.error);
@@ -184,11 +184,11 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
     std::vector<Payload> outputs;
     std::optional<Ending> ending;
     WorkerActor worker;
-    int owed = 0;                          // Credit.
-    std::shared_ptr<const Payload> input;  // While it may have to run again.
+    int owed = 0;                          // Credit that its worker has yet to be sent.
+    std::shared_ptr<const Payload> input;  // Kept while it may have to run again.
     int reruns = 0;                        // After the loss of a device.
-    std::ptrdiff_t joined = 0;             // Outputs,
-    std::ptrdiff_t to_skip = 0;            // which a rerun gives again.
+    std::ptrdiff_t joined = 0;             // Outputs that have been joined.
+    std::ptrdiff_t to_skip = 0;            // Joined outputs that a rerun will repeat.
     bool is_draft = false;
   };
 
@@ -248,7 +248,7 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
     return claim;
   }
 
-  /// It takes the slot even if that was asked for a cut, since later outputs wait for its own.
+  /// A lost segment takes the slot even if that was meant for a cut, as later outputs wait for it.
   void run_again() {
     slot_ = Slot::none;
     claim_.segment.index = lost_.extract(lost_.begin()).value();
@@ -285,17 +285,22 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
   void hear() {
     has_news_ = false;
     segmenter_busy_ = true;
-    std::function<void()> ring;
-    if (!std::exchange(listens_, true)) ring = channel().input_bell();
+    std::function<void()> on_input;
+    if (!input_is_announced_) {
+      input_is_announced_ = std::make_shared<std::atomic<bool>>();
+      on_input = [is_announced = input_is_announced_, announce = sender_of(InputPushed{})] {
+        if (!is_announced->exchange(true)) announce();
+      };
+    }
     run_on(*environment()->workers, caller(),
-           [submission = setup_.submission, ring = std::move(ring),
+           [submission = setup_.submission, on_input = std::move(on_input),
             ends = std::exchange(must_end_input_, false)]() mutable {
-             return hear_input(*submission->live, std::move(ring), ends);
+             return hear_input(*submission->live, std::move(on_input), ends);
            });
   }
 
   void drop_drafts() {
-    channel().drop_drafts_before(next_index());
+    setup_.submission->first_wanted_draft = next_index();
     for (int index = joined_; Segment & segment : segments_) {
       if (segment.is_draft) {
         if (segment.worker && !segment.ending) send(segment.worker, Withdraw{setup_.id});
@@ -344,10 +349,10 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
 
   // For live input:
   Next next_ = Next::nothing;
-  TimePoint wanted_since_ = setup_.submission->arrival;  // That of the next segment.
+  TimePoint wanted_since_ = setup_.submission->arrival;  // When the next segment became due.
   bool has_cut_ = false;
-  bool listens_ = false;
-  bool has_news_ = false;  // Since it was last heard.
+  std::shared_ptr<std::atomic<bool>> input_is_announced_;  // An `InputPushed` is on its way.
+  bool has_news_ = false;  // The segmenter has something new to look at.
   bool must_end_input_ = false;
 };
 
@@ -356,19 +361,17 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
 RequestActor spawn_request(caf::actor_system& system, SharedEnvironment environment,
                            RequestSetup setup) {
   const auto submission = setup.submission;
-  auto token = environment->actors->token();
+  auto use = environment->actors->acquire();
   // With no deadline to set, it need not run before its first message.
   RequestActor request =
       submission->due
           ? system.spawn<RequestState>(std::move(environment), std::move(setup))
           : system.spawn<RequestState, caf::lazy_init>(std::move(environment), std::move(setup));
-  auto to_request = [request](const Channel&, Channel::Signal signal) {
-    if (signal == Channel::Signal::streaming) return caf::anon_send(request, Streaming{});
-    if (signal == Channel::Signal::input) return caf::anon_send(request, InputPushed{});
-    caf::anon_send(request, End{});
-  };
-  submission->channel->connect(
-      std::make_shared<Channel::Link>(std::move(token), std::move(to_request)));
+  submission->channel->connect(std::make_shared<Channel::Listener>(
+      std::move(use), [request](const Channel&, Channel::Signal signal) {
+        if (signal == Channel::Signal::streaming) return caf::anon_send(request, Streaming{});
+        caf::anon_send(request, End{});
+      }));
   return request;
 }
 

@@ -92,13 +92,13 @@ BatchBox::~BatchBox() {
 
 void RunTask::begin_turn(TimePoint now, std::size_t members) {
   turn_members_ = members;
-  if (!joined) submission->channel->note_start(now);
+  if (!joined) submission->started_at = now;
   profile.queue_wait_ms += milliseconds_of(now - idle_since);
   turn_started_ = now;
 }
 
 void RunTask::end_turn(TimePoint now) {
-  submission->channel->note_progress();
+  submission->note_progress();
   const double took = milliseconds_of(now - turn_started_);
   (submission->way == Way::continuous ? profile.decode_ms : profile.run_ms) += took;
   profile.device_share_ms += took / static_cast<double>(turn_members_);
@@ -135,7 +135,7 @@ int RunTurn::run(messages::Duration budget) {
 void RunTurn::abandon(TimePoint now) {
   for (const Run& run : std::span(runs).first(close())) {
     for (const auto& task : run.tasks) {
-      if (!task->submission->channel->started()) task->submission->channel->note_start(now);
+      if (!task->submission->has_started()) task->submission->started_at = now;
     }
   }
 }

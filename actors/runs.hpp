@@ -2,13 +2,13 @@
 
 #include <map>
 
-#include "actors/channel.hpp"
 #include "actors/executor.hpp"
+#include "messages/values.hpp"
 
 // What an adapter actor has done on the device: serial runs, fixed batches and continuous steps.
 namespace troupe::actors {
 
-/// Its public members are its actor's, except during a turn that it is in.
+/// Only the adapter actor may use its public members, or the device's thread during its turn.
 class RunTask final : public Task {
  public:
   const Request& request() const override { return submission->request; }
@@ -28,7 +28,7 @@ class RunTask final : public Task {
   messages::TimePoint dispatched_at;
   messages::TimePoint idle_since;
   Profile profile;
-  bool joined = false;  ///< Its continuous batch.
+  bool joined = false;  ///< It is in its continuous batch.
 
  private:
   void end(Ending ending);
@@ -41,14 +41,12 @@ class RunTask final : public Task {
 /// The continuous batch for one key, if it has members.
 struct BatchBox {
   explicit BatchBox(std::shared_ptr<const messages::LoadedModel> of) : model(std::move(of)) {}
-  BatchBox(const BatchBox&) = delete;
-  BatchBox& operator=(const BatchBox&) = delete;
-  /// Lets any members leave, so it belongs on the device's thread.
+  /// Lets any members leave, so it must run on the device's thread.
   ~BatchBox();
 
   std::shared_ptr<const messages::LoadedModel> model;
-  std::map<messages::RequestId, std::shared_ptr<RunTask>>
-      members;  ///< They outlast a batch that may point to them.
+  /// Declared before the batch, which may point to them.
+  std::map<messages::RequestId, std::shared_ptr<RunTask>> members;
   std::unique_ptr<ContinuousBatch> batch;
 };
 
@@ -57,7 +55,7 @@ struct Run {
   std::vector<std::shared_ptr<RunTask>> tasks;
   std::shared_ptr<BatchBox> box;  ///< For a continuous step.
   messages::Duration took{};
-  std::optional<Error> step_error;  ///< The batch is gone, with all its members.
+  std::optional<Error> step_error;  ///< If set, the batch is gone and all its members fail.
 };
 
 /// Runs that share a turn, which spares short ones the cost of handing the device over.
@@ -68,10 +66,10 @@ class RunTurn {
   /// On the device's thread. It starts no further run after `budget`. Returns the tasks served.
   /// Throws `DeviceLost` if the model does, and leaves the tasks' endings to the supervisor.
   int run(messages::Duration budget);
-  /// Keeps the rest from starting, and returns how many have.
+  /// Keeps further runs from starting, and returns how many have started.
   std::size_t close() { return std::min(runs.size(), started_.exchange(runs.size())); }
-  /// In place of `close`. From then on the channels tell for sure which tasks have started, even if
-  /// the device's thread has yet to say so.
+  /// As `close`, for an adapter that quits. It marks the tasks of the started runs as started,
+  /// because the device's thread may not have done so yet.
   void abandon(messages::TimePoint now);
 
   std::vector<Run> runs;

@@ -43,6 +43,22 @@ auto ask(const Core& core, Runtime::OnReady on_ready, Fields... fields) {
 
 }  // namespace
 
+Handle::Handle(std::shared_ptr<Channel> channel) : channel_(std::move(channel)) {}
+
+Handle& Handle::operator=(Handle&& other) noexcept {
+  const Handle replaced(std::exchange(channel_, std::move(other.channel_)));
+  return *this;
+}
+
+Handle::~Handle() {
+  if (channel_ && !channel_->is_ending()) cancel();
+}
+
+const RequestContext& Handle::context() const { return channel_->context(); }
+Chunk Handle::next() { return channel_->pop(); }
+std::optional<Chunk> Handle::try_next() { return channel_->try_pop(); }
+void Handle::cancel() { channel_->cancel(); }
+
 Runtime::Runtime(const RuntimeConfig& config) : Runtime(Host(), config) {}
 
 Runtime::Runtime(const Host& host, const RuntimeConfig& config) {
@@ -66,7 +82,7 @@ Handle Runtime::submit(Request request, std::function<void()> on_ready) {
 RequestContext Runtime::submit_with_callback(Request request, std::function<void(Chunk)> on_chunk) {
   const Environment& environment = *core_->environment();
   auto reader = read_to_callback(std::move(on_chunk), environment.callbacks,
-                                 environment.live_callbacks->token());
+                                 environment.callbacks_in_use->acquire());
   return submit_to(*core_, std::move(request), std::move(reader), Core::Reader::callback)
       ->context();
 }

@@ -32,12 +32,12 @@ inline messages::Joined join_outputs(Segmenter& segmenter, std::vector<Payload> 
   return joined;
 }
 
-/// `ring` is null after the first time.
-inline messages::InputHeard hear_input(LiveSegmenter& segmenter, std::function<void()> ring,
+/// `on_input` is null after the first time.
+inline messages::InputHeard hear_input(LiveSegmenter& segmenter, std::function<void()> on_input,
                                        bool ends_input) {
   messages::InputHeard news;
   news.error = error_from([&] {
-    if (ring) segmenter.on_input(std::move(ring));
+    if (on_input) segmenter.on_input(std::move(on_input));
     if (ends_input) segmenter.end_input();
     news.heard = segmenter.hear();
   });

@@ -18,13 +18,13 @@ Preprocessed preprocess(Member member, SegmentInput input, const Executors& exec
   auto error = error_from([&] {
     const Member& own = done.result.member;
     SequenceBox& box = *own.box;
-    if (own.submission->channel->has_dropped(own.claim)) return;
+    if (own.submission->has_dropped(own.claim)) return;
     if (!box.sequence) box.sequence = box.staged().open(input.take());
     if (!box.sequence) throw Error(ErrorCode::internal, "the model opened no sequence");
     done.result.progress = box.sequence->preprocess();
-    done.cache_bytes = box.sequence->cache_bytes();
-    if (done.cache_bytes <= box.model->limits.cache_bytes) return;
-    throw Error(ErrorCode::invalid_input, "a segment needs " + std::to_string(done.cache_bytes) +
+    done.kv_cache_bytes = box.sequence->cache_bytes();
+    if (done.kv_cache_bytes <= box.model->limits.cache_bytes) return;
+    throw Error(ErrorCode::invalid_input, "a segment needs " + std::to_string(done.kv_cache_bytes) +
                                               " bytes of cache, and the model has " +
                                               std::to_string(box.model->limits.cache_bytes));
   });
@@ -63,10 +63,9 @@ class Session final : public ActorBase<Session, SessionActor> {
   }
 
   void let_go() {
-    // Their requests may go on elsewhere.
+    // The counts must stay right, because these requests may go on with another replica.
     for (const auto& [segment, job] : jobs_) {
-      if (job.need == Need::preprocess && !job.held)
-        job.submission->channel->note_preprocessing(-1);
+      if (job.need == Need::preprocess && !job.held) job.submission->segments_in_preprocessing--;
     }
     jobs_.clear();
     device_hold_ = nullptr;
@@ -93,7 +92,7 @@ class Session final : public ActorBase<Session, SessionActor> {
     auto next = jobs_.lower_bound({withdraw.id, 0});
     while (next != jobs_.end() && next->first.request == withdraw.id) {
       auto& [segment, job] = *next++;
-      if (job.held && job.submission->channel->has_dropped(job.held->claim))
+      if (job.held && job.submission->has_dropped(job.held->claim))
         remove(segment, job.held->device_time);
     }
     tell_stages(withdraw);
@@ -115,9 +114,9 @@ class Session final : public ActorBase<Session, SessionActor> {
 
   void on(Preprocessed& done) {
     auto& [member, progress] = done.result;
-    member.cache_bytes = done.cache_bytes;
-    member.submission->channel->note_preprocessing(-1);
-    member.submission->channel->note_progress();
+    member.kv_cache_bytes = done.kv_cache_bytes;
+    member.submission->segments_in_preprocessing--;
+    member.submission->note_progress();
     member.queued_at = now();
     member.credit -= static_cast<int>(progress.outputs.size());
     take_back(std::move(member), std::move(progress));
@@ -168,17 +167,17 @@ class Session final : public ActorBase<Session, SessionActor> {
   struct Stage {
     StageActor actor;  // Null until it is needed, also after it has died.
     Backoff backoff;
-    std::vector<SegmentId> bound_for;  // Sent together, so that they stay a batch.
+    std::vector<SegmentId> bound_for;  // Sent in one message, so that they stay a batch.
     int members = 0;
   };
 
   struct Job {
     RequestActor request;
     std::shared_ptr<const Submission> submission;
-    int credit = 0;              // Received while the member was away.
+    int credit = 0;              // Received while a stage or a job had the member.
     std::optional<Member> held;  // While it is paused, or waits for a seat or a restart.
     Need need = Need::preprocess;
-    Stage* stage = nullptr;  // That it is in, or bound for.
+    Stage* stage = nullptr;  // The stage that it is in, or is about to be sent to.
     bool paused = false;
   };
 
@@ -198,7 +197,7 @@ class Session final : public ActorBase<Session, SessionActor> {
   }
 
   void send_to_preprocess(Member member, SegmentInput input = {}) {
-    member.submission->channel->note_preprocessing(1);
+    member.submission->segments_in_preprocessing++;
     const CallerId caller = member.claim.caller;
     run_on(*environment()->workers, caller,
            [member = std::move(member), input = std::move(input),
@@ -212,7 +211,7 @@ class Session final : public ActorBase<Session, SessionActor> {
     Job& job = jobs_.at(segment);
     move_to(job, nullptr);
     if (progress.error) job.submission->channel->fail(*progress.error);
-    if (job.submission->channel->has_dropped(member.claim)) {
+    if (job.submission->has_dropped(member.claim)) {
       member.box = nullptr;
       return remove(segment, member.device_time);
     }
@@ -248,7 +247,7 @@ class Session final : public ActorBase<Session, SessionActor> {
       move_to(job, &stage_for(need));
       job.stage->bound_for.push_back(segment);
     } else {
-      seating_.wait_for_seat(member.claim, member.cache_bytes, now());
+      seating_.wait_for_seat(member.claim, member.kv_cache_bytes, now());
     }
     note_status(member, need);
     job.held = std::move(member);

@@ -1,11 +1,25 @@
 #pragma once
 
+#include <caf/error.hpp>
+#include <caf/message.hpp>
+
 #include "actors/environment.hpp"
 #include "messages/interfaces.hpp"
 
 // How each actor is started. Its state is private to its own file. An actor with an owner quits
 // when that owner does.
 namespace troupe::actors {
+
+/// Why an actor has gone.
+inline std::string cause_of(const caf::error& reason) {
+  const bool has_text = reason && reason.context().match_elements<std::string>();
+  return has_text ? reason.context().get_as<std::string>(0) : "its actor was ended";
+}
+
+/// Why `part` has gone, as an error for the requests that it held.
+inline Error death_of(const std::string& part, const caf::error& reason) {
+  return {ErrorCode::internal, "the " + part + " failed: " + cause_of(reason)};
+}
 
 struct RequestSetup {
   RequestId id = 0;

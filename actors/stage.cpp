@@ -9,7 +9,7 @@ namespace {
 
 constexpr int above_every_priority = 2 * Request::highest_priority + 1;
 
-bool is_over(const Member& member) { return member.submission->channel->has_dropped(member.claim); }
+bool is_over(const Member& member) { return member.submission->has_dropped(member.claim); }
 
 /// One stage's queue. It keeps a standing offer with the device while it has work, and picks its
 /// batch only when the turn is granted, so whoever has arrived by then is in it.
@@ -101,7 +101,7 @@ class Stage final : public ActorBase<Stage, StageActor> {
     const bool filling = std::ssize(queue_) < batch_limit_ && now() < worth_running_at_;
     !queue_.empty() && filling ? wake_by(worth_running_at_) : clear_alarm();
     for (const Member& member : queue_) {
-      // Its standing then rises, and the offer may have to name it.
+      // A member ranks higher once its listener is about to run dry, so the offer must be renewed.
       if (member.claim.pace != Pace::playing || !member.claim.due) continue;
       const TimePoint urgent_at = *member.claim.due - config().scheduling.listener_lead;
       if (urgent_at > now()) wake_by(urgent_at);
@@ -121,7 +121,7 @@ class Stage final : public ActorBase<Stage, StageActor> {
     return bids;
   }
 
-  std::optional<Turn> plan_turn(std::span<const CallerId> callers) {
+  std::optional<StartTurn> plan_turn(std::span<const CallerId> callers) {
     drop_those_over();
     std::vector<Member> batch = take_batch(callers);
     if (batch.empty()) return std::nullopt;
@@ -138,7 +138,7 @@ class Stage final : public ActorBase<Stage, StageActor> {
       turn->run();
       return static_cast<int>(turn->members.size());
     };
-    return Turn{setup_.activity, setup_.model->name, run, {turn_, &turn_->members}};
+    return StartTurn{setup_.activity, setup_.model->name, run, {turn_, &turn_->members}};
   }
 
   void end_turn(const TurnEnded& ended) {
@@ -159,7 +159,7 @@ class Stage final : public ActorBase<Stage, StageActor> {
     tell_session(std::move(report));
   }
 
-  /// Its job keeps the sequences, and may still use them.
+  /// The members are reported without their sequences, which the turn's job may still be using.
   void lose_turn(const Error& error) {
     TurnReport report;
     for (const Member& member : turn_->members)
@@ -168,21 +168,21 @@ class Stage final : public ActorBase<Stage, StageActor> {
     tell_session(std::move(report));
   }
 
-  /// The first member, and the next ones that have its key, from one of `callers` after another.
+  /// The best member of the first caller, and then those with the same key, caller by caller.
   std::vector<Member> take_batch(std::span<const CallerId> callers) {
-    std::vector<Member*> line;
-    line.reserve(queue_.size());
+    std::vector<Member*> ordered;
+    ordered.reserve(queue_.size());
     for (const CallerId caller : callers) {
-      const auto earlier = std::ssize(line);
+      const auto earlier = std::ssize(ordered);
       for (Member& member : queue_) {
-        if (member.claim.caller == caller) line.push_back(&member);
+        if (member.claim.caller == caller) ordered.push_back(&member);
       }
-      std::ranges::sort(line.begin() + earlier, line.end(), order(), &Member::claim);
+      std::ranges::sort(ordered.begin() + earlier, ordered.end(), order(), &Member::claim);
     }
-    if (line.empty()) return {};
-    const std::string key = line.front()->submission->key;
+    if (ordered.empty()) return {};
+    const std::string key = ordered.front()->submission->key;
     std::vector<Member> batch;
-    for (Member* member : line) {
+    for (Member* member : ordered) {
       if (std::ssize(batch) < batch_limit_ && member->submission->key == key) {
         batch.push_back(std::move(*member));
       }
@@ -192,7 +192,7 @@ class Stage final : public ActorBase<Stage, StageActor> {
   }
 
   void keep_or_report(Member member, Progress progress, TurnReport& report) {
-    member.submission->channel->note_progress();
+    member.submission->note_progress();
     member.queued_at = now();
     member.credit -= static_cast<int>(progress.outputs.size());
     note_sound(member.claim, progress.plays_for, now());

@@ -42,7 +42,7 @@ Need need_of(Activity activity) { return traits_of(activity).need; }
 std::vector<messages::Duration> parts_of_turn(std::span<const messages::Member> members,
                                               Activity activity, messages::Duration took) {
   const auto weight = [&](const messages::Member& member) {
-    return activity == Activity::prepare ? std::max<double>(1, member.cache_bytes) : 1.0;
+    return activity == Activity::prepare ? std::max<double>(1, member.kv_cache_bytes) : 1.0;
   };
   double total = 0;
   for (const messages::Member& member : members) total += weight(member);

@@ -18,12 +18,12 @@ struct StageTurn {
 
 Need need_of(Activity activity);
 
-/// What each member cost of a turn. Preparing takes longer for a longer input, which the size of
-/// its cache stands for. In the other stages the parts are equal.
+/// What each member cost of a turn. Preparing takes longer for a longer input, which is judged
+/// by its KV cache. In the other stages the parts are equal.
 std::vector<messages::Duration> parts_of_turn(std::span<const messages::Member> members,
                                               Activity activity, messages::Duration took);
 
-/// Enters the wait that ends `now`, and then a turn, in a member's profile.
+/// These add to a member's profile: the wait that ends `now`, and the turn that followed it.
 void note_wait(messages::Member& member, Activity activity, messages::TimePoint now);
 void note_turn(messages::Member& member, Activity activity, messages::Duration took, int members);
 

@@ -16,8 +16,6 @@ template <class Report>
 class Collector {
  public:
   explicit Collector(std::function<void()> on_ready = {}) : on_ready_(std::move(on_ready)) {}
-  Collector(const Collector&) = delete;
-  Collector& operator=(const Collector&) = delete;
   ~Collector() {
     promise_.set_value(std::move(report_));
     if (on_ready_) on_ready_();
@@ -38,12 +36,10 @@ class Collector {
   std::function<void()> on_ready_;
 };
 
-/// A caller's wait for something to be done. If nobody settles it, it fails.
+/// The promise that something will be done. If it is dropped unsettled, it fails with `stopped`.
 class Awaited {
  public:
   explicit Awaited(std::function<void()> on_ready = {}) : on_ready_(std::move(on_ready)) {}
-  Awaited(const Awaited&) = delete;
-  Awaited& operator=(const Awaited&) = delete;
   ~Awaited() { settle(Error(ErrorCode::stopped, "the runtime was stopped")); }
 
   std::future<void> future() { return promise_.get_future(); }

@@ -1,34 +1,32 @@
 #pragma once
 
-#include <caf/allowed_unsafe_message_type.hpp>
-#include <caf/replies_to.hpp>
-#include <caf/typed_actor.hpp>
-#include <functional>
-#include <vector>
-
 #include "messages/collector.hpp"
 #include "messages/values.hpp"
+#include "troupe/actors.hpp"
 
 // Every actor's interface, and then every message. All messages go one way: CAF tells a requester
 // nothing when a promise is lost, so actors monitor one another instead.
 //
 //   caller -> supervisor -+-> adapter ----------------------------------------------+-> request
 //                         +-> session -> prepare -> dispatch -> decode -> finalize -+
-//                         +-> link ~~ a line ~~ agent -> a node's own supervisor ---+
+//                         +-> link ~~ transport ~~ agent -> the node's supervisor --+
 //                                 adapters and stages take turns on a device
+//
+// The reply itself reaches the caller through the request's `Channel`.
 namespace troupe::messages {
 
 // clang-format off
-#define TROUPE_MESSAGES(X)                                                                      \
-  X(SlotGranted) X(CutMade) X(SegmentProgress) X(Joined) X(RoomMade) X(Streaming) X(End)        \
-  X(SetEndpoint) X(ManageModel) X(Admit) X(CancelById) X(WantSlot) X(ReturnSlot) X(RunSegment)  \
-  X(SlotsChanged) X(Reached) X(Retire) X(Measured) X(LoadEnded) X(Unloaded) X(DeviceStuck)      \
-  X(DeviceReturned) X(ReportState) X(ReportTimeline) X(ReportRecords) X(Annotate) X(Stop)       \
-  X(StartSegment) X(Withdraw) X(Credit) X(UseDevice) X(Preprocessed) X(TurnReport) X(Enqueue)   \
-  X(Grant) X(TurnEnded) X(Offer) X(Turn) X(Yield) X(NeedsActor) X(Urge) X(SegmentLost)       \
-  X(DeviceBroken) X(Identified) X(Examine) X(NodeJoined) X(NodeHolds) X(NodeStatus)             \
-  X(NodeDrains) X(UseModel) X(DropModel) X(Dismiss) X(TakeNodes) X(InputPushed) X(InputHeard) \
-  X(EndInput) X(InTheWay)
+#define TROUPE_MESSAGES(X)                                                                        \
+  X(SlotGranted) X(SegmentLost) X(CutMade) X(SegmentProgress) X(Joined) X(InputPushed)            \
+  X(InputHeard) X(EndInput) X(RoomMade) X(Streaming) X(End) X(SetEndpoint) X(TakeNodes)           \
+  X(ManageModel) X(Examine) X(Admit) X(NeedsActor) X(CancelById) X(WantSlot) X(ReturnSlot)        \
+  X(RunSegment) X(SlotsChanged) X(Reached) X(Retire) X(Identified) X(Measured) X(LoadEnded)       \
+  X(Unloaded) X(DeviceStuck) X(DeviceReturned) X(DeviceBroken) X(NodeJoined) X(NodeHolds)         \
+  X(NodeStatus) X(NodeDrains) X(ReportState) X(ReportTimeline) X(ReportRecords) X(Annotate)       \
+  X(Stop) X(StartSegment) X(Withdraw) X(Credit) X(UseDevice) X(Preprocessed) X(TurnReport)        \
+  X(Enqueue) X(InTheWay) X(Grant) X(TurnEnded) X(Offer) X(InheritPriority) X(StartTurn) X(Yield)  \
+  X(UseModel) X(DropModel) X(Dismiss) X(Frame) X(Readable) X(ModelNews) X(StateReady)             \
+  X(LeaveWithin) X(AddPeer) X(Ask) X(Answered)
 // clang-format on
 
 #define TROUPE_DECLARE_MESSAGE(name) struct name;
@@ -39,44 +37,62 @@ template <class... Messages>
 using ActorOf = caf::typed_actor<caf::reacts_to<Messages>...>;
 
 // CAF tries handlers in order, so the commonest messages come first.
+
+/// Keeps one request's deadline, has its input cut and its outputs joined, and delivers its ending.
 using RequestActor = ActorOf<End, SegmentProgress, SlotGranted, CutMade, Joined, RoomMade,
                              Streaming, SegmentLost, InputPushed, InputHeard, EndInput>;
+/// Admits requests, schedules their segments onto replicas, and restarts whatever dies.
 using SupervisorActor =
     ActorOf<Admit, Retire, SlotsChanged, Reached, WantSlot, RunSegment, ReturnSlot, NeedsActor,
             CancelById, SetEndpoint, ManageModel, Measured, LoadEnded, Unloaded, DeviceStuck,
             DeviceReturned, DeviceBroken, ReportState, ReportTimeline, ReportRecords, Annotate,
             Stop, Identified, Examine, NodeJoined, NodeHolds, NodeStatus, NodeDrains, TakeNodes>;
-using DeviceActor = ActorOf<Offer, Turn, TurnEnded, Yield, Urge, ReportState, ReportTimeline>;
+/// Lends one device to its bidders, a turn at a time.
+using DeviceActor =
+    ActorOf<Offer, StartTurn, TurnEnded, Yield, InheritPriority, ReportState, ReportTimeline>;
 
-/// What the supervisor sees of an adapter or a session.
+/// What the supervisor sees of an adapter, a session or a link.
 using WorkerActor = ActorOf<StartSegment, Withdraw, Credit, UseDevice, ReportState>;
 /// What a device sees of an adapter or a stage.
 using BidderActor = ActorOf<Grant, TurnEnded>;
 
-/// What the supervisor sees of a node: its link, which is one worker for all models and ways.
-using NodeActor = WorkerActor::extend<caf::reacts_to<UseModel>, caf::reacts_to<DropModel>,
-                                      caf::reacts_to<Dismiss>>;
-
-using AdapterActor = WorkerActor::extend<caf::reacts_to<Grant>, caf::reacts_to<TurnEnded>>;
-using SessionActor = WorkerActor::extend<caf::reacts_to<Preprocessed>, caf::reacts_to<TurnReport>>;
+/// Runs one replica's serial runs, fixed batches and continuous batches.
+using AdapterActor = WorkerActor::extend_with<BidderActor>;
+/// Gives a staged replica's segments their KV cache, and sends each to the stage that it needs.
+using SessionActor = WorkerActor::extend_with<ActorOf<Preprocessed, TurnReport>>;
+/// Batches the segments that wait for one stage of a session.
 using StageActor = ActorOf<Enqueue, Withdraw, UseDevice, ReportState, Grant, TurnEnded, InTheWay>;
+
+/// Stands for a node on its server, as one worker for all models and ways.
+using LinkActor = WorkerActor::extend_with<ActorOf<UseModel, DropModel, Dismiss, Frame>>;
+/// On a node, submits what the server sends to the node's own supervisor.
+using AgentActor = ActorOf<Frame, Readable, ModelNews, StateReady, LeaveWithin>;
+/// Carries frames between machines. Its peers are other machines' exchanges, so it is untyped. From
+/// a peer it takes `open_atom`, then pieces of frames as `(string, bool is_last)`, and
+/// `close_atom`. From its own machine it takes `AddPeer`.
+using ExchangeActor = caf::actor;
+
+/// Submits and reads requests for a host's own actors.
+using GatewayActor = mail::Supervisor::extend_with<ActorOf<Readable, End>>;
+/// Gives questions to a pool of child processes, and replaces those that fail.
+using ProcessSupervisorActor = ActorOf<Ask, Answered, End>;
 
 // To a request.
 
-/// For one segment. The slot is its own until `RunSegment`, `ReturnSlot` or `Retire`.
+/// The request may cut one segment. It holds the slot until `RunSegment`, `ReturnSlot` or `Retire`.
 struct SlotGranted {
   Claim claim;
-  int most_segments = 1;  ///< Cut and not yet joined, from now on.
+  int most_segments = 1;  ///< How many it may have cut and not yet joined.
 };
 
 /// The segment's worker has gone with its device or node, and will say no more. The request asks
 /// for a slot to run it again, or ends with `error`.
 struct SegmentLost {
   int index = 0;
-  std::optional<Error> error;  ///< None for a node's, whose tries the supervisor counts.
+  std::optional<Error> error;  ///< None if a node was lost: the supervisor counts those tries.
 };
 
-/// From an executor.
+/// From an executor: the segmenter has cut the next segment.
 struct CutMade {
   Segmenter::Cut cut;
   std::optional<Duration> playing_time;
@@ -84,13 +100,13 @@ struct CutMade {
   Duration took{};
 };
 
-/// From a session, which wants `Credit` for the outputs of a segment that goes on.
+/// From a session or a link: a segment's outputs. Unless it has ended, answer them with `Credit`.
 struct SegmentProgress {
   int index = 0;
   std::vector<Payload> outputs;
   WorkerActor worker;
-  std::optional<Ending> ending;  ///< The segment's own.
-  Duration device_time{};        ///< With the ending.
+  std::optional<Ending> ending;  ///< Of the segment, not of the request.
+  Duration device_time{};        ///< Set with the ending.
 };
 
 /// From an executor: data for the caller.
@@ -102,39 +118,38 @@ struct Joined {
   Duration took{};
 };
 
-/// From a live segmenter's input.
+/// More live input has arrived.
 struct InputPushed {};
 
-/// From an executor.
+/// From an executor: the live segmenter has looked at its new input.
 struct InputHeard {
   LiveSegmenter::Heard heard;
   std::optional<Error> error;
 };
 
-/// For a live request, when the runtime stops.
+/// The runtime is stopping, so a live request must finish with the input that it has.
 struct EndInput {};
 
-// These three come from its channel.
-
-/// The reader has caught up.
+/// From the channel, as are the next two. The reader has caught up.
 struct RoomMade {};
 /// A streamed reply has its first data.
 struct Streaming {};
-/// The channel knows the ending.
+/// The ending is decided, so the actor quits. A gateway and a process supervisor quit on it too.
 struct End {};
 
 // To the supervisor.
 
-/// Any earlier endpoint of that kind takes no more requests.
+/// Registers an adapter. Any earlier one of that kind takes no more requests.
 struct SetEndpoint {
   std::shared_ptr<const Endpoint> endpoint;
 };
 
-/// For the reports; endpoints say where their own work may go.
+/// Nodes may join from now on. It only affects reports: each endpoint says where its work may go.
 struct TakeNodes {
   bool local_work = true;
 };
 
+/// From a caller or an agent. A loaded model is pinned: it stays while it is idle, until `unpin`.
 struct ManageModel {
   enum class Action { load, reload, unload, unpin };
 
@@ -142,17 +157,18 @@ struct ManageModel {
   std::shared_ptr<const Endpoint> endpoint;
   std::string name;
   std::shared_ptr<Awaited> done;
-  Edition edition;
+  WantedFingerprint wanted_fingerprint;
 };
 
-/// From a node's agent: what can this runtime do with the model now? Left as it is, nothing.
+/// From a node's agent: what can this runtime do with the model now? No answer means nothing.
 struct Examine {
   std::shared_ptr<const Endpoint> endpoint;
   std::string name;
-  Edition edition;
+  WantedFingerprint wanted_fingerprint;
   std::shared_ptr<Collector<Holding>> report;
 };
 
+/// A new request.
 struct Admit {
   std::shared_ptr<Submission> submission;
 };
@@ -162,37 +178,41 @@ struct NeedsActor {
   std::string request_id;
 };
 
+/// From `Runtime::cancel`.
 struct CancelById {
   std::string request_id;
 };
 
-/// For a request's next segment; at most one is unanswered. Admission asks for the first.
+/// Asks for a slot for a request's next segment, one at a time. The first needs no asking.
 struct WantSlot {
   Claim claim;
-  bool replaces = false;  ///< The claim that waits. If that has been granted, nothing is wanted.
+  bool replaces = false;  ///< It only updates the claim that is waiting, if one still is.
 };
 
+/// The cut gave no segment, so the slot is free again.
 struct ReturnSlot {
   RequestId id = 0;
 };
 
+/// Has a segment that was cut for a granted slot sent to a worker.
 struct RunSegment {
   Claim claim;
   SegmentInput input;
   bool stays = false;  ///< As in `Segmenter::Cut`.
 };
 
-/// From a worker.
+/// From a worker: segments have left it, paused or resumed.
 struct SlotsChanged {
   std::vector<SlotChange> changes;
 };
 
+/// Moves these requests' records on to a status.
 struct Reached {
   std::vector<RequestId> ids;
   Status status = Status::created;
 };
 
-/// Sent before the caller sees the ending, so that whatever it asks next finds the record ended.
+/// A request has ended. It is sent before the caller sees that, so its record is never behind.
 struct Retire {
   RequestId id = 0;
   Ending ending;
@@ -224,7 +244,7 @@ struct Unloaded {
   LoadId id = 0;
 };
 
-/// A device's last word.
+/// A turn has lasted beyond `turn_limit`. The device's actor quits after sending this.
 struct DeviceStuck {
   std::string name;
   std::string problem;
@@ -241,25 +261,26 @@ struct DeviceBroken {
   std::string reason;
 };
 
-/// From a link, as are the next three. The node has left when the link has quit.
+/// From a link, as are the next three. The node stays joined until the link quits.
 struct NodeJoined {
-  NodeActor link;
+  LinkActor link;
   std::string name;
   std::string address;
 };
 
-/// Unless the model is ready, the link has let go of its segments and says no more of them.
+/// A model's state on the node. Unless it is ready, the link has dropped the model's segments.
 struct NodeHolds {
   LoadId id = 0;
   Holding holding;
 };
 
+/// The node's figures, for the state report.
 struct NodeStatus {
   std::vector<NodeDeviceState> devices;
   std::size_t memory_bytes = 0;
 };
 
-/// Answered with `Dismiss`.
+/// The node wants to leave once its work is done. Answered with `Dismiss`.
 struct NodeDrains {};
 
 /// Passed on to every actor that has something to add.
@@ -267,27 +288,31 @@ struct ReportState {
   std::shared_ptr<Collector<State>> report;
 };
 
+/// Passed on to the devices, which add their latest turns.
 struct ReportTimeline {
   std::shared_ptr<Collector<Timeline>> report;
 };
 
+/// Asks for the records of these active or recent requests.
 struct ReportRecords {
   std::vector<std::string> request_ids;
   std::shared_ptr<Collector<std::vector<RequestRecord>>> report;
 };
 
+/// Adds a host's own facts to a request's record.
 struct Annotate {
   std::string request_id;
   Annotation annotation;
 };
 
-/// End whatever is live after `drain`, and quit once every request has retired.
+/// Fails the requests that are left after `drain`. The supervisor quits once all have retired.
 struct Stop {
   Duration drain{};
 };
 
-// To a worker. It answers each `StartSegment` with one `SlotChange::left`.
+// To a worker.
 
+/// Answered in the end with one `SlotChange::left`.
 struct StartSegment {
   Claim claim;
   std::shared_ptr<const Submission> submission;
@@ -305,6 +330,7 @@ struct Withdraw {
   RequestId id = 0;
 };
 
+/// The segment may give this many more outputs. One that has paused for its reader goes on.
 struct Credit {
   SegmentId segment;
   int outputs = 0;
@@ -315,29 +341,12 @@ struct UseDevice {
   DeviceActor device;
 };
 
-// To a link.
-
-/// Answered with `NodeHolds`.
-struct UseModel {
-  LoadId id = 0;
-  std::string kind;
-  std::string name;
-  std::string fingerprint;
-};
-
-struct DropModel {
-  LoadId id = 0;
-};
-
-/// No more segments follow, so the link quits after its last.
-struct Dismiss {};
-
 // To a session.
 
-/// From an executor.
+/// From an executor: a segment's work off the device is done.
 struct Preprocessed {
   MemberProgress result;
-  std::size_t cache_bytes = 0;
+  std::size_t kv_cache_bytes = 0;
 };
 
 /// From a stage: the members that have left it, and the outputs of those that stay.
@@ -349,6 +358,7 @@ struct TurnReport {
 
 // To a stage.
 
+/// Segments that need this stage next.
 struct Enqueue {
   std::vector<Member> members;
   bool more_may_follow = false;  ///< So that it is worth waiting briefly for a fuller batch.
@@ -356,15 +366,15 @@ struct Enqueue {
   std::shared_ptr<void> device_hold;
 };
 
-/// Whether another caller waits for a seat that the members have. They then go ahead of the rest of
-/// their own callers' work, which could otherwise keep them, and so that caller, waiting.
+/// Whether a caller with no seat in the batch is waiting for one. While one is, the stage's members
+/// outrank their own callers' other work, which would otherwise delay the freeing of their seats.
 struct InTheWay {
   bool of_a_caller = false;
 };
 
 // To a bidder.
 
-/// The device is the bidder's. Answered with `Turn`, or with `Yield` if its work has gone.
+/// The device is the bidder's. Answered with `StartTurn`, or with `Yield` if its work has gone.
 struct Grant {
   std::vector<CallerId> callers;  ///< Only their work may be in the turn, in this order.
 };
@@ -384,19 +394,20 @@ struct Offer {
   std::vector<Bid> bids;  ///< One for each caller.
 };
 
-/// The highest priority among a caller's requests to a model, while they differ. Its bids there are
-/// raised to that, since an urgent request may be waiting for the slots that the others hold.
-struct Urge {
+/// Raises a caller's bids on a model to the highest priority among its requests there, since an
+/// urgent one may be waiting for the slots that the others hold. With no priority, this ends.
+struct InheritPriority {
   LoadId model = 0;
   CallerId caller = 0;
   std::optional<int> priority;
 };
 
-struct Turn {
+/// The work for a granted turn. Answered with `TurnEnded`.
+struct StartTurn {
   Activity activity = Activity::run;
   std::string model_name;
   std::function<int()> run;  ///< Returns how many members it served.
-  /// Of a stage. If the turn is stuck they fail, since they might stop the next device too.
+  /// Set by a stage. If the turn is stuck they fail, since they might stop the next device too.
   std::shared_ptr<const std::vector<Member>> members;
 };
 
@@ -405,6 +416,72 @@ struct Turn {
 struct Yield {
   BidderActor bidder;
   std::vector<std::pair<CallerId, Duration>> used;  ///< Each caller's part of the turn.
+};
+
+// To a link.
+
+/// Has the node load a model. Answered with `NodeHolds`.
+struct UseModel {
+  LoadId id = 0;
+  std::string kind;
+  std::string name;
+  std::string fingerprint;
+};
+
+/// The node may unload that model.
+struct DropModel {
+  LoadId id = 0;
+};
+
+/// No more segments follow, so the link quits after its last.
+struct Dismiss {};
+
+/// From the transport, to an agent too: one encoded message of the protocol between machines.
+struct Frame {
+  std::optional<std::string> bytes;  ///< None once the transport has ended.
+};
+
+// To an agent.
+
+/// The request that the receiver knows by this number has a chunk to read. A gateway takes it too.
+struct Readable {
+  std::uint64_t number = 0;
+};
+
+/// A `ManageModel` or an `Examine` for this model has been answered.
+struct ModelNews {
+  LoadId model = 0;
+};
+
+/// A `ReportState` has been answered.
+struct StateReady {};
+
+/// Leave the server once the work is done, or after `drain`.
+struct LeaveWithin {
+  Duration drain{};
+};
+
+/// To an exchange: where to pass what this peer sends.
+struct AddPeer {
+  ExchangeActor peer;
+  std::function<void(std::string piece, bool is_last)> on_piece;
+  std::function<void()> on_end;
+};
+
+// To a process supervisor.
+
+/// A question for any of its processes.
+struct Ask {
+  std::string question;
+  std::shared_ptr<std::promise<Answer>> answer;
+  bool is_retry = false;
+};
+
+/// From the thread that waited for a process.
+struct Answered {
+  std::size_t child = 0;
+  Answer answer;
+  std::optional<Error> error;  ///< The process could not be started.
 };
 
 }  // namespace troupe::messages

@@ -4,10 +4,8 @@
 #include <chrono>
 #include <compare>
 #include <cstdint>
-#include <memory>
-#include <optional>
-#include <string>
 
+#include "messages/channel.hpp"
 #include "troupe/adapter.hpp"
 #include "troupe/state.hpp"
 
@@ -17,16 +15,16 @@ namespace troupe::messages {
 using Duration = std::chrono::nanoseconds;
 using TimePoint = std::chrono::steady_clock::time_point;
 
-/// Never below 0.
+/// A negative duration counts as 0.
 inline double milliseconds_of(Duration duration) {
   return std::chrono::duration<double, std::milli>(std::max(duration, Duration(0))).count();
 }
 
 /// Rises in the order of arrival.
 using RequestId = std::uint64_t;
-/// One generation of one model, with all its replicas. Rises in the order of creation.
+/// An instance is one generation of one model, with all its replicas. Newer ones are higher.
 using InstanceId = std::uint64_t;
-/// One replica of an instance, or one try of a node to hold it.
+/// Names one replica of an instance, or one attempt of a node to load it.
 using LoadId = std::uint64_t;
 /// Stands for a caller's name, so that a claim is cheap to copy. Requests that name no caller all
 /// have the same.
@@ -56,26 +54,26 @@ enum class Pace : std::uint8_t {
   playing,   ///< The due time is when its listener runs out of sound.
 };
 
-/// A segment's case for going first.
+/// All that the scheduling policies know of a segment when they decide which goes first.
 struct Claim {
   SegmentId segment;
   int priority = 0;
   std::optional<TimePoint> due;
   Duration served{};  ///< Device time that its request has been given.
   TimePoint waiting_since;
-  Duration spent_since{};  ///< On the device, since `waiting_since`.
+  Duration spent_since{};  ///< Device time since `waiting_since`.
   CallerId caller = 0;
-  bool continues = false;  ///< It is a later segment of a request that a node has only a part of.
+  bool continues = false;  ///< On a node: it is not the first segment of the server's request.
   Pace pace = Pace::none;
   bool is_draft = false;
 
   bool operator==(const Claim&) const = default;
 };
 
-/// A bidder's case to its device, for one caller's work.
+/// What an adapter or a stage tells its device about one caller's waiting work.
 struct Bid {
   Activity activity = Activity::run;
-  Claim claim;              ///< The best of that caller's.
+  Claim claim;              ///< That of the caller's segment that ranks first.
   TimePoint waiting_since;  ///< When the bidder last had a turn, or came to have work.
   LoadId model = 0;
   bool awaits_company = false;  ///< It would rather let its batch fill first.
@@ -83,16 +81,16 @@ struct Bid {
   bool operator==(const Bid&) const = default;
 };
 
-/// An adapter under a kind. The adapter shuts down when the last copy of this pointer goes, so
-/// whatever runs its code holds one.
+/// An adapter, as it is registered for one kind of request. The adapter shuts down when the last
+/// copy of this pointer goes, so whatever runs its code holds one.
 struct Endpoint {
   std::string kind;
   std::shared_ptr<Adapter> adapter;
   Placement placement;
-  std::shared_ptr<const Codec> codec;  ///< Set only if its work may go to nodes,
-  bool local_work = true;              ///< and this is false if it may go nowhere else.
+  std::shared_ptr<const Codec> codec;  ///< Set only if its work may go to nodes.
+  bool local_work = true;              ///< False if its work may go only to nodes.
 
-  /// That one instance can ever have.
+  /// The most that one instance can ever have.
   std::size_t most_replicas() const {
     return std::max<std::size_t>(1, placement.devices.size() + placement.spares.size());
   }
@@ -100,8 +98,8 @@ struct Endpoint {
   bool can_run_again() const { return codec || most_replicas() > 1; }
 };
 
-/// On a node, the fingerprint of the weights that its server asks for. Each has its own instance.
-using Edition = std::optional<std::string>;
+/// On a node, the fingerprint of the weights that its server asks for. Each gets its own instance.
+using WantedFingerprint = std::optional<std::string>;
 
 inline Error other_weights(const std::string& model) {
   return {ErrorCode::model_unavailable,
@@ -121,19 +119,31 @@ struct Holding {
   Phase phase = Phase::loading;
   std::string problem;
   int devices = 0;
-  int batch_limit = 0;  ///< Of those together.
-  int room = 0;
+  int batch_limit = 0;  ///< Of those devices together.
+  int room = 0;         ///< The most segments that it wants at a time.
 
   bool operator==(const Holding&) const = default;
 };
 
 /// A request that its adapter has accepted.
 struct Submission {
-  Submission() = default;
-  Submission(const Submission&) = delete;
-  Submission& operator=(const Submission&) = delete;
   /// Ends the request if nobody has, as when its supervisor has gone.
-  ~Submission();
+  ~Submission() {
+    if (channel && !channel->is_closed())
+      channel->close(channel->decide({Error(ErrorCode::stopped, "the runtime was stopped")}));
+  }
+
+  /// Whether a segment need run no further: its request is ending, or it is an outdated draft.
+  bool has_dropped(const Claim& claim) const {
+    return channel->is_ending() || (claim.is_draft && claim.segment.index < first_wanted_draft);
+  }
+  void note_progress() const { has_progressed.store(true, std::memory_order_relaxed); }
+  /// Whether the request has made any progress since the last call.
+  bool take_progress() const {
+    const bool data_moved = channel->take_movement();
+    return has_progressed.exchange(false, std::memory_order_relaxed) || data_moved;
+  }
+  bool has_started() const { return started_at.load() != TimePoint::min(); }
 
   std::shared_ptr<const Endpoint> endpoint;
   Request request;
@@ -143,19 +153,25 @@ struct Submission {
   TimePoint arrival;
   std::optional<TimePoint> due;
   Pace pace = Pace::none;
-  LiveSegmenter* live = nullptr;  ///< The segmenter, if it is one.
+  LiveSegmenter* live = nullptr;  ///< The segmenter, if the input is live.
   int most_segments = 0;          ///< As in its plan.
-  std::shared_ptr<actors::Channel> channel;
+  std::shared_ptr<Channel> channel;
   std::optional<TimePoint> wanted_by;  ///< Its first claim's due time, if not the deadline.
   // On a node, where each segment is a request of its own:
-  Edition edition;
+  WantedFingerprint wanted_fingerprint;
   Duration served{};
   bool continues = false;
   bool stays = false;  ///< As in `Segmenter::Cut`.
+
+  // Jobs that are under way can neither receive a message nor afford to send one for every step.
+  mutable std::atomic<bool> has_progressed = true;
+  mutable std::atomic<int> segments_in_preprocessing = 0;
+  mutable std::atomic<int> first_wanted_draft = 0;
+  mutable std::atomic<TimePoint> started_at = TimePoint::min();  ///< Unless it is staged.
 };
 
-/// What a sequence is opened from. If it can run again elsewhere, its request
-/// keeps it, and the model gets a copy.
+/// What a sequence is opened from. If the segment may have to run again elsewhere, its request
+/// keeps the input and the model gets a copy.
 struct SegmentInput {
   Payload only;
   std::shared_ptr<const Payload> kept;
@@ -163,13 +179,14 @@ struct SegmentInput {
   Payload take() { return kept ? Payload(*kept) : std::move(only); }
 };
 
-/// Whatever uses a replica co-owns this. It is destroyed on an executor, last member first.
+/// Whatever uses a replica co-owns this. It is destroyed on an executor, and the order of its
+/// members ensures that the model goes before its memory counts as free.
 struct LoadedModel {
   std::shared_ptr<const Endpoint> endpoint;
   std::shared_ptr<void> room;  ///< Its part of the memory budget.
   LoadId id = 0;
   std::string name;
-  Model::Limits limits;  ///< As they hold, after the runtime's settings and the placement.
+  Model::Limits limits;  ///< The model's own, lowered to the runtime's settings.
   bool has_own_batch_limit = false;
   std::shared_ptr<Model> model;
 };
@@ -183,7 +200,7 @@ struct SequenceBox {
   StagedModel& staged() const { return static_cast<StagedModel&>(*model->model); }
 };
 
-/// A segment on its way through a session. It is always moved, so that its sequence's cache is
+/// A segment on its way through a session. It is always moved, so that its sequence's KV cache is
 /// free as soon as the session drops it.
 struct Member {
   Claim claim;
@@ -196,7 +213,7 @@ struct Member {
   std::optional<TimePoint> dispatched_at;
   Profile profile;
   std::string finish_reason;
-  std::size_t cache_bytes = 0;  ///< As its sequence last asked.
+  std::size_t kv_cache_bytes = 0;  ///< What its sequence last asked for.
 };
 
 struct MemberProgress {
@@ -211,6 +228,12 @@ struct SlotChange {
   SegmentId segment;
   Kind kind = left;  ///< A paused segment lends its slot out, and resumes before it leaves.
   Duration device_time{};
+};
+
+/// What a child process has to say to a question.
+struct Answer {
+  std::string bytes;
+  std::string failure;  ///< If not empty, why the process gave no answer.
 };
 
 }  // namespace troupe::messages

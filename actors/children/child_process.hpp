@@ -2,14 +2,12 @@
 
 #include <sys/types.h>
 
-#include <string>
-#include <string_view>
-
 #include "base/descriptor.hpp"
+#include "messages/values.hpp"
 
 namespace troupe::actors {
 
-/// A program that answers each frame (posix/frames.hpp) with another. Its standard input is the
+/// A program that answers each frame (base/frames.hpp) with another. Its standard input is the
 /// socket for both, and it ends when that does.
 struct ChildProgram {
   std::string name;
@@ -17,10 +15,7 @@ struct ChildProgram {
   std::string_view image;
 };
 
-struct Answer {
-  std::string bytes;
-  std::string failure;  ///< If not empty, why the process gave none.
-};
+using messages::Answer;
 
 /// One run of a program. It starts at the first question, in a process group of its own and with
 /// none of our descriptors, and is killed with all its children when this is destroyed.
@@ -28,8 +23,6 @@ class ChildProcess {
  public:
   /// Does not block. Throws an `Error` if there are no descriptors left.
   explicit ChildProcess(ChildProgram program);
-  ChildProcess(const ChildProcess&) = delete;
-  ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();
 
   /// Blocks. After a failure the process has gone. Throws an `Error` if it cannot be started.

@@ -18,8 +18,6 @@ class ProcessPool {
   };
 
   ProcessPool(ChildProgram program, Limits limits);
-  ProcessPool(const ProcessPool&) = delete;
-  ProcessPool& operator=(const ProcessPool&) = delete;
   ~ProcessPool();
 
   /// Blocks, and may be called from many threads. A process that fails is replaced, and its

@@ -1,37 +1,13 @@
 #include "actors/actor_base.hpp"
 #include "actors/cluster/ends.hpp"
 #include "actors/cluster/protocol.hpp"
+#include "actors/core.hpp"
 #include "base/printable.hpp"
 #include "troupe/codec.hpp"
 
 namespace troupe::actors {
-
-struct TaskReadable {
-  protocol::TaskId task = 0;
-};
-
-/// The supervisor has answered for this model.
-struct ModelNews {
-  LoadId model = 0;
-};
-
-struct StateReady {};
-
-struct LeaveWithin {
-  Duration drain{};
-};
-
-}  // namespace troupe::actors
-
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::actors::TaskReadable)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::actors::ModelNews)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::actors::StateReady)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::actors::LeaveWithin)
-
-namespace troupe::actors {
 namespace {
 
-using AgentActor = ActorOf<Frame, TaskReadable, ModelNews, StateReady, LeaveWithin>;
 using Phase = Holding::Phase;
 using protocol::TaskId;
 
@@ -49,10 +25,10 @@ class Agent final : public ActorBase<Agent, AgentActor> {
 
   void start() {
     watch(core_.supervisor());
-    setup_.line->listen([self = handle()](std::optional<std::string> bytes) {
+    setup_.transport->listen([self = handle()](std::optional<std::string> bytes) {
       caf::anon_send(self, Frame{std::move(bytes)});
     });
-    setup_.line->send(to_bytes(protocol::Hello{protocol::version, setup_.config.name}));
+    setup_.transport->send(to_bytes(protocol::Hello{protocol::version, setup_.config.name}));
   }
 
   void on_down(const caf::down_msg& /*down*/) { part("the runtime was stopped", true); }
@@ -62,7 +38,7 @@ class Agent final : public ActorBase<Agent, AgentActor> {
     if (leave_at_ != TimePoint::max()) wake_by(leave_at_);
     if (now() < status_at_) return wake_by(status_at_);  // Does nothing for none.
     status_at_ = TimePoint::max();
-    auto report = std::make_shared<Collector<State>>(calling(StateReady{}));
+    auto report = std::make_shared<Collector<State>>(sender_of(StateReady{}));
     state_ = report->future();
     send(core_.supervisor(), ReportState{std::move(report)});
   }
@@ -76,7 +52,7 @@ class Agent final : public ActorBase<Agent, AgentActor> {
     // They stay loaded for a while, in case the server comes back.
     for (const auto& [id, model] : models_) manage(ManageModel::Action::unpin, model);
     models_.clear();
-    setup_.line->close();
+    setup_.transport->close();
     if (fail_state()) parting_.problem = death_of("agent", fail_state()).what();
     std::exchange(setup_, {}).on_parted(parting_);
   }
@@ -90,10 +66,10 @@ class Agent final : public ActorBase<Agent, AgentActor> {
     const auto welcome = from_bytes<protocol::Welcome>(*frame.bytes);
     if (!welcome.refusal.empty()) return part("refused: " + welcome.refusal, welcome.is_final);
     parting_.had_joined = true;
-    log("joined " + setup_.line->address() + " as " + setup_.config.name);
+    log("joined " + setup_.transport->address() + " as " + setup_.config.name);
   }
 
-  void on(TaskReadable readable) { pass_on(readable.task); }
+  void on(Readable readable) { pass_on(readable.number); }
 
   void on(ModelNews news) {
     const auto found = models_.find(news.model);
@@ -133,16 +109,17 @@ class Agent final : public ActorBase<Agent, AgentActor> {
     std::shared_ptr<const Endpoint> endpoint;
     std::shared_ptr<const Codec> codec;
     std::string name;
-    Edition edition;
+    WantedFingerprint wanted_fingerprint;
     std::future<void> load;
     std::future<Holding> examination;
     Holding told;
-    // Failed tasks, whose errors count only if the model is still well after them.
+    // Failed tasks. Their errors reach the server only if the model is then found to be usable.
     std::vector<TaskId> in_examination;
     std::vector<TaskId> for_the_next;
 
     bool is_like(const UsedModel& other) const {
-      return endpoint == other.endpoint && name == other.name && edition == other.edition;
+      return endpoint == other.endpoint && name == other.name &&
+             wanted_fingerprint == other.wanted_fingerprint;
     }
   };
 
@@ -156,16 +133,11 @@ class Agent final : public ActorBase<Agent, AgentActor> {
     bool cancelled = false;
   };
 
-  template <class Message>
-  std::function<void()> calling(Message message) {
-    return [self = handle(), message] { caf::anon_send(self, message); };
-  }
-
   void log(const std::string& words) const {
     if (setup_.log) setup_.log(base::printable(words));
   }
 
-  void tell(const protocol::ToServer& message) const { setup_.line->send(to_bytes(message)); }
+  void tell(const protocol::ToServer& message) const { setup_.transport->send(to_bytes(message)); }
 
   void part(std::string problem, bool is_final) {
     parting_.problem = std::move(problem);
@@ -173,7 +145,7 @@ class Agent final : public ActorBase<Agent, AgentActor> {
     quit();
   }
 
-  /// Only work causes one, so an idle node is silent.
+  /// Only work leads to a status report, so an idle node is silent.
   void plan_status() {
     status_at_ = std::min(status_at_, now() + status_interval);
     wake_by(status_at_);
@@ -183,8 +155,8 @@ class Agent final : public ActorBase<Agent, AgentActor> {
                            std::function<void()> on_done = {}) {
     auto done = std::make_shared<Awaited>(std::move(on_done));
     auto future = done->future();
-    caf::anon_send(core_.supervisor(),
-                   ManageModel{action, model.endpoint, model.name, std::move(done), model.edition});
+    caf::anon_send(core_.supervisor(), ManageModel{action, model.endpoint, model.name,
+                                                   std::move(done), model.wanted_fingerprint});
     return future;
   }
 
@@ -193,7 +165,7 @@ class Agent final : public ActorBase<Agent, AgentActor> {
   }
 
   void hear(protocol::Use& use) {
-    UsedModel model{.name = use.name, .edition = use.fingerprint};
+    UsedModel model{.name = use.name, .wanted_fingerprint = use.fingerprint};
     const auto refusal = error_from([&] {
       const std::vector<std::string>& allowed = setup_.config.models;
       if (!allowed.empty() && std::ranges::count(allowed, use.name) == 0)
@@ -206,7 +178,7 @@ class Agent final : public ActorBase<Agent, AgentActor> {
     // The server asks a second time when it reloads.
     const auto action =
         is_used_otherwise(model) ? ManageModel::Action::reload : ManageModel::Action::load;
-    model.load = manage(action, model, calling(ModelNews{use.model}));
+    model.load = manage(action, model, sender_of(ModelNews{use.model}));
     models_.emplace(use.model, std::move(model));
   }
 
@@ -222,9 +194,10 @@ class Agent final : public ActorBase<Agent, AgentActor> {
     UsedModel& model = models_.at(id);
     if (model.examination.valid()) return;
     model.in_examination = std::exchange(model.for_the_next, {});
-    auto report = std::make_shared<Collector<Holding>>(calling(ModelNews{id}));
+    auto report = std::make_shared<Collector<Holding>>(sender_of(ModelNews{id}));
     model.examination = report->future();
-    send(core_.supervisor(), Examine{model.endpoint, model.name, model.edition, std::move(report)});
+    send(core_.supervisor(),
+         Examine{model.endpoint, model.name, model.wanted_fingerprint, std::move(report)});
   }
 
   void conclude(LoadId id, Holding holding) {
@@ -255,7 +228,7 @@ class Agent final : public ActorBase<Agent, AgentActor> {
     plan_status();
   }
 
-  /// Staying would hide from whoever started it that it does nothing.
+  /// A node whose weights all differ from the server's exits, so that its operator notices.
   void leave_if_useless() {
     if (mismatch_.empty() || !models_.empty()) return;
     parting_.problem = "refused: " + mismatch_;
@@ -280,23 +253,23 @@ class Agent final : public ActorBase<Agent, AgentActor> {
     submission->key = std::move(run.key);
     submission->arrival = now();
     if (run.time_left) submission->due = now() + *run.time_left;
-    submission->edition = model.edition;
+    submission->wanted_fingerprint = model.wanted_fingerprint;
     submission->served = run.served;
     submission->continues = run.continues;
     submission->stays = run.stays;
     submission->pace = run.pace;
     if (run.wanted_in) submission->wanted_by = now() + *run.wanted_in;
-    // Its segments, and a run of one that an earlier agent has cancelled, may be live together.
+    // Ids must differ between a request's segments, and from those of an earlier agent's runs.
     std::string unique_id =
         run.request_id + "/" + std::to_string(id()) + "." + std::to_string(run.task);
     return core_.admit(
         std::move(submission), std::move(unique_id),
-        [wake = calling(TaskReadable{run.task})](Channel&) { wake(); }, Core::Reader::handle);
+        [wake = sender_of(Readable{run.task})](Channel&) { wake(); }, Core::Reader::handle);
   }
 
   void hear(protocol::Run& run) {
     const auto model = models_.find(run.model);
-    if (model == models_.end()) return;  // The server is about to hear that.
+    if (model == models_.end()) return;  // The server will hear that it is not served.
     LocalTask& task = tasks_[run.task] = {run.model, run.credit, run.request_number};
     if (run.stays) latest_outputs_.try_emplace(run.request_number);
     if (const auto error = error_from([&] { task.channel = submit(run, model->second); }))
@@ -387,7 +360,7 @@ class Agent final : public ActorBase<Agent, AgentActor> {
   Parting parting_;
   std::map<LoadId, UsedModel> models_;  // Loading or ready.
   std::map<TaskId, LocalTask> tasks_;
-  // Of the requests whose segments stay. A `StreamingModel` keeps their state while these live.
+  // For requests whose segments stay on one node. A `StreamingModel` keeps their state meanwhile.
   std::map<RequestId, Payload> latest_outputs_;
   std::string mismatch_;  // Of the last model whose files differed.
   std::future<State> state_;

@@ -27,7 +27,7 @@ void extend(X509* certificate, X509* issuer, int field, const char* value) {
   require_openssl(extension && X509_add_ext(certificate, extension.get(), -1) == 1);
 }
 
-/// With no `authority`, it is one.
+/// With no `authority`, the certificate is itself that of an authority.
 Identity issue(const std::string& name, int days, const Identity* authority) {
   Identity made{Certificate(X509_new()), Key(EVP_PKEY_Q_keygen(nullptr, nullptr, "EC", "P-256"))};
   require_openssl(made.certificate && made.key);

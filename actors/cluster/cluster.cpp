@@ -1,7 +1,8 @@
 #include "troupe/cluster.hpp"
 
-#include "actors/cluster/door.hpp"
+#include "actors/cluster/acceptor.hpp"
 #include "actors/cluster/ends.hpp"
+#include "actors/core.hpp"
 #include "config/validate.hpp"
 
 namespace troupe {
@@ -11,9 +12,9 @@ using namespace actors;
 struct Cluster::Parts {
   std::optional<Credentials> credentials;
   Address address;
-  std::shared_ptr<Census> links = std::make_shared<Census>();
+  std::shared_ptr<UseCounter> links = std::make_shared<UseCounter>();
   std::optional<Network> network;
-  std::optional<Door> door;
+  std::optional<Acceptor> acceptor;
 };
 
 Cluster::Cluster(Runtime& runtime, const ClusterConfig& config, ClusterLog log) {
@@ -26,20 +27,22 @@ Cluster::Cluster(Runtime& runtime, const ClusterConfig& config, ClusterLog log) 
   Descriptor listener = listen_on(address);
 
   runtime.core().take_nodes(config.local_work);
-  // The destructor waits for this token, so that no link logs after it.
-  const auto on_line = [&core = runtime.core(), log, links = parts_->links, most = config.max_nodes,
-                        places = std::make_shared<Census>()](std::shared_ptr<Line> line) {
-    const auto held_log = [log, token = links->token()](const std::string& words) {
-      if (log) log(words);
-    };
-    spawn_link(core, {std::move(line), held_log, places->token(most)});
-  };
-  Network& network = parts_->network.emplace(parts_->credentials, config.silence_limit, on_line);
-  parts_->door.emplace(std::move(listener), network, std::move(log));
+  // The destructor waits for this use, so that no link logs after it.
+  const auto on_transport =
+      [&core = runtime.core(), log, links = parts_->links, most = config.max_nodes,
+       places = std::make_shared<UseCounter>()](std::shared_ptr<Transport> transport) {
+        const auto held_log = [log, use = links->acquire()](const std::string& words) {
+          if (log) log(words);
+        };
+        spawn_link(core, {std::move(transport), held_log, places->acquire(most)});
+      };
+  Network& network =
+      parts_->network.emplace(parts_->credentials, config.silence_limit, on_transport);
+  parts_->acceptor.emplace(std::move(listener), network, std::move(log));
 }
 
 Cluster::~Cluster() {
-  parts_->door.reset();
+  parts_->acceptor.reset();
   parts_->network.reset();
   parts_->links->wait();
 }

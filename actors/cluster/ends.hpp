@@ -1,28 +1,25 @@
 #pragma once
 
-#include "actors/cluster/line.hpp"
-#include "actors/core.hpp"
+#include "actors/cluster/transport.hpp"
+#include "messages/values.hpp"
 #include "troupe/cluster.hpp"
 
-// The actors at the two ends of a line. Each lives in its runtime's system for as long as the line
-// lasts, and quits with the supervisor.
+// The actors at the two ends of a transport. Each lives in its runtime's system for as long as the
+// transport lasts, and quits with the supervisor.
 namespace troupe::actors {
 
-/// None once the line has ended.
-struct Frame {
-  std::optional<std::string> bytes;
-};
+class Core;
 
 struct LinkSetup {
-  std::shared_ptr<Line> line;
+  std::shared_ptr<Transport> transport;
   ClusterLog log;
-  std::shared_ptr<void> place;  ///< Among `max_nodes`; with none, the node is turned away.
+  std::shared_ptr<void> place;  ///< Counts towards `max_nodes`. If null, the node is refused.
 };
 
 /// The server's end. To the supervisor it is a worker.
 void spawn_link(Core& core, LinkSetup setup);
 
-/// How an agent's line has ended.
+/// How an agent's transport has ended.
 struct Parting {
   bool had_joined = false;
   std::string problem;
@@ -30,16 +27,14 @@ struct Parting {
 };
 
 struct AgentSetup {
-  std::shared_ptr<Line> line;
+  std::shared_ptr<Transport> transport;
   ClusterLog log;
   ClusterConfig config;                    ///< With a name.
-  std::function<void(Parting)> on_parted;  ///< Its last act.
+  std::function<void(Parting)> on_parted;  ///< Called when the agent quits.
 };
 
-/// The node's end, which runs what the server sends as requests of its own runtime. Returns the
-/// way to have it leave, once its work is done or that much time has passed. That holds an actor.
-std::function<void(Duration)> spawn_agent(Core& core, AgentSetup setup);
+/// The node's end, which runs what the server sends as requests of its own runtime. The result
+/// makes it leave once its work is done or the given time has passed, and holds the actor.
+std::function<void(messages::Duration)> spawn_agent(Core& core, AgentSetup setup);
 
 }  // namespace troupe::actors
-
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::actors::Frame)

@@ -1,13 +1,12 @@
 #include "actors/actor_base.hpp"
 #include "actors/cluster/ends.hpp"
 #include "actors/cluster/protocol.hpp"
+#include "actors/core.hpp"
 #include "base/printable.hpp"
 #include "troupe/codec.hpp"
 
 namespace troupe::actors {
 namespace {
-
-using LinkActor = NodeActor::extend<caf::reacts_to<Frame>>;
 
 constexpr Duration hello_limit = std::chrono::seconds(10);
 
@@ -26,7 +25,7 @@ class Link final : public ActorBase<Link, LinkActor> {
   void start() {
     watch(supervisor_);
     wake_by(now() + hello_limit);
-    setup_.line->listen([self = handle()](std::optional<std::string> bytes) {
+    setup_.transport->listen([self = handle()](std::optional<std::string> bytes) {
       caf::anon_send(self, Frame{std::move(bytes)});
     });
   }
@@ -48,7 +47,7 @@ class Link final : public ActorBase<Link, LinkActor> {
       log((dismissed_ ? "has left" : "is lost") + (fault.empty() ? "" : ": " + fault) +
           (tasks_.empty() ? "" : ", with " + std::to_string(tasks_.size()) + " segments undone"));
     }
-    setup_.line->close();
+    setup_.transport->close();
     tasks_.clear();
     staying_.clear();
     supervisor_ = nullptr;
@@ -99,7 +98,7 @@ class Link final : public ActorBase<Link, LinkActor> {
     for (auto next = ids_.lower_bound({withdraw.id, 0});
          next != ids_.end() && next->first.request == withdraw.id; ++next) {
       RemoteTask& task = tasks_.at(next->second);
-      if (task.is_cancelled || !task.submission->channel->has_dropped(task.claim)) continue;
+      if (task.is_cancelled || !task.submission->has_dropped(task.claim)) continue;
       task.is_cancelled = true;
       tell(protocol::Cancel{next->second});
     }
@@ -126,17 +125,18 @@ class Link final : public ActorBase<Link, LinkActor> {
     RequestActor request;
     Duration policy_wait{};
     Duration slot_wait{};
-    int credit = 0;  // That the node has. With none the segment is paused.
+    int credit = 0;  // Outputs that the node may still send. At 0 the segment is paused.
     int owed = 0;
     bool is_cancelled = false;
   };
 
   void log(const std::string& words) const {
     if (!setup_.log) return;
-    setup_.log(base::printable("node " + name_ + " at " + setup_.line->address() + " " + words));
+    setup_.log(
+        base::printable("node " + name_ + " at " + setup_.transport->address() + " " + words));
   }
 
-  void tell(const protocol::ToNode& message) const { setup_.line->send(to_bytes(message)); }
+  void tell(const protocol::ToNode& message) const { setup_.transport->send(to_bytes(message)); }
 
   void report_slots() {
     if (!slot_changes_.empty()) send(supervisor_, SlotsChanged{std::exchange(slot_changes_, {})});
@@ -152,12 +152,12 @@ class Link final : public ActorBase<Link, LinkActor> {
     } else if (!setup_.place) {
       welcome = {"the server has cluster.max_nodes already"};
     }
-    setup_.line->send(to_bytes(welcome));
+    setup_.transport->send(to_bytes(welcome));
     has_joined_ = welcome.refusal.empty();
     log(has_joined_ ? "has joined" : "is refused: " + welcome.refusal);
     if (!has_joined_) return quit();
     clear_alarm();
-    send(supervisor_, NodeJoined{handle(), name_, setup_.line->address()});
+    send(supervisor_, NodeJoined{handle(), name_, setup_.transport->address()});
   }
 
   protocol::Run order_for(protocol::TaskId id, const StartSegment& start) {
@@ -223,7 +223,7 @@ class Link final : public ActorBase<Link, LinkActor> {
 
   void pass_on(RemoteTask& task, SegmentProgress progress) {
     Channel& channel = *task.submission->channel;
-    channel.note_progress();
+    task.submission->note_progress();
     if (task.submission->way == Way::staged && !(progress.ending && progress.ending->error))
       return send(task.request, std::move(progress));
     if (task.submission->way != Way::staged) {

@@ -10,20 +10,21 @@
 #include <future>
 
 #include "actors/cluster/scribe.hpp"
-#include "troupe/error.hpp"
+#include "messages/interfaces.hpp"
 
 namespace troupe::actors {
 namespace {
 
 using namespace std::chrono_literals;
+using messages::AddPeer;
 
 /// A peer counts as heard only at the end of a message, so a long frame goes in pieces.
 constexpr std::size_t largest_piece = 256 << 10;
 
 /// Only strings and flags cross the wire: CAF copies those whole, and mangles floats.
-class RemoteLine final : public Line {
+class RemoteTransport final : public Transport {
  public:
-  RemoteLine(caf::actor own, caf::actor peer) : own_(std::move(own)), peer_(std::move(peer)) {}
+  RemoteTransport(caf::actor own, caf::actor peer) : own_(std::move(own)), peer_(std::move(peer)) {}
 
   std::string address() const override { return address_; }
 
@@ -50,7 +51,7 @@ class RemoteLine final : public Line {
 
   // The rest is for the exchange.
 
-  /// Before anybody else has the line.
+  /// Before anybody else has the transport.
   void set_address(std::string address) { address_ = std::move(address); }
 
   void receive(std::string piece, bool is_last) {
@@ -76,7 +77,7 @@ class RemoteLine final : public Line {
     let_go();
   }
 
-  /// The line may outlive both actor systems.
+  /// The transport may outlive both actor systems.
   void let_go() {
     own_ = peer_ = nullptr;
     listener_ = nullptr;
@@ -92,78 +93,71 @@ class RemoteLine final : public Line {
   std::string frame_;
 };
 
-}  // namespace
-
-struct AddLine {
-  caf::actor peer;
-  std::shared_ptr<RemoteLine> line;
-};
-
-}  // namespace troupe::actors
-
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(troupe::actors::AddLine)
-
-namespace troupe::actors {
-namespace {
+AddPeer route_to(const std::shared_ptr<RemoteTransport>& transport, caf::actor peer) {
+  return {std::move(peer), std::bind_front(&RemoteTransport::receive, transport),
+          std::bind_front(&RemoteTransport::end, transport)};
+}
 
 caf::actor broker_of(caf::actor_system& system) {
   return system.middleman().named_broker<caf::io::basp_broker>(caf::atom("BASP"));
 }
 
-/// The one actor that peers talk to. It has a line for each, and ends that when the peer is down.
+/// The one actor that peers talk to. It has a transport for each, which ends when the peer dies.
 class Exchange final : public caf::event_based_actor {
  public:
-  Exchange(caf::actor_config& config, caf::actor broker, Network::OnLine on_line)
-      : event_based_actor(config), broker_(std::move(broker)), on_line_(std::move(on_line)) {}
+  Exchange(caf::actor_config& config, caf::actor broker, Network::OnTransport on_transport)
+      : event_based_actor(config),
+        broker_(std::move(broker)),
+        on_transport_(std::move(on_transport)) {}
 
   caf::behavior make_behavior() override {
     set_default_handler(caf::drop);
     set_error_handler([](caf::error&) {});
     set_down_handler([this](const caf::down_msg& down) {
-      if (const auto gone = lines_.extract(down.source)) gone.mapped().line->end();
+      if (const auto gone = peers_.extract(down.source)) gone.mapped().on_end();
     });
     return {[this](std::string& piece, bool is_last) {
-              if (RemoteLine* line = senders_line()) line->receive(std::move(piece), is_last);
+              if (const AddPeer* peer = known_sender()) peer->on_piece(std::move(piece), is_last);
             },
             [this](caf::close_atom) {
-              if (RemoteLine* line = senders_line()) line->end();
+              if (const AddPeer* peer = known_sender()) peer->on_end();
             },
             [this](caf::open_atom) { accept(caf::actor_cast<caf::actor>(current_sender())); },
-            [this](AddLine& add) { keep(std::move(add)); }};
+            [this](AddPeer& add) { keep(std::move(add)); }};
   }
 
   void on_exit() override {
-    for (const auto& [address, entry] : std::exchange(lines_, {})) entry.line->end();
+    for (const auto& [address, entry] : std::exchange(peers_, {})) entry.on_end();
     broker_ = nullptr;
-    on_line_ = nullptr;
+    on_transport_ = nullptr;
   }
 
  private:
-  RemoteLine* senders_line() {
-    const auto found = lines_.find(caf::actor_cast<caf::actor_addr>(current_sender()));
-    return found != lines_.end() ? found->second.line.get() : nullptr;
+  const AddPeer* known_sender() {
+    const auto found = peers_.find(caf::actor_cast<caf::actor_addr>(current_sender()));
+    return found != peers_.end() ? &found->second : nullptr;
   }
 
-  void keep(AddLine entry) {
+  void keep(AddPeer entry) {
     monitor(entry.peer);
     const caf::actor_addr address = entry.peer.address();
-    lines_.emplace(address, std::move(entry));
+    peers_.emplace(address, std::move(entry));
   }
 
   void accept(const caf::actor& peer) {
-    if (!peer || !on_line_ || senders_line() != nullptr) return;
-    auto line = std::make_shared<RemoteLine>(this, peer);
-    keep({peer, line});
+    if (!peer || !on_transport_ || known_sender() != nullptr) return;
+    auto transport = std::make_shared<RemoteTransport>(this, peer);
+    keep(route_to(transport, peer));
     request(broker_, caf::infinite, caf::get_atom_v, peer.node())
-        .then([this, line](const caf::node_id&, std::string& address, std::uint16_t) {
-          line->set_address(std::move(address));
-          on_line_(line);
+        .then([this, transport](const caf::node_id&, std::string& address, std::uint16_t) {
+          transport->set_address(std::move(address));
+          on_transport_(transport);
         });
   }
 
   caf::actor broker_;
-  Network::OnLine on_line_;
-  std::map<caf::actor_addr, AddLine> lines_;
+  Network::OnTransport on_transport_;
+  std::map<caf::actor_addr, AddPeer> peers_;
 };
 
 struct NetworkConfig : caf::actor_system_config {
@@ -184,9 +178,10 @@ struct NetworkConfig : caf::actor_system_config {
 }  // namespace
 
 struct Network::Parts {
-  Parts(const std::optional<Credentials>& credentials, Milliseconds silence_limit, OnLine on_line)
+  Parts(const std::optional<Credentials>& credentials, Milliseconds silence_limit,
+        OnTransport on_transport)
       : config(credentials, silence_limit),
-        exchange(system.spawn<Exchange>(broker, std::move(on_line))),
+        exchange(system.spawn<Exchange>(broker, std::move(on_transport))),
         uses_tls(credentials.has_value()),
         silence_limit(silence_limit) {}
 
@@ -199,8 +194,8 @@ struct Network::Parts {
 };
 
 Network::Network(const std::optional<Credentials>& credentials, Milliseconds silence_limit,
-                 OnLine on_line)
-    : parts_(std::make_unique<Parts>(credentials, silence_limit, std::move(on_line))) {}
+                 OnTransport on_transport)
+    : parts_(std::make_unique<Parts>(credentials, silence_limit, std::move(on_transport))) {}
 
 Network::~Network() { caf::anon_send_exit(parts_->exchange, caf::exit_reason::kill); }
 
@@ -215,7 +210,7 @@ void Network::serve(Connection connection) {
                  caf::actor_cast<caf::strong_actor_ptr>(parts_->exchange), std::set<std::string>());
 }
 
-std::shared_ptr<Line> Network::open(Connection connection, std::string address) {
+std::shared_ptr<Transport> Network::open(Connection connection, std::string address) {
   const caf::io::scribe_ptr scribe = make_scribe(parts_->system, std::move(connection));
   // CAF forgets to note the time of a new connection, and so may find it silent at once.
   std::promise<void> noted;
@@ -235,11 +230,11 @@ std::shared_ptr<Line> Network::open(Connection connection, std::string address) 
           },
           [](const caf::error&) {});
   if (!peer) throw Error(ErrorCode::overloaded, "the server did not answer");
-  auto line = std::make_shared<RemoteLine>(parts_->exchange, peer);
-  line->set_address(std::move(address));
-  caf::anon_send(parts_->exchange, AddLine{peer, line});
+  auto transport = std::make_shared<RemoteTransport>(parts_->exchange, peer);
+  transport->set_address(std::move(address));
+  caf::anon_send(parts_->exchange, route_to(transport, peer));
   caf::send_as(parts_->exchange, peer, caf::open_atom_v);
-  return line;
+  return transport;
 }
 
 }  // namespace troupe::actors

@@ -4,31 +4,29 @@
 
 #include "actors/cluster/credentials.hpp"
 #include "actors/cluster/handshake.hpp"
-#include "actors/cluster/line.hpp"
+#include "actors/cluster/transport.hpp"
 
 namespace troupe::actors {
 
-/// Lines between CAF's remote actors, which monitor each other. It has an actor system of its own,
-/// so that a peer can reach none of the runtime's actors, and a host's system needs no settings.
-/// Its lines end when it is destroyed.
+/// Transports between CAF's remote actors, which monitor each other. It has an actor system of its
+/// own, so that a peer can reach none of the runtime's actors, and a host's system needs no
+/// settings. Its transports end when it is destroyed.
 class Network {
  public:
   /// Called on a thread of the network's, and must not block.
-  using OnLine = std::function<void(std::shared_ptr<Line>)>;
+  using OnTransport = std::function<void(std::shared_ptr<Transport>)>;
 
-  /// `credentials` must outlive it. `on_line` gets the lines that peers open.
+  /// `credentials` must outlive it. `on_transport` gets the transports that peers open.
   Network(const std::optional<Credentials>& credentials, Milliseconds silence_limit,
-          OnLine on_line = {});
-  Network(const Network&) = delete;
-  Network& operator=(const Network&) = delete;
+          OnTransport on_transport = {});
   ~Network();
 
   Handshake begin(Descriptor socket, Handshake::Side side);
-  /// For a server: the peer may now open a line.
+  /// For a server: the peer may now open a transport.
   void serve(Connection connection);
   /// For a node, once: CAF would take a second connection for a duplicate of a first that the
   /// server has not given up yet. Waits up to the limit of silence, and throws an `Error`.
-  std::shared_ptr<Line> open(Connection connection, std::string address);
+  std::shared_ptr<Transport> open(Connection connection, std::string address);
 
  private:
   struct Parts;

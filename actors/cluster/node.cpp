@@ -13,6 +13,7 @@ namespace troupe {
 namespace {
 
 using namespace actors;
+using messages::Duration;
 
 constexpr Milliseconds first_wait{50};
 constexpr Milliseconds longest_wait{1000};
@@ -59,7 +60,7 @@ struct Node::Parts {
     return handshake.take();
   }
 
-  Parting serve(std::shared_ptr<Line> line) {
+  Parting serve(std::shared_ptr<Transport> transport) {
     std::optional<Parting> parting;
     const auto on_parted = [this, &parting](Parting how) {
       const std::scoped_lock lock(mutex);
@@ -68,7 +69,7 @@ struct Node::Parts {
     };
     std::unique_lock lock(mutex);
     if (stopping) return {};
-    leave = spawn_agent(runtime.core(), {std::move(line), log, config, on_parted});
+    leave = spawn_agent(runtime.core(), {std::move(transport), log, config, on_parted});
     changed.wait(lock, [&] { return parting.has_value(); });
     leave = nullptr;
     return parting.value_or(Parting());
@@ -79,12 +80,12 @@ struct Node::Parts {
     Descriptor socket;
     if (const auto error = error_from([&] { socket = connect(); })) return {false, error->what()};
     Network network(credentials, config.silence_limit);
-    std::shared_ptr<Line> line;
+    std::shared_ptr<Transport> transport;
     const auto error = error_from([&] {
-      line = network.open(shake_hands(network.begin(std::move(socket), Handshake::Side::node)),
-                          config.join);
+      transport = network.open(shake_hands(network.begin(std::move(socket), Handshake::Side::node)),
+                               config.join);
     });
-    if (!error) return serve(std::move(line));
+    if (!error) return serve(std::move(transport));
     const bool is_final = error->code() == ErrorCode::invalid_input;
     return {false, std::string(is_final ? "refused: " : "") + error->what(), is_final};
   }

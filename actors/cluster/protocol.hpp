@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/cluster/line.hpp"
+#include "actors/cluster/transport.hpp"
 #include "messages/values.hpp"
 #include "troupe/bytes.hpp"
 
@@ -16,8 +16,8 @@ TROUPE_FIELDS(Holding, phase, problem, devices, batch_limit, room)
 }
 }  // namespace troupe
 
-// What a line carries, each as one frame of `to_bytes`. A node starts with `Hello` and the server
-// with `Welcome`; then come `ToServer` and `ToNode`.
+// What a transport carries, each as one frame of `to_bytes`. A node starts with `Hello` and the
+// server with `Welcome`; then come `ToServer` and `ToNode`.
 namespace troupe::actors::protocol {
 
 /// Raise it with any change below `Welcome`, or in what a built-in adapter's codec writes.
@@ -41,7 +41,7 @@ struct Welcome {
 };
 TROUPE_FIELDS(Welcome, refusal, is_final)
 
-/// A segment on one line. The numbers rise.
+/// Numbers the segments that are sent over one transport, in rising order.
 using TaskId = std::uint64_t;
 
 /// Answered with `Holds`, and again whenever that changes, until the model is not ready.
@@ -77,8 +77,8 @@ struct Run {
   bool stays = false;
   messages::RequestId request_number = 0;  ///< The same for all segments of a request.
   messages::Pace pace = messages::Pace::none;
-  std::optional<messages::Duration>
-      wanted_in;  ///< Until its claim is due, if that is not its deadline.
+  /// The time until its claim is due, if that is not its deadline.
+  std::optional<messages::Duration> wanted_in;
 };
 TROUPE_FIELDS(Run, task, model, way, key, input, credit, request_id, caller, options, stream,
               priority, time_left, served, continues, stays, request_number, pace, wanted_in)
@@ -129,7 +129,7 @@ struct Status {
 };
 TROUPE_FIELDS(Status, devices, memory_bytes)
 
-/// The server sends no more work, and closes the line when it has the last answer.
+/// The server sends no more work, and closes the transport when it has the last answer.
 struct Drain {};
 
 using ToServer = std::variant<Outputs, Holds, Status, Drain>;

@@ -6,8 +6,8 @@
 
 namespace troupe::actors {
 
-/// Each limit beside its value, from the number of live requests in each status. Only requests that
-/// have started count, and only those that have not are held back, so none can block itself.
+/// Each limit with its current value, given the number of requests in each status. A request counts
+/// only once it has been admitted, so none can be held back on its own account.
 std::array<AdmissionMetric, 6> admission_metrics(const AdmissionConfig& config,
                                                  const ByStatus<std::int64_t>& counts);
 

@@ -29,13 +29,13 @@ bool needs_sound(const Bid& bid, const Order& order) {
   return bid.claim.pace != Pace::none && order.due_time(bid.claim) != TimePoint::max();
 }
 
-/// Whether `bid`'s model is owed its share beside `best`'s, on account of a listener.
+/// Whether two bids on different models count as equal, because one has a listener to keep fed.
 bool shares_with(const Bid& best, const Bid& bid, const Order& order) {
   return bid.model != best.model && (needs_sound(best, order) || needs_sound(bid, order)) &&
          order.standing(bid.claim).negated_priority == order.standing(best.claim).negated_priority;
 }
 
-/// The first rule that parts the winner from its closest rival.
+/// Names the first rule by which the winner beats its closest rival.
 template <class Rank>
 std::string_view reason_for(const Rank& winner, const std::optional<Rank>& rival) {
   if (!rival) return "only_offer";
@@ -53,18 +53,19 @@ Duration Arbiter::lead_of(messages::LoadId model) const {
   return found == ahead_.end() ? Duration() : found->second;
 }
 
-void Arbiter::urge(messages::LoadId model, CallerId caller, std::optional<int> priority) {
-  auto& own = urged_[caller];
+void Arbiter::inherit_priority(messages::LoadId model, CallerId caller,
+                               std::optional<int> priority) {
+  auto& own = inherited_[caller];
   own.erase(model);
   if (priority) own[model] = *priority;
-  if (own.empty()) urged_.erase(caller);
+  if (own.empty()) inherited_.erase(caller);
 }
 
 /// A caller's bids on a model rise together, so that they keep their own order.
-void Arbiter::apply_urges(std::span<Candidate> own) const {
-  const auto urges = urged_.find(own.front().bid.claim.caller);
-  if (urges == urged_.end()) return;
-  for (const auto& [model, priority] : urges->second) {
+void Arbiter::apply_inherited(std::span<Candidate> own) const {
+  const auto inherited = inherited_.find(own.front().bid.claim.caller);
+  if (inherited == inherited_.end()) return;
+  for (const auto& [model, priority] : inherited->second) {
     int rise = 2 * Request::highest_priority;
     for (const Candidate& each : own) {
       if (each.bid.model == model) rise = std::clamp(priority - each.bid.claim.priority, 0, rise);
@@ -109,7 +110,7 @@ void Arbiter::gather_candidates(std::span<const Bid> offers, TimePoint now) {
     const auto end = std::find_if(begin, candidates_.end(), [&](const Candidate& each) {
       return each.bid.claim.caller != caller;
     });
-    apply_urges({begin, end});
+    apply_inherited({begin, end});
     put_best_forward({begin, end}, {config_, now});
     begin = end;
   }

@@ -8,22 +8,22 @@ namespace troupe::actors {
 
 /// Chooses whose turn is next on a device.
 ///
-/// A caller that is more than `service_quantum` ahead of another waits for it. Each of the rest
-/// puts its best claims forward. A listener that needs sound is the equal of the caller's best
-/// claims of that priority on other models, so that neither kind of work starves the other. Between
-/// callers, a near due time goes first and then shorter work; priorities do not count. A bid that
-/// awaits company wins only where the turn would otherwise go to a caller that is too far ahead.
+/// First the caller. One that has had `service_quantum` more than another must wait. Among the
+/// rest, a near due time goes first and then shorter work; priorities do not count between callers.
 ///
-/// Among equals, the model that has had the least time goes. Among its stages, a decode step costs
-/// nearly the same for one member as for many, so the others go ahead to fill its batch, until it
-/// has waited too long.
+/// Then that caller's best claim. A claim whose listener needs sound ties with the caller's best of
+/// the same priority on other models, so that neither starves the other. A bid that waits for a
+/// fuller batch wins only if the turn would otherwise go to a caller that is too far ahead.
+///
+/// A tie goes to the model that has had the least time. Within a model decode goes last, until it
+/// has waited too long: a step costs about the same for any batch, so it pays to fill the batch.
 class Arbiter {
  public:
   struct Choice {
     std::size_t bid = 0;
     std::string_view reason;
     /// Whose work may be in the turn: the winner's, and then that of others, the least served
-    /// first. Sharing a batch is the cheapest use of a share, so they may be twice as far ahead.
+    /// first. Joining a batch costs the device little, so those others may be twice as far ahead.
     std::vector<CallerId> callers;
   };
 
@@ -34,7 +34,7 @@ class Arbiter {
   Choice choose(std::span<const messages::Bid> offers, TimePoint now);
   /// Until it is called with none, the caller's best bid on the model counts as having at least
   /// this priority.
-  void urge(messages::LoadId model, CallerId caller, std::optional<int> priority);
+  void inherit_priority(messages::LoadId model, CallerId caller, std::optional<int> priority);
   /// Counts a turn against the last winner's model.
   void charge(messages::Duration turn) { ahead_[last_model_] += turn; }
   /// Counts a caller's part of that turn against it.
@@ -50,7 +50,7 @@ class Arbiter {
   };
 
   messages::Duration lead_of(messages::LoadId model) const;
-  void apply_urges(std::span<Candidate> own) const;
+  void apply_inherited(std::span<Candidate> own) const;
   static void put_best_forward(std::span<Candidate> own, const Order& order);
   void gather_candidates(std::span<const messages::Bid> offers, TimePoint now);
   std::vector<CallerId> callers_with(const Candidate& winner) const;
@@ -62,7 +62,7 @@ class Arbiter {
   // Time that models have had beyond the last winner. Idling earns a model nothing.
   std::map<messages::LoadId, messages::Duration> ahead_;
   messages::LoadId last_model_ = 0;
-  std::map<CallerId, std::map<messages::LoadId, int>> urged_;
+  std::map<CallerId, std::map<messages::LoadId, int>> inherited_;
 };
 
 }  // namespace troupe::actors

@@ -36,14 +36,14 @@ bool FairQueue::is_shared(TimePoint now) const {
   return accounts_.size() - lingering_.size() + (one_lingers ? 1 : 0) > 1;
 }
 
-void FairQueue::join_line(CallerId caller, Account& account) {
+void FairQueue::join_queue(CallerId caller, Account& account) {
   account.served = std::max(account.served, level_);
   account.rank = waiting_.emplace(account.served, ++joins_, caller).first;
 }
 
 void FairQueue::push(const Claim& claim) {
   Account& account = accounts_.at(claim.caller);
-  if (account.claims.empty()) join_line(claim.caller, account);
+  if (account.claims.empty()) join_queue(claim.caller, account);
   account.claims.push(claim);
 }
 
@@ -74,8 +74,8 @@ void FairQueue::take(const Claim& claim, TimePoint now) {
       std::max(Duration(1000), account.usual_cost > Duration() ? account.usual_cost : usual_cost_);
   level_ = std::max(level_, account.served);
   account.served = level_ + cost;
-  if (!account.claims.empty()) return join_line(claim.caller, account);
-  // Or a stream of callers with one request each would keep a regular waiting for ever.
+  if (!account.claims.empty()) return join_queue(claim.caller, account);
+  // Otherwise a stream of callers with one request each could starve a steady caller.
   level_ += cost / callers;
 }
 

@@ -9,9 +9,9 @@
 
 namespace troupe::actors {
 
-/// The claims of several callers that wait for one kind of place. Callers take turns, so that each
-/// gets places for an equal share of device time. Priorities and due times order only a caller's
-/// own claims.
+/// The claims of several callers that wait for one kind of place. Callers are served in rotation,
+/// weighted so that each gets an equal share of device time. Priorities and due times order only a
+/// caller's own claims.
 class FairQueue {
  public:
   /// A caller still counts for this long after it has left, since one that sends a request at a
@@ -29,7 +29,7 @@ class FairQueue {
 
   explicit FairQueue(const SchedulingConfig& config) : config_(config) {}
 
-  /// Each call needs its `leave`. What follows is only for callers that have entered.
+  /// Match each call with a `leave`. The other methods accept only callers that have entered.
   void enter(CallerId caller, TimePoint now);
   void leave(CallerId caller, TimePoint now);
 
@@ -41,7 +41,7 @@ class FairQueue {
   void push(const Claim& claim);
   /// `claim` is as it was pushed. Does nothing if it is not there.
   void erase(const Claim& claim);
-  /// The next claim of the caller whose turn it is. A caller that holds a place is passed over
+  /// The next claim of the least served caller. A caller that holds a place is passed over
   /// unless it `may_have` more.
   std::optional<Claim> first(TimePoint now, const MayHave& may_have) const;
   /// Removes a claim that `first` gave, and charges its caller what its work usually takes.
@@ -51,18 +51,18 @@ class FairQueue {
 
   /// Updates what the caller's work usually takes.
   void note_cost(CallerId caller, messages::Duration cost);
-  /// Of all callers; 0 until one is known.
+  /// The usual cost over all callers, or 0 until a cost is known.
   messages::Duration usual_cost() const { return usual_cost_; }
 
  private:
-  /// Device time given, and then the order of joining the line.
+  /// Device time given, and then the order of joining the queue.
   using Rank = std::tuple<messages::Duration, std::uint64_t, CallerId>;
   using Lingering = std::list<std::pair<CallerId, TimePoint>>;
 
   struct Account {
     explicit Account(const SchedulingConfig& config) : claims(config) {}
 
-    /// An overdue claim takes every other turn from a backlog that has aged past it.
+    /// If older claims rank above an overdue one, the overdue one still gets every other place.
     Claim next(TimePoint now) const;
 
     ClaimQueue claims;
@@ -75,7 +75,7 @@ class FairQueue {
     Lingering::iterator lingering;  // While it has no entries.
   };
 
-  void join_line(CallerId caller, Account& account);
+  void join_queue(CallerId caller, Account& account);
   void forget_old_callers(TimePoint now);
 
   const SchedulingConfig& config_;
@@ -83,7 +83,7 @@ class FairQueue {
   std::set<Rank> waiting_;
   Lingering lingering_;  // With when each is forgotten, the soonest first.
   std::uint64_t joins_ = 0;
-  messages::Duration level_{};  // Where a caller starts that had nothing waiting.
+  messages::Duration level_{};  // The `served` with which a caller joins the queue, at least.
   messages::Duration usual_cost_{};
 };
 

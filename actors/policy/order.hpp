@@ -15,7 +15,7 @@ using messages::Claim;
 using messages::Pace;
 using messages::TimePoint;
 
-/// What counts of a claim at one moment. The lower goes first.
+/// A claim's rank at one moment, after ageing. The lower goes first.
 struct Standing {
   std::int64_t negated_priority;
   TimePoint due;
@@ -31,8 +31,8 @@ struct Order {
   TimePoint now;
   TimePoint horizon = TimePoint::max();  ///< A later due time counts as none.
 
-  /// The end of time for none. A listener counts only once it is within `listener_lead` of running
-  /// dry, and one that has heard nothing yet stands in the middle of those.
+  /// `TimePoint::max()` if it has none. A listener's due time counts only within `listener_lead` of
+  /// running dry. One that has heard nothing yet is due in half of `listener_lead`.
   TimePoint due_time(const Claim& claim) const;
   Standing standing(const Claim& claim) const;
   bool operator()(const Claim& left, const Claim& right) const;
@@ -42,7 +42,7 @@ struct Order {
 /// quantum, or long work would get one short turn for each long wait.
 void charge(Claim& claim, messages::Duration turn, std::size_t members, const Order& order);
 
-/// Counts sound that has been made against the due time of a claim with a listener.
+/// Moves a listener's due time on by the length of the sound that has just been made.
 void note_sound(Claim& claim, messages::Duration plays_for, TimePoint now);
 
 /// Waiting claims, at most one for a segment. The cost of an operation grows with the number of

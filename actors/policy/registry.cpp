@@ -4,7 +4,8 @@
 
 namespace troupe::actors {
 
-Registry::Active Registry::add(messages::RequestId number, RequestRecord record, double now) {
+RequestRegistry::Active RequestRegistry::add(messages::RequestId number, RequestRecord record,
+                                             double now) {
   record.status = Status::created;
   record.lifecycle_timestamps[Status::created] = record.updated_ts = record.submit_ts;
   const auto entry = active_.insert(active_.end(), {number, std::move(record)});
@@ -14,13 +15,14 @@ Registry::Active Registry::add(messages::RequestId number, RequestRecord record,
   return entry;
 }
 
-std::optional<messages::RequestId> Registry::live_number(std::string_view request_id) const {
+std::optional<messages::RequestId> RequestRegistry::active_number(
+    std::string_view request_id) const {
   const auto found = by_id_.find(request_id);
   if (found == by_id_.end()) return std::nullopt;
   return found->second->number;
 }
 
-void Registry::advance(Active entry, Status status, double now) {
+void RequestRegistry::advance(Active entry, Status status, double now) {
   RequestRecord& record = entry->record;
   if (status <= record.status) return;
   --counts_[record.status];
@@ -29,7 +31,7 @@ void Registry::advance(Active entry, Status status, double now) {
   record.lifecycle_timestamps[status] = record.updated_ts = std::max(now, record.updated_ts);
 }
 
-void Registry::end(Active entry, Ending ending, double now) {
+void RequestRegistry::end(Active entry, Ending ending, double now) {
   advance(entry, ending.error ? Status::failed : Status::completed, now);
   RequestRecord& record = entry->record;
   if (ending.error) record.error = ending.error->what();
@@ -41,14 +43,16 @@ void Registry::end(Active entry, Ending ending, double now) {
   if (std::ssize(recent_) > config_.recent_limit) recent_.pop_back();
 }
 
-RequestRecord* Registry::find(std::string_view request_id) {
-  if (const auto live = by_id_.find(request_id); live != by_id_.end()) return &live->second->record;
+RequestRecord* RequestRegistry::find(std::string_view request_id) {
+  if (const auto active = by_id_.find(request_id); active != by_id_.end())
+    return &active->second->record;
   const auto ended = std::ranges::find_if(
       recent_, [&](const Entry& entry) { return entry.record.request_id == request_id; });
   return ended == recent_.end() ? nullptr : &ended->record;
 }
 
-void Registry::annotate(std::string_view request_id, const Annotation& annotation, double now) {
+void RequestRegistry::annotate(std::string_view request_id, const Annotation& annotation,
+                               double now) {
   const auto& [figures, backend, finish_reason, error] = annotation;
   RequestRecord* record = find(request_id);
   if (record == nullptr || (figures.empty() && !backend && !finish_reason && !error)) return;
@@ -59,7 +63,7 @@ void Registry::annotate(std::string_view request_id, const Annotation& annotatio
   record->updated_ts = std::max(now, record->updated_ts);
 }
 
-RegistryState Registry::snapshot() const {
+RegistryState RequestRegistry::snapshot() const {
   RegistryState state{static_cast<int>(active_.size()), {}, {}, counts_};
   for (const Entry& entry : active_) {
     if (std::ssize(state.active_requests) == config_.listed_requests) break;
@@ -70,7 +74,7 @@ RegistryState Registry::snapshot() const {
   return state;
 }
 
-std::vector<RequestRecord> Registry::look_up(std::vector<std::string> request_ids) {
+std::vector<RequestRecord> RequestRegistry::look_up(std::vector<std::string> request_ids) {
   std::ranges::sort(request_ids);
   request_ids.erase(std::ranges::unique(request_ids).begin(), request_ids.end());
   std::vector<RequestRecord> records;

@@ -8,8 +8,8 @@
 
 namespace troupe::actors {
 
-/// The record of every live request, and of the latest that have ended.
-class Registry {
+/// The record of every active request, and of the latest that have ended.
+class RequestRegistry {
  public:
   struct Entry {
     messages::RequestId number = 0;
@@ -18,11 +18,11 @@ class Registry {
   /// Valid until `end`.
   using Active = std::pmr::list<Entry>::iterator;
 
-  explicit Registry(const ReportsConfig& config) : config_(config) {}
+  explicit RequestRegistry(const ReportsConfig& config) : config_(config) {}
 
-  /// Its id must not be live. It starts as validated.
+  /// Its id must not be active. It starts as validated.
   Active add(messages::RequestId number, RequestRecord record, double now);
-  std::optional<messages::RequestId> live_number(std::string_view request_id) const;
+  std::optional<messages::RequestId> active_number(std::string_view request_id) const;
   /// Ignores a status that is not further on.
   void advance(Active entry, Status status, double now);
   void end(Active entry, Ending ending, double now);

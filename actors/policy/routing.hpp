@@ -9,17 +9,16 @@ namespace troupe::actors {
 /// One replica, as a group of compatible requests sees it.
 struct ReplicaLoad {
   int batch_limit = 0;            ///< 0 if it takes no work now.
-  int segments = 0;               ///< That it holds for any group, without those that are paused.
+  int segments = 0;               ///< Held for any group, not counting those that are paused.
   int free_slots = 0;             ///< Of this group's. Below 0 after paused segments have resumed.
-  bool is_node = false;           ///< Then it gets nothing without a free slot.
-  bool busy_with_others = false;  ///< And with nothing of this group.
+  bool is_node = false;           ///< A node gets nothing unless it has a free slot.
+  bool busy_with_others = false;  ///< It has segments, but none of this group.
   int of_caller = 0;  ///< Its segments of this group and caller; 0 if there is no other caller.
 };
 
-/// Where a segment goes: among those with a free slot, or else among all, to one that is idle or
-/// has a compatible batch, and of those to the one with the fewest segments for its batch limit. Of
-/// equals the larger is chosen, and then the first. But beside other callers, one first brings its
-/// segments up to two on each replica, since it gets its share only where it has work.
+/// Where a segment goes. In this order, it prefers a replica with a free slot; one where its caller
+/// has fewer than two segments, since a caller gets its share only where it has work; one that is
+/// idle or has a compatible batch; the fewest segments for the batch limit; and the larger limit.
 std::optional<std::size_t> choose_replica(std::span<const ReplicaLoad> replicas);
 
 /// Where a node puts the segments of a request that must stay together. It keeps no record of them,
@@ -30,8 +29,7 @@ std::optional<std::size_t> home_of(const std::string& id, std::span<const Replic
 int slot_limit(const RuntimeConfig& config, Way way, int batch_limit,
                messages::Duration usual_cost);
 
-/// Likewise on a node. Its devices each get one more where none would wait, for the time on the
-/// way.
+/// Likewise on a node. A continuous batch gets one more for each device, to cover the trip there.
 int slot_limit(const RuntimeConfig& config, Way way, const messages::Holding& holding,
                messages::Duration usual_cost);
 

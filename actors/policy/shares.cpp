@@ -26,7 +26,7 @@ void Shares::charge(CallerId caller, Duration time) {
   const auto found = accounts_.find(caller);
   if (found == accounts_.end()) return;
   found->second.served += time;
-  // Or a stream of newcomers, each with its head start, would keep a regular waiting for ever.
+  // Otherwise a stream of new callers, each with its head start, could starve a steady caller.
   if (waiting_ > 1) level_ += time / waiting_;
 }
 

@@ -11,13 +11,13 @@ namespace troupe::actors {
 /// a caller no more than a head start, and being alone costs it nothing.
 class Shares {
  public:
-  /// Of callers that are away. With more, what they owe is forgiven.
+  /// The most absent callers whose time is remembered. Beyond that, they are all forgotten.
   static constexpr std::size_t most_remembered = 1024;
 
   /// The head start also makes up for the moments between a busy caller's requests.
   explicit Shares(messages::Duration head_start) : head_start_(head_start) {}
 
-  /// Before each turn, with the callers that want it. There must be one, and none twice.
+  /// Call it before each turn with the callers that want it: at least one, and each only once.
   void note_waiting(std::span<const CallerId> callers);
   /// What a waiting caller has had beyond the one of them that has had the least.
   messages::Duration lead_of(CallerId caller) const { return accounts_.at(caller).served - least_; }

@@ -2,7 +2,7 @@
 
 #include <caf/send.hpp>
 
-#include "actors/actor_base.hpp"
+#include "actors/error_from.hpp"
 
 namespace troupe::actors {
 
@@ -60,8 +60,8 @@ void Devices::lose(const std::string& name, const std::string& reason) {
   const Environment& environment = *parent_.environment;
   if (!environment.config.on_device_lost) return;
   environment.callbacks->post(
-      {[token = environment.live_callbacks->token(), tell = environment.config.on_device_lost, name,
-        reason] { error_from([&] { tell(name, reason); }); }});
+      {[use = environment.callbacks_in_use->acquire(), tell = environment.config.on_device_lost,
+        name, reason] { error_from([&] { tell(name, reason); }); }});
 }
 
 void Devices::report(const ReportState& request) const {

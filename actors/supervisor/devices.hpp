@@ -12,7 +12,7 @@ class Devices {
  public:
   explicit Devices(const Parent& parent) : parent_(parent) {}
 
-  /// Why requests cannot wait for it, if so.
+  /// The reason, if the device is out of use and requests should not wait for it.
   std::optional<Error> problem_of(const std::string& name) const;
   bool is_lost(const std::string& name) const;
   /// Null while it waits to restart. It must have no problem.
@@ -24,7 +24,7 @@ class Devices {
 
   void note_down(const caf::down_msg& down);
   void retire(const DeviceStuck& stuck);
-  /// For good. The first time, it tells the host.
+  /// Retires the device for good, and tells the host unless it was lost already.
   void lose(const std::string& name, const std::string& reason);
   void note_return(const std::string& name) { devices_.at(name).stuck.reset(); }
 

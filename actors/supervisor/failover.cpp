@@ -1,19 +1,18 @@
-// The router's part for work whose worker, device or node has gone.
+// The scheduler's part for work whose worker, device or node has gone.
 #include <caf/send.hpp>
 
-#include "actors/channel.hpp"
-#include "actors/supervisor/router.hpp"
+#include "actors/supervisor/scheduler.hpp"
 
 namespace troupe::actors {
 
-Router::Where Router::with(const Instance::Worker& worker) {
+Scheduler::Where Scheduler::with(const Instance::Worker& worker) {
   return [&worker](const Group& group, std::size_t replica) {
     return group.remote(replica) == nullptr && &group.worker(replica) == &worker;
   };
 }
 
-void Router::take_back_from(const Where& where,
-                            const std::function<void(Route&, SegmentId, bool paused)>& then) {
+void Scheduler::take_back_from(const Where& where,
+                               const std::function<void(Route&, SegmentId, bool paused)>& then) {
   std::vector<RequestId> affected;
   for (auto& [id, route] : routes_) {
     const Group& group = route.group->second;
@@ -28,37 +27,37 @@ void Router::take_back_from(const Where& where,
     release_nodes(route, id);
     affected.push_back(id);
   }
-  // Only now, so that those that are back in line get slots in their fair order.
+  // Slots are granted only after all are back in the queue, so that they go in fair order.
   for (const RequestId id : affected) settle(routes_.find(id));
 }
 
-void Router::run_again(Route& route, SegmentId segment, const std::optional<Error>& error) {
+void Scheduler::run_again(Route& route, SegmentId segment, const std::optional<Error>& error) {
   const Submission& submission = *route.submission;
   if (submission.way == Way::staged)
     return caf::anon_send(parent_.actor_of(segment.request), SegmentLost{segment.index, error});
   submission.channel->rewind();
-  wait_in_line(route, {.segment = segment,
-                       .priority = submission.request.priority,
-                       .due = submission.due,
-                       .waiting_since = submission.arrival,
-                       .caller = route.caller});
+  wait_in_queue(route, {.segment = segment,
+                        .priority = submission.request.priority,
+                        .due = submission.due,
+                        .waiting_since = submission.arrival,
+                        .caller = route.caller});
 }
 
-void Router::fail_work_of(const Instance::Worker& worker, const Error& error) {
+void Scheduler::fail_work_of(const Instance::Worker& worker, const Error& error) {
   take_back_from(with(worker),
                  [&](Route& route, SegmentId, bool) { route.submission->channel->fail(error); });
 }
 
-void Router::move_work_of(const Instance::Worker& worker, const Error& error) {
+void Scheduler::move_work_of(const Instance::Worker& worker, const Error& error) {
   take_back_from(with(worker), [&](Route& route, SegmentId segment, bool) {
     const Submission& submission = *route.submission;
-    if (!submission.endpoint->can_run_again() || submission.channel->started())
+    if (!submission.endpoint->can_run_again() || submission.has_started())
       return submission.channel->fail(error);
     run_again(route, segment, error);
   });
 }
 
-int Router::move_work_of(const JoinedNode& node, const Instance* only) {
+int Scheduler::move_work_of(const JoinedNode& node, const Instance* only) {
   const auto where = [&](const Group& group, std::size_t replica) {
     const Remote* remote = group.remote(replica);
     return remote != nullptr && remote->node == &node &&
@@ -68,7 +67,7 @@ int Router::move_work_of(const JoinedNode& node, const Instance* only) {
   const auto on_trial = node.kept_for;
   int moved = 0;
   take_back_from(where, [&](Route& route, SegmentId segment, bool paused) {
-    // A node that was leaving anyway tells nothing of its segments.
+    // If the node was leaving anyway, its end is no evidence against its segments.
     if (!node.draining && on_trial == segment && running == (paused ? 0 : 1)) {
       return route.submission->channel->fail(
           Error(ErrorCode::internal,
@@ -84,14 +83,14 @@ int Router::move_work_of(const JoinedNode& node, const Instance* only) {
   return moved;
 }
 
-void Router::try_suspects() {
+void Scheduler::try_suspects() {
   suspects_.remove_if(
       [&](RunSegment& run) { return try_alone(routes_.at(run.claim.segment.request), run); });
 }
 
-/// It gets a node kept for it, and starts once that has finished its other work. At most half of
-/// the nodes are kept, or the only one.
-bool Router::try_alone(Route& route, RunSegment& run) {
+/// Sets a node aside for a suspect, which starts once that node has finished its other work. At
+/// most half of the nodes are set aside, or the only one.
+bool Scheduler::try_alone(Route& route, RunSegment& run) {
   Group& group = route.group->second;
   const auto loads = loads_of(group);
   const auto start_on = [&](std::optional<std::size_t> replica) {
@@ -123,7 +122,7 @@ bool Router::try_alone(Route& route, RunSegment& run) {
   return node.state.segments == 0 && start_on(least_busy);
 }
 
-void Router::release_nodes(const Route& route, RequestId id) {
+void Scheduler::release_nodes(const Route& route, RequestId id) {
   for (const Remote& remote : route.group->second.instance.remotes) {
     if (remote.node == nullptr) continue;
     std::optional<SegmentId>& kept_for = remote.node->kept_for;

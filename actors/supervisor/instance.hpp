@@ -11,7 +11,7 @@ namespace troupe::actors {
 struct ModelKey {
   const std::shared_ptr<const messages::Endpoint>& endpoint;
   const std::string& name;
-  const messages::Edition& edition;
+  const messages::WantedFingerprint& wanted_fingerprint;
 };
 
 /// One generation of one model: its replicas, and the actors that run them. A request stays with
@@ -50,13 +50,13 @@ struct Instance {
   /// Of one caller's requests, unless they are paused.
   struct Priorities {
     std::map<int, int> counts;
-    std::optional<int> urged;  ///< What the devices were last told.
+    std::optional<int> inherited;  ///< What the devices were last told.
   };
 
   messages::InstanceId id = 0;
   std::shared_ptr<const messages::Endpoint> endpoint;
   std::string name;
-  messages::Edition edition;
+  messages::WantedFingerprint wanted_fingerprint;
   std::optional<std::string> fingerprint;  ///< In a cluster it comes first, before any replica.
   Phase phase = Phase::measuring;
   messages::TimePoint since;  ///< In this phase, or idle.
@@ -76,10 +76,13 @@ struct Instance {
   bool is_used() const { return requests > 0 || !awaiting_load.empty(); }
   bool is_worth_loading() const { return is_used() || (pinned && !closed); }
   bool is_of(const ModelKey& key) const {
-    return endpoint == key.endpoint && name == key.name && edition == key.edition;
+    return endpoint == key.endpoint && name == key.name &&
+           wanted_fingerprint == key.wanted_fingerprint;
   }
-  ModelKey key() const { return {endpoint, name, edition}; }
-  bool awaits_fingerprint() const { return (endpoint->codec || edition) && !fingerprint; }
+  ModelKey key() const { return {endpoint, name, wanted_fingerprint}; }
+  bool awaits_fingerprint() const {
+    return (endpoint->codec || wanted_fingerprint) && !fingerprint;
+  }
 
   bool is_on_a_node() const { return std::ranges::any_of(remotes, &Remote::serves); }
   /// If there are nodes, and none has the model or is loading it: one that says why.

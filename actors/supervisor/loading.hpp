@@ -11,8 +11,6 @@ namespace troupe::actors {
 class Loading {
  public:
   explicit Loading(const Parent& parent);
-  Loading(const Loading&) = delete;
-  Loading& operator=(const Loading&) = delete;
   ~Loading();
 
   /// Answered with `Identified`.

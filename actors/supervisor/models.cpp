@@ -16,7 +16,7 @@ std::string_view name_of(Instance::Phase phase) {
 }
 
 ModelKey key_of(const ManageModel& manage) {
-  return {manage.endpoint, manage.name, manage.edition};
+  return {manage.endpoint, manage.name, manage.wanted_fingerprint};
 }
 
 ModelState state_of(const Instance& instance) {
@@ -45,7 +45,7 @@ void Models::close(InstanceId id) {
 
 Instance& Models::create(const ModelKey& key) {
   Instance& instance =
-      instances_.emplace_back(Instance{++last_id_, key.endpoint, key.name, key.edition});
+      instances_.emplace_back(Instance{++last_id_, key.endpoint, key.name, key.wanted_fingerprint});
   enter(instance, Phase::measuring);
   instance.awaits_fingerprint() ? loading_.identify(instance) : replicas_.place(instance);
   return instance;
@@ -56,9 +56,9 @@ void Models::on(Identified& identified) {
   if (found == instances_.end() || found->phase == Phase::failed) return;
   Instance& instance = *found;
   if (identified.error) return fail(instance, *identified.error);
-  if (instance.edition && instance.edition != identified.fingerprint)
-    return fail(instance,
-                fingerprint_mismatch(instance.name, *instance.edition, identified.fingerprint));
+  if (instance.wanted_fingerprint && instance.wanted_fingerprint != identified.fingerprint)
+    return fail(instance, fingerprint_mismatch(instance.name, *instance.wanted_fingerprint,
+                                               identified.fingerprint));
   instance.fingerprint = std::move(identified.fingerprint);
   if (instance.endpoint->local_work) replicas_.place(instance);
 }
@@ -224,18 +224,18 @@ void Models::make_room_for(const Instance& newcomer) {
   }
 }
 
-/// Nobody takes memory ahead of the first in line, or small models could starve a large one.
+/// Nobody takes memory ahead of the first in the queue, or small models could starve a large one.
 void Models::load_those_that_fit() {
-  bool line_is_held = false;
+  bool queue_is_held = false;
   for (Instance& instance : instances_) {
     if (instance.phase != Phase::awaiting_room || !instance.is_worth_loading()) continue;
     const bool follows_own_load = std::ranges::any_of(instances_, [&](const Instance& other) {
       return other.phase == Phase::loading && other.is_of(instance.key());
     });
-    if (follows_own_load || (line_is_held && instance.bytes() > 0)) continue;
+    if (follows_own_load || (queue_is_held && instance.bytes() > 0)) continue;
     if (instance.bytes() > loading_.budget() - loading_.used_bytes()) {
       make_room_for(instance);
-      line_is_held = true;
+      queue_is_held = true;
       continue;
     }
     enter(instance, Phase::loading);

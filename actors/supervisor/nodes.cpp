@@ -41,11 +41,11 @@ void Nodes::on(NodeHolds& holds, const caf::strong_actor_ptr& /*link*/) {
     remote->holding = std::move(holds.holding);
     if (remote->holding.phase == Holding::Phase::ready) {
       remote->failures = 0;
-      return router_.note_room();
+      return scheduler_.note_room();
     }
     if (remote->holding.phase != Holding::Phase::declined)
       remote->retry_at = parent_.now() + wait_after(++remote->failures);
-    totals_.total_reruns += router_.move_work_of(*remote->node, &instance);
+    totals_.total_reruns += scheduler_.move_work_of(*remote->node, &instance);
   }
 }
 
@@ -59,7 +59,7 @@ void Nodes::on(const NodeDrains& /*drains*/, const caf::strong_actor_ptr& link) 
   JoinedNode& node = node_of(link);
   node.draining = true;
   caf::anon_send(node.link, Dismiss{});
-  router_.note_room();  // What waited for this node may now go elsewhere.
+  scheduler_.note_room();  // What waited for this node may now go elsewhere.
 }
 
 void Nodes::note_down(const caf::actor_addr& link) {
@@ -73,9 +73,9 @@ void Nodes::note_down(const caf::actor_addr& link) {
       }
     }
   };
-  // First, so that none of its work comes back to it.
+  // The node is marked as broken first, so that none of its work is sent back to it.
   for_its_remotes([](Remote& remote) { remote.holding.phase = Holding::Phase::broken; });
-  totals_.total_reruns += router_.move_work_of(*node, nullptr);
+  totals_.total_reruns += scheduler_.move_work_of(*node, nullptr);
   for_its_remotes([](Remote& remote) { remote = {}; });
   if (!node->draining) ++totals_.total_lost;
   nodes_.erase(node);

@@ -2,15 +2,15 @@
 
 #include <list>
 
-#include "actors/supervisor/router.hpp"
+#include "actors/supervisor/scheduler.hpp"
 
 namespace troupe::actors {
 
-/// The nodes that have joined. It asks each to hold every model whose work may travel.
+/// The nodes that have joined. It asks each to hold every model whose work may run on nodes.
 class Nodes {
  public:
-  Nodes(const Parent& parent, std::list<Instance>& instances, Router& router)
-      : parent_(parent), instances_(instances), router_(router) {}
+  Nodes(const Parent& parent, std::list<Instance>& instances, Scheduler& scheduler)
+      : parent_(parent), instances_(instances), scheduler_(scheduler) {}
 
   // `link` is the message's sender.
   void on(const TakeNodes& take, const caf::strong_actor_ptr& link);
@@ -30,7 +30,7 @@ class Nodes {
 
   const Parent& parent_;
   std::list<Instance>& instances_;
-  Router& router_;
+  Scheduler& scheduler_;
   std::list<JoinedNode> nodes_;
   ClusterState totals_;
   LoadId last_id_ = 0;

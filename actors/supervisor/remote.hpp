@@ -6,7 +6,7 @@ namespace troupe::actors {
 
 /// A machine that has joined. One that comes back is another node.
 struct JoinedNode {
-  messages::NodeActor link;
+  messages::LinkActor link;
   NodeState state;  ///< Without its phase and models.
   bool draining = false;
   /// It takes nothing but this segment, which may be what brought two others down.

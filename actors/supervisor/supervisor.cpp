@@ -43,8 +43,9 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
                [this](const caf::actor& child) { watch(child); },
                [this](TimePoint time) { wake_by(time); },
                [this](RequestId id) -> const RequestActor& { return actor_of(id); }});
-    parts_->waiting_link = std::make_shared<Channel::Link>(
-        environment()->actors->token(), [self = handle()](const Channel& channel, Channel::Signal) {
+    parts_->waiting_listener = std::make_shared<Channel::Listener>(
+        environment()->actors->acquire(),
+        [self = handle()](const Channel& channel, Channel::Signal) {
           caf::anon_send(self, NeedsActor{channel.context().request_id});
         });
   }
@@ -58,18 +59,18 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
 
   void on_alarm() {
     must_tend_ = true;
-    if (!live_.empty() && now() >= next_stall_check_) end_those_stalled();
-    if (!live_.empty() && now() >= next_reader_check_) end_readers_in_the_way();
-    for (const auto& [id, live] : live_) {
+    if (!active_.empty() && now() >= next_stall_check_) end_those_stalled();
+    if (!active_.empty() && now() >= next_reader_check_) end_readers_in_the_way();
+    for (const auto& [id, active] : active_) {
       if (now() < drain_until_) break;
-      if (live.submission->live == nullptr || now() >= flush_until_)
-        live.channel().fail(Error(ErrorCode::stopped, "the runtime was stopped"));
+      if (active.submission->live == nullptr || now() >= flush_until_)
+        active.channel().fail(Error(ErrorCode::stopped, "the runtime was stopped"));
     }
   }
 
   void let_go() {
     end_all(death_of("supervisor", fail_state()));
-    live_.clear();
+    active_.clear();
     parts_ = nullptr;
   }
 
@@ -77,76 +78,77 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
     const auto submission = std::move(admit.submission);
     Channel& channel = *submission->channel;
     if (stopping()) return;
-    if (registry_.live_number(channel.context().request_id)) {
+    if (registry_.active_number(channel.context().request_id)) {
       return channel.close({Error(ErrorCode::invalid_input, "a live request has this id already")});
     }
     const TimePoint time = now();
-    if (live_.empty()) {
+    if (active_.empty()) {
       schedule_stall_check();
       schedule_reader_check();
     }
     const RequestId id = ++last_id_;
-    Live& live = live_[id] = {
+    Active& active = active_[id] = {
         registry_.add(id, record_of(*submission, *environment()), environment()->timestamp(time)),
         submission};
     if (submission->due) {
       actor_of(id);
     } else {
-      channel.connect(parts_->waiting_link);
+      channel.connect(parts_->waiting_listener);
     }
     if (gate_.empty() && admission_allows(config().admission, registry_.counts()))
-      return let_in(live, time);
-    live.is_at_gate = true;
+      return let_in(active, time);
+    active.is_at_gate = true;
     gate_.enter(caller_of(submission->request), time);
-    gate_.push(first_claim(live, submission->arrival));
+    gate_.push(first_claim(active, submission->arrival));
   }
 
   void on(Retire& retire) {
-    auto node = live_.extract(retire.id);
-    Live& live = node.mapped();
-    if (live.is_at_gate) {
-      const Claim claim = first_claim(live, live.submission->arrival);
+    auto node = active_.extract(retire.id);
+    Active& active = node.mapped();
+    if (active.is_at_gate) {
+      const Claim claim = first_claim(active, active.submission->arrival);
       gate_.erase(claim);
       gate_.leave(claim.caller, now());
     }
-    parts_->router.retire(retire.id, retire.ending);
-    note_running(live);
-    registry_.end(live.entry, std::move(retire.ending), timestamp());
-    if (live_.empty()) must_tend_ = true;
+    parts_->scheduler.retire(retire.id, retire.ending);
+    note_running(active);
+    registry_.end(active.entry, std::move(retire.ending), timestamp());
+    if (active_.empty()) must_tend_ = true;
   }
 
   void on(Reached& reached) {
     for (const RequestId id : reached.ids) {
-      const auto found = live_.find(id);
-      if (found == live_.end()) continue;
+      const auto found = active_.find(id);
+      if (found == active_.end()) continue;
       note_running(found->second);
       registry_.advance(found->second.entry, reached.status, timestamp());
     }
   }
 
   void on(NeedsActor& needs) {
-    if (const auto id = registry_.live_number(needs.request_id)) actor_of(*id);
+    if (const auto id = registry_.active_number(needs.request_id)) actor_of(*id);
   }
 
   void on(CancelById& cancel) {
-    if (const auto id = registry_.live_number(cancel.request_id)) live_.at(*id).channel().cancel();
+    if (const auto id = registry_.active_number(cancel.request_id))
+      active_.at(*id).channel().cancel();
   }
 
   void on(Stop& stop) {
     if (!stopping()) {
       flush_until_ = now() + config().stop_grace;
-      for (const auto& [id, live] : live_) {
-        if (live.submission->live != nullptr) send(actor_of(id), EndInput{});
+      for (const auto& [id, active] : active_) {
+        if (active.submission->live != nullptr) send(actor_of(id), EndInput{});
       }
     }
     drain_until_ = std::min(drain_until_, now() + stop.drain);
     on_alarm();
   }
 
-  void on(WantSlot& want) { parts_->router.on(want); }
-  void on(ReturnSlot& returned) { parts_->router.on(returned); }
-  void on(RunSegment& run) { parts_->router.on(run); }
-  void on(SlotsChanged& changed) { parts_->router.on(changed, current_sender()); }
+  void on(WantSlot& want) { parts_->scheduler.on(want); }
+  void on(ReturnSlot& returned) { parts_->scheduler.on(returned); }
+  void on(RunSegment& run) { parts_->scheduler.on(run); }
+  void on(SlotsChanged& changed) { parts_->scheduler.on(changed, current_sender()); }
 
   template <class Message>
     requires requires(Models models, Message message) { models.on(message); }
@@ -165,7 +167,8 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
   void on(Examine& examine) {
     examine.report->add([&](Holding& holding) {
       for (const Instance& instance : parts_->models.instances()) {
-        if (!stopping() && instance.is_of({examine.endpoint, examine.name, examine.edition}))
+        if (!stopping() &&
+            instance.is_of({examine.endpoint, examine.name, examine.wanted_fingerprint}))
           parts_->workers.examine(instance, holding);
       }
     });
@@ -192,7 +195,7 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
 
   void on(ReportRecords& request) {
     for (const std::string& request_id : request.request_ids) {
-      if (const auto id = registry_.live_number(request_id)) note_running(live_.at(*id));
+      if (const auto id = registry_.active_number(request_id)) note_running(active_.at(*id));
     }
     request.report->add([&](auto& records) { records = registry_.look_up(request.request_ids); });
   }
@@ -200,7 +203,7 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
   void on(ReportTimeline& request) { parts_->devices.report(request); }
 
   void on(ReportState& request) {
-    for (auto& [id, live] : live_) note_running(live);
+    for (auto& [id, active] : active_) note_running(active);
     request.report->add([&](State& state) {
       state.observed_at = timestamp();
       state.config = config();
@@ -208,7 +211,7 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
       state.registry = registry_.snapshot();
       const auto metrics = admission_metrics(config().admission, registry_.counts());
       state.admission.assign(metrics.begin(), metrics.end());
-      state.slots_in_use = parts_->router.slots_in_use();
+      state.slots_in_use = parts_->scheduler.slots_in_use();
       parts_->models.report(state);
       parts_->nodes.report(state.cluster);
     });
@@ -223,18 +226,18 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
   }
 
   void settle() {
-    if (stopping() && live_.empty()) return quit();
+    if (stopping() && active_.empty()) return quit();
     while (!gate_.empty() && admission_allows(config().admission, registry_.counts())) {
       const Claim claim = gate_.pop(now());
       gate_.leave(claim.caller, now());
-      Live& live = live_.at(claim.segment.request);
-      live.is_at_gate = false;
+      Active& active = active_.at(claim.segment.request);
+      active.is_at_gate = false;
       gate_moved_ = true;
       must_tend_ = must_tend_ || gate_.empty();
-      let_in(live, now());
+      let_in(active, now());
     }
-    while (parts_->router.take_change() || must_tend_) tend();
-    parts_->router.use_new_room();
+    while (parts_->scheduler.take_change() || must_tend_) tend();
+    parts_->scheduler.use_new_room();
   }
 
  private:
@@ -244,16 +247,16 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
     Parent parent;
     Devices devices{parent};
     Models models{parent, devices, [this](Instance& instance, const Error& error) {
-                    router.fail_all(instance, std::nullopt, error);
+                    scheduler.fail_all(instance, std::nullopt, error);
                   }};
-    Router router{parent};
-    Workers workers{parent, devices, router};
-    Nodes nodes{parent, models.instances(), router};
-    std::shared_ptr<const Channel::Link> waiting_link;
+    Scheduler scheduler{parent};
+    Workers workers{parent, devices, scheduler};
+    Nodes nodes{parent, models.instances(), scheduler};
+    std::shared_ptr<const Channel::Listener> waiting_listener;
   };
 
-  struct Live {
-    Registry::Active entry;
+  struct Active {
+    RequestRegistry::Active entry;
     std::shared_ptr<Submission> submission;
     RequestActor actor;
     bool is_at_gate = false;  // An admission limit holds it back.
@@ -267,15 +270,15 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
 
   /// It starts only when there is something for it to do, so that waiting takes little memory.
   const RequestActor& actor_of(RequestId id) {
-    Live& live = live_.at(id);
-    if (!live.actor)
-      live.actor = spawn_request(system(), environment(), {id, live.submission, handle()});
-    return live.actor;
+    Active& active = active_.at(id);
+    if (!active.actor)
+      active.actor = spawn_request(system(), environment(), {id, active.submission, handle()});
+    return active.actor;
   }
 
-  static Claim first_claim(const Live& live, TimePoint since) {
-    const Submission& submission = *live.submission;
-    return {.segment = {live.entry->number, 0},
+  static Claim first_claim(const Active& active, TimePoint since) {
+    const Submission& submission = *active.submission;
+    return {.segment = {active.entry->number, 0},
             .priority = submission.request.priority,
             .due = submission.pace == Pace::none && !submission.wanted_by ? submission.due
                                                                           : submission.wanted_by,
@@ -286,34 +289,34 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
             .pace = submission.pace};
   }
 
-  void let_in(Live& live, TimePoint time) {
-    if (live.channel().is_ending()) return;
-    const Submission& submission = *live.submission;
+  void let_in(Active& active, TimePoint time) {
+    if (active.channel().is_ending()) return;
+    const Submission& submission = *active.submission;
     const auto error = error_from([&] {
-      Instance& instance =
-          parts_->models.open({submission.endpoint, submission.request.model, submission.edition});
+      Instance& instance = parts_->models.open(
+          {submission.endpoint, submission.request.model, submission.wanted_fingerprint});
       if (const auto needed = Instance::role_for(submission.way); !instance.takes_work(needed)) {
         if (auto problem = parts_->workers.problem_of(instance, needed)) throw Error(*problem);
       }
-      parts_->router.enter({first_claim(live, time), live.submission, time - submission.arrival},
-                           instance);
+      parts_->scheduler.enter(
+          {first_claim(active, time), active.submission, time - submission.arrival}, instance);
     });
-    if (error) return live.channel().fail(*error);
-    registry_.advance(live.entry,
+    if (error) return active.channel().fail(*error);
+    registry_.advance(active.entry,
                       submission.way == Way::staged ? Status::cpu_preparing : Status::queued,
                       environment()->timestamp(time));
   }
 
-  void note_running(Live& live) {
-    if (const auto started = live.channel().started()) {
-      registry_.advance(live.entry, Status::running, environment()->timestamp(*started));
-    }
+  void note_running(Active& active) {
+    if (!active.submission->has_started()) return;
+    registry_.advance(active.entry, Status::running,
+                      environment()->timestamp(active.submission->started_at));
   }
 
   /// Does what has come due, and sets the alarm for what will. An idle runtime has none.
   void tend() {
     must_tend_ = false;
-    if (live_.empty()) {
+    if (active_.empty()) {
       clear_alarm();
     } else {
       wake_by(std::min(next_stall_check_, next_reader_check_));
@@ -334,16 +337,16 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
   }
 
   void end_those_stalled() {
-    for (auto& [id, live] : live_) {
-      const bool waits = live.is_at_gate ? gate_moved_ : parts_->router.waits_with_reason(id);
-      if (!live.watchdog.has_expired(live.channel().take_progress() || waits)) continue;
-      const char* cause = parts_->router.lacks_node(id) ? ": no node serves its model" : "";
-      live.channel().fail(Error(ErrorCode::deadline_exceeded,
-                                "the request made no progress within stall_limit (" +
-                                    config::duration_text(config().stall_limit) + ")" + cause));
+    for (auto& [id, active] : active_) {
+      const bool waits = active.is_at_gate ? gate_moved_ : parts_->scheduler.waits_with_reason(id);
+      if (!active.watchdog.has_expired(active.submission->take_progress() || waits)) continue;
+      const char* cause = parts_->scheduler.lacks_node(id) ? ": no node serves its model" : "";
+      active.channel().fail(Error(ErrorCode::deadline_exceeded,
+                                  "the request made no progress within stall_limit (" +
+                                      config::duration_text(config().stall_limit) + ")" + cause));
     }
     gate_moved_ = false;
-    parts_->router.forget_movement();
+    parts_->scheduler.forget_movement();
     schedule_stall_check();
   }
 
@@ -354,24 +357,24 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
 
   void end_readers_in_the_way() {
     const bool room_is_wanted = parts_->models.room_is_wanted();
-    for (auto& [id, live] : live_) {
-      if (!live.channel().reader_stood_still()) continue;
-      if (gate_.empty() && !parts_->router.holds_others_up(id, room_is_wanted)) continue;
-      live.channel().fail(Error(ErrorCode::overloaded,
-                                "the reply was not read within slow_reader_grace, and other "
-                                "requests were waiting for it"));
+    for (auto& [id, active] : active_) {
+      if (!active.channel().reader_stood_still()) continue;
+      if (gate_.empty() && !parts_->scheduler.holds_others_up(id, room_is_wanted)) continue;
+      active.channel().fail(Error(ErrorCode::overloaded,
+                                  "the reply was not read within slow_reader_grace, and other "
+                                  "requests were waiting for it"));
     }
     schedule_reader_check();
   }
 
   void end_all(const Error& error) {
-    for (const auto& [id, live] : live_) live.channel().fail(error);
+    for (const auto& [id, active] : active_) active.channel().fail(error);
   }
 
   std::unique_ptr<Parts> parts_;
-  Registry registry_;
+  RequestRegistry registry_;
   std::pmr::unsynchronized_pool_resource memory_;
-  std::pmr::unordered_map<RequestId, Live> live_{&memory_};
+  std::pmr::unordered_map<RequestId, Active> active_{&memory_};
   RequestId last_id_ = 0;
   FairQueue gate_;
   bool gate_moved_ = false;

@@ -1,6 +1,6 @@
 #include "actors/supervisor/workers.hpp"
 
-#include "actors/actor_base.hpp"
+#include <caf/send.hpp>
 
 namespace troupe::actors {
 namespace {
@@ -38,7 +38,7 @@ std::optional<Error> Workers::problem_of(const Instance& instance, Role role) co
   for (const Instance::Replica& replica : instance.replicas) {
     if (!replica.model) continue;
     auto problem = problem_of(replica, role);
-    // One that has only just lost its device may yet be followed by a spare.
+    // If the device is lost, a spare may still take over.
     if (!problem || devices_.is_lost(replica.device)) return std::nullopt;
     if (!first) first = std::move(problem);
   }
@@ -66,11 +66,11 @@ void Workers::tend(Instance& instance) {
     if (!instance.wanted.at(role)) continue;
     bool started = false;
     for (Instance::Replica& replica : instance.replicas) started |= tend(instance, replica, role);
-    // Only now, or the first to start would get all that waits.
-    if (started) router_.note_start(instance, role);
+    // Slots are granted after all have started, or the first would get all the waiting work.
+    if (started) scheduler_.note_start(instance, role);
     if (const auto problem = problem_of(instance, role)) {
       instance.wanted.at(role) = false;
-      router_.fail_all(instance, role, *problem);
+      scheduler_.fail_all(instance, role, *problem);
     }
   }
 }
@@ -95,7 +95,7 @@ bool Workers::tend(const Instance& instance, Instance::Replica& replica, Role ro
   if (!device || (worker.actor && worker.device == device)) return false;
   worker.device = device;
   for (const auto& [caller, own] : instance.priorities) {
-    if (own.urged) caf::anon_send(device, Urge{replica.id, caller, own.urged});
+    if (own.inherited) caf::anon_send(device, InheritPriority{replica.id, caller, own.inherited});
   }
   if (worker.actor) {
     caf::anon_send(worker.actor, UseDevice{device});
@@ -115,9 +115,9 @@ void Workers::note_down(Instance& instance, const caf::down_msg& down) {
       if (worker.actor != down.source) continue;
       worker.actor = nullptr;
       if (const auto dismissal = std::exchange(worker.dismissal, std::nullopt))
-        return router_.move_work_of(worker, *dismissal);
+        return scheduler_.move_work_of(worker, *dismissal);
       worker.backoff.note_death(parent_.config().restarts, parent_.now());
-      return router_.fail_work_of(worker, death_of(role_name(role), down.reason));
+      return scheduler_.fail_work_of(worker, death_of(role_name(role), down.reason));
     }
   }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/supervisor/devices.hpp"
-#include "actors/supervisor/router.hpp"
+#include "actors/supervisor/scheduler.hpp"
 
 namespace troupe::actors {
 
@@ -10,10 +10,10 @@ class Workers {
  public:
   using Role = Instance::Role;
 
-  Workers(const Parent& parent, Devices& devices, Router& router)
-      : parent_(parent), devices_(devices), router_(router) {}
+  Workers(const Parent& parent, Devices& devices, Scheduler& scheduler)
+      : parent_(parent), devices_(devices), scheduler_(scheduler) {}
 
-  /// Why a request for this role can wait for none of the instance's replicas, if so.
+  /// The error for requests of this role, if no replica of the instance is worth waiting for.
   std::optional<Error> problem_of(const Instance& instance, Role role) const;
   /// Adds what the instance can do to what a node says of the model.
   void examine(const Instance& instance, Holding& holding) const;
@@ -29,7 +29,7 @@ class Workers {
 
   const Parent& parent_;
   Devices& devices_;
-  Router& router_;
+  Scheduler& scheduler_;
 };
 
 }  // namespace troupe::actors

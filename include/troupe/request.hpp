@@ -68,7 +68,7 @@ struct Reply {
   Ending ending;
 };
 
-namespace actors {
+namespace messages {
 class Channel;
 }
 
@@ -76,7 +76,7 @@ class Channel;
 /// A request whose chunks are not read pauses; one whose handle is dropped is cancelled.
 class Handle {
  public:
-  explicit Handle(std::shared_ptr<actors::Channel> channel);
+  explicit Handle(std::shared_ptr<messages::Channel> channel);
   Handle(Handle&& other) noexcept = default;
   Handle& operator=(Handle&& other) noexcept;
   ~Handle();
@@ -90,7 +90,7 @@ class Handle {
   void cancel();
 
  private:
-  std::shared_ptr<actors::Channel> channel_;
+  std::shared_ptr<messages::Channel> channel_;
 };
 
 }  // namespace troupe

@@ -288,22 +288,22 @@ BOOST_AUTO_TEST_CASE(a_long_input_leaves_cache_for_a_short_one) {
 }
 
 BOOST_AUTO_TEST_CASE(callers_take_turns_at_the_threads_and_each_keeps_its_order) {
-  JobLine line;
+  JobQueue queue;
   std::string done;
   const auto post = [&](CallerId caller, std::string_view names) {
     for (const char name : names)
-      line.push({.work = [&done, name] { done += name; }, .caller = caller});
+      queue.push({.work = [&done, name] { done += name; }, .caller = caller});
   };
   post(1, "abcdef");
-  line.pop().work();
+  queue.pop().work();
   post(2, "12");
-  while (done.size() < 6) line.pop().work();
+  while (done.size() < 6) queue.pop().work();
   // Nor does a series of newcomers keep the first caller waiting.
   for (CallerId newcomer = 3; newcomer < 6; ++newcomer) {
     post(newcomer, "n");
-    line.pop().work();
+    queue.pop().work();
   }
-  while (!line.empty()) line.pop().work();
+  while (!queue.empty()) queue.pop().work();
   BOOST_TEST(done == "ab1c2denfnn");
 }
 

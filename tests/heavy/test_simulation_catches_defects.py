@@ -9,9 +9,9 @@ from support.building import build, copy_of_the_checkout
 # The file, the sound text, the defect, and what the simulation must say.
 DEFECTS = {
     "a request cancelled while it waits gets no ending": (
-        "actors/channel.cpp",
-        "if (link) link->to_request(*this, Signal::end);",
-        "if (link && (!ending_.cancelled || started())) link->to_request(*this, Signal::end);",
+        "messages/channel.cpp",
+        "if (listener) listener->on_signal(*this, Signal::end);",
+        "if (listener && (!ending_.cancelled || pushed_ > 0)) listener->on_signal(*this, Signal::end);",
         "a request never ends",
     ),
     "a run that returns without finishing gets no ending": (
@@ -21,7 +21,7 @@ DEFECTS = {
         "a request never ends|has data out of order",
     ),
     "a late failure replaces an ending": (
-        "actors/channel.cpp",
+        "messages/channel.cpp",
         "if (is_ending_) return;\n  ending_ = std::move(ending);",
         "if (closed_) return;\n  ending_ = std::move(ending);",
         "was finished, and then got another ending",
@@ -52,7 +52,7 @@ DEFECTS = {
     ),
     "a run that has started moves off a lost device": (
         "actors/supervisor/failover.cpp",
-        " || submission.channel->started()",
+        " || submission.has_started()",
         "",
         "ran on two devices",
     ),

@@ -2,19 +2,19 @@
 
 #include <deque>
 
-#include "actors/cluster/line.hpp"
+#include "actors/cluster/transport.hpp"
 #include "tests/simulation/world.hpp"
 
 namespace troupe::simulation {
 
-/// The two ends of a line in a simulated world. Frames keep their order, with random delays.
+/// The two ends of a transport in a simulated world. Frames keep their order, with random delays.
 class Cable : public std::enable_shared_from_this<Cable> {
  public:
   enum Side { server, node };
 
   Cable(World& world, Duration longest_delay) : world_(world), longest_delay_(longest_delay) {}
 
-  std::shared_ptr<actors::Line> end_of(Side side) {
+  std::shared_ptr<actors::Transport> end_of(Side side) {
     return std::make_shared<End>(shared_from_this(), side);
   }
 
@@ -31,12 +31,12 @@ class Cable : public std::enable_shared_from_this<Cable> {
 
  private:
   struct Inbox {
-    actors::Line::Listener listener;
+    actors::Transport::Listener listener;
     std::deque<std::optional<std::string>> frames;
     bool has_ended = false;
   };
 
-  class End final : public actors::Line {
+  class End final : public actors::Transport {
    public:
     End(std::shared_ptr<Cable> cable, Side side)
         : cable_(std::move(cable)),

@@ -142,20 +142,20 @@ BOOST_AUTO_TEST_CASE(a_reload_and_an_unload_reach_the_nodes) {
   BOOST_TEST(books.loaded.empty());
 }
 
-/// What the server answers to a first frame, up to the end of the line.
+/// What the server answers to a first frame, up to the end of the transport.
 std::vector<std::string> answers_to(Rig& rig, const std::string& hello) {
   const auto cable = std::make_shared<Cable>(rig.world, 0us);
   actors::spawn_link(rig.runtime.core(),
                      {cable->end_of(Cable::server), {}, std::make_shared<int>()});
-  const auto line = cable->end_of(Cable::node);
+  const auto transport = cable->end_of(Cable::node);
   std::vector<std::string> answers;
   bool ended = false;
-  line->listen([&](const std::optional<std::string>& frame) {
+  transport->listen([&](const std::optional<std::string>& frame) {
     frame ? answers.push_back(*frame) : static_cast<void>(ended = true);
   });
-  line->send(hello);
+  transport->send(hello);
   BOOST_TEST(rig.world.run_until([&] { return ended; }, 1s));
-  line->close();
+  transport->close();
   return answers;
 }
 

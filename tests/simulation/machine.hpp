@@ -8,7 +8,7 @@ namespace troupe::simulation {
 class Cable;
 
 /// A node's process: a real runtime and agent with books of their own, on a simulated network.
-/// Like `Node`, it joins again whenever its line ends.
+/// Like `Node`, it joins again whenever its transport ends.
 class Machine {
  public:
   static constexpr Duration silence_limit = 100ms;
@@ -19,7 +19,8 @@ class Machine {
 
   /// As by SIGKILL: the server hears of it soon.
   void kill();
-  /// Nothing passes either way for that long. After `silence_limit`, both ends give the line up.
+  /// Nothing passes either way for that long. After `silence_limit`, both ends give the transport
+  /// up.
   void cut_off(Duration time);
   /// As by SIGTERM.
   void drain(Duration limit = 1h);

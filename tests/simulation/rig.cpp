@@ -28,7 +28,7 @@ void Rig::take_nodes(bool local_work) { runtime.core().take_nodes(local_work); }
 Machine& Rig::add_node(const RuntimeConfig& config, ClusterConfig cluster) {
   cluster.name = "n" + std::to_string(machines.size());
   Machine& machine = machines.emplace_back(world, runtime, config, std::move(cluster));
-  // The server may still have its old line when it has joined again.
+  // The server may still have its old transport when it has joined again.
   ledger.segments_on_nodes += 2 * std::max(2, machine.ledger.batch_limit("cpu"));
   if (is_finishing_) machine.kill();  // Its restart was planned earlier, and it would never join.
   return machine;

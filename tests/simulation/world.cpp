@@ -66,7 +66,7 @@ class FiberExecutors final : public actors::Executors {
 
     FiberExecutors& owner_;
     int free_threads_;
-    actors::JobLine waiting_;
+    actors::JobQueue waiting_;
   };
 
   void start(std::function<void()> body) {

@@ -1,21 +1,18 @@
-#include "actors/channel.hpp"
+#include "messages/channel.hpp"
 
 #include <utility>
 
-#include "actors/error_from.hpp"
-
-namespace troupe {
-namespace actors {
+namespace troupe::messages {
 
 Channel::Channel(Setup setup) : setup_(std::move(setup)) {
   if (setup_.on_ready) on_ready_ = std::make_shared<OnReady>(std::exchange(setup_.on_ready, {}));
 }
 
-void Channel::connect(std::shared_ptr<const Link> link) {
+void Channel::connect(std::shared_ptr<const Listener> listener) {
   const std::scoped_lock lock(mutex_);
   if (closed_) return;
-  link_ = std::move(link);
-  if (is_ending_) link_->to_request(*this, Signal::end);
+  listener_ = std::move(listener);
+  if (is_ending_) listener_->on_signal(*this, Signal::end);
 }
 
 bool Channel::has_room(std::function<void()> on_room) {
@@ -25,13 +22,9 @@ bool Channel::has_room(std::function<void()> on_room) {
   return false;
 }
 
-std::function<void()> Channel::input_bell() {
-  return [own = weak_from_this()] {
-    const auto self = own.lock();
-    if (!self || self->has_rung_.exchange(true)) return;
-    const std::scoped_lock lock(self->mutex_);
-    if (self->link_) self->link_->to_request(*self, Signal::input);
-  };
+bool Channel::take_movement() {
+  const std::scoped_lock lock(mutex_);
+  return std::exchange(data_moved_, false);
 }
 
 bool Channel::reader_stood_still() {
@@ -54,10 +47,11 @@ void Channel::push(Payload data) {
   }
   data_.push_back({std::move(data)});
   ++pushed_;
-  if (link_ && std::exchange(setup_.stream, false)) link_->to_request(*this, Signal::streaming);
+  data_moved_ = true;
+  if (listener_ && std::exchange(setup_.stream, false))
+    listener_->on_signal(*this, Signal::streaming);
   const auto on_ready = on_ready_;
   lock.unlock();
-  note_progress();
   announce(on_ready.get());
 }
 
@@ -71,9 +65,9 @@ void Channel::ask_to_end(Ending ending) {
   if (is_ending_) return;
   ending_ = std::move(ending);
   is_ending_ = true;
-  const auto link = link_;
-  lock.unlock();
-  if (link) link->to_request(*this, Signal::end);
+  const auto listener = listener_;
+  lock.unlock();  // Or the actor would wake up only to wait for the lock.
+  if (listener) listener->on_signal(*this, Signal::end);
 }
 
 Ending Channel::decide(Ending otherwise) {
@@ -88,7 +82,7 @@ void Channel::close(Ending ending) {
   is_ending_ = true;
   ending_ = std::move(ending);
   on_room_ = nullptr;
-  link_ = nullptr;
+  listener_ = nullptr;
   if (!setup_.holds_place_until_read) setup_.place = nullptr;
   const auto on_ready = std::exchange(on_ready_, nullptr);
   lock.unlock();
@@ -102,8 +96,7 @@ bool Channel::is_closed() {
 
 void Channel::announce(const OnReady* on_ready) {
   ready_.notify_all();
-  if (on_ready == nullptr) return;
-  if (const auto error = error_from([&] { (*on_ready)(*this); })) fail(*error);
+  if (on_ready != nullptr) (*on_ready)(*this);
 }
 
 Chunk Channel::pop() {
@@ -123,42 +116,11 @@ Chunk Channel::take_ready() {
     setup_.place = nullptr;
     return ending_;
   }
-  reader_moved_ = true;
+  data_moved_ = reader_moved_ = true;
   Data data = std::move(data_.front());
   data_.pop_front();
-  note_progress();
   if (on_room_ && std::ssize(data_) <= setup_.pause_at / 2) std::exchange(on_room_, nullptr)();
   return data;
 }
 
-std::optional<messages::TimePoint> Channel::started() const {
-  const messages::TimePoint started = started_;
-  if (started == messages::TimePoint::min()) return std::nullopt;
-  return started;
-}
-
-}  // namespace actors
-
-messages::Submission::~Submission() {
-  if (channel && !channel->is_closed()) {
-    channel->close(channel->decide({Error(ErrorCode::stopped, "the runtime was stopped")}));
-  }
-}
-
-Handle::Handle(std::shared_ptr<actors::Channel> channel) : channel_(std::move(channel)) {}
-
-Handle& Handle::operator=(Handle&& other) noexcept {
-  const Handle replaced(std::exchange(channel_, std::move(other.channel_)));
-  return *this;
-}
-
-Handle::~Handle() {
-  if (channel_ && !channel_->is_ending()) cancel();
-}
-
-const RequestContext& Handle::context() const { return channel_->context(); }
-Chunk Handle::next() { return channel_->pop(); }
-std::optional<Chunk> Handle::try_next() { return channel_->try_pop(); }
-void Handle::cancel() { channel_->cancel(); }
-
-}  // namespace troupe
+}  // namespace troupe::messages

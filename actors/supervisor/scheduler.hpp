@@ -12,11 +12,11 @@
 
 namespace troupe::actors {
 
-/// Groups compatible requests, and shares out each group's slots. A slot is the right to one
-/// segment, cut or with a worker. So workers hold little, and the rest waits here in fair order.
-/// A group has one line for the slots of all replicas, and a segment gets its replica once it is
+/// Groups compatible requests, and shares out each group's slots. A slot is the right to cut
+/// and run one segment. So workers hold little, and the rest waits here in fair order.
+/// A group has one queue for the slots of all replicas, and a segment gets its replica once it is
 /// cut. Nodes count as further replicas.
-class Router {
+class Scheduler {
  public:
   struct Newcomer {
     Claim claim;
@@ -24,7 +24,7 @@ class Router {
     Duration policy_wait{};
   };
 
-  explicit Router(const Parent& parent) : parent_(parent) {}
+  explicit Scheduler(const Parent& parent) : parent_(parent) {}
 
   /// Throws `Error` past `max_sessions`.
   void enter(Newcomer newcomer, Instance& instance);
@@ -40,19 +40,19 @@ class Router {
   void fail_work_of(const Instance::Worker& worker, const Error& error);
   /// For one that has gone with its device. What cannot run elsewhere ends with `error`.
   void move_work_of(const Instance::Worker& worker, const Error& error);
-  /// For a node that has left, or has let go of one instance. What it held runs again, but for a
-  /// segment that it was trying alone. Returns how many do.
+  /// For a node that has left, or has let go of one instance. Its segments run again, except a
+  /// suspect that was alone on it. Returns how many run again.
   int move_work_of(const JoinedNode& node, const Instance* only);
   /// Call it when nodes may have come to have room.
   void note_room() { nodes_changed_ = true; }
-  /// Follows every message.
+  /// Grants that room. Call it after every message.
   void use_new_room();
-  /// Ends those that wait too: all of the instance's, or those for one role.
+  /// Fails all of the instance's requests, or those for one role, whether they run or wait.
   void fail_all(const Instance& instance, std::optional<Instance::Role> role, const Error& error);
 
   /// Whether others wait for its place in a batch, or, if `room_is_wanted`, for its model's memory.
   bool holds_others_up(RequestId id, bool room_is_wanted) const;
-  /// Whether it waits for a model, for the device, or in a line that has moved since
+  /// Whether it waits for a model, for the device, or in a queue that has moved since
   /// `forget_movement`.
   bool waits_with_reason(RequestId id) const;
   void forget_movement();
@@ -62,19 +62,20 @@ class Router {
   int slots_in_use() const;
 
  private:
+  /// A segment that was on this many nodes when they were lost may be the cause, and runs alone.
   static constexpr int strikes_of_a_suspect = 2;
 
   struct Group {
     Instance& instance;
     Way way;
-    FairQueue line;
+    FairQueue queue;
     std::pmr::vector<int> slots;  // In use on each replica.
     int granted = 0;              // Slots that have reached no replica yet.
     int requests = 0;
     std::list<RunSegment> parked;  // Cut while all workers were away, or all nodes full.
     bool moved = false;
-    std::map<std::pair<CallerId, std::size_t>, int>
-        held_on;  // By caller and replica, unless paused.
+    // The segments that are not paused, by caller and replica.
+    std::map<std::pair<CallerId, std::size_t>, int> held_on;
 
     Instance::Role role() const { return Instance::role_for(way); }
     const Instance::Worker& worker(std::size_t replica) const {
@@ -104,17 +105,17 @@ class Router {
     bool paused = false;
   };
 
-  /// It stays after the request has retired, until its workers have let go of it.
+  /// A request's slots. It outlasts the request, until the workers have let go of its segments.
   struct Route {
     std::shared_ptr<Submission> submission;
     bool retired = false;
-    bool counted = false;  // Among its instance's priorities.
+    bool counted = false;  // Its priority is in its instance's counts.
     Groups::iterator group;
     CallerId caller = 0;
     std::optional<Claim> wanted;
     int granted = 0;  // Slots that have reached no replica yet.
     std::pmr::vector<Held> held;
-    int paused = 0;  // Among those held.
+    int paused = 0;  // How many of `held` are paused.
     std::optional<std::size_t> last_replica;
     Duration policy_wait{};
     Duration slot_wait{};
@@ -123,16 +124,16 @@ class Router {
   using Routes = std::pmr::unordered_map<RequestId, Route>;
 
   Groups::iterator group_for(const Submission& submission, Instance& instance);
-  Route* live(RequestId id);
+  Route* active_route(RequestId id);
   static void count_priority(Route& route);
   static void count_granted(Route& route, int change);
   static void count_held(Route& route, const Held& held, int change);
   /// Valid until the next call.
   std::span<ReplicaLoad> loads_of(Group& group);
   int free_slots(Group& group);
-  static void wait_in_line(Route& route, const Claim& claim);
+  static void wait_in_queue(Route& route, const Claim& claim);
   void grant_slots(Group& group);
-  /// A node's room is for all groups of an instance, so they get it in turn.
+  /// A node's room is for all groups of an instance, so they get it in rotation.
   void grant_slots_after(Groups::iterator last_served);
   /// Returns false, and leaves `run` as it is, if it can go nowhere now.
   bool try_to_start(Route& route, RunSegment& run);
@@ -152,7 +153,7 @@ class Router {
   void run_again(Route& route, SegmentId segment, const std::optional<Error>& error);
   void try_suspects();
   bool try_alone(Route& route, RunSegment& run);
-  /// Those that are kept for a segment of the request that neither runs nor waits.
+  /// Frees the nodes that were set aside for suspects of this request that have since gone.
   void release_nodes(const Route& route, RequestId id);
 
   const Parent& parent_;
@@ -161,7 +162,7 @@ class Router {
   Routes routes_{&memory_};
   std::pmr::unordered_map<CallerId, int> routes_by_caller_{&memory_};
   std::vector<ReplicaLoad> loads_;
-  std::list<RunSegment> suspects_;  // That wait to be tried alone. They hold no slot.
+  std::list<RunSegment> suspects_;  // Waiting to run alone. They hold no slot.
   bool changed_ = false;
   bool nodes_changed_ = false;
 };

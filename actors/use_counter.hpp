@@ -8,11 +8,11 @@
 
 namespace troupe::actors {
 
-/// Counts things by the tokens that they hold, and lets a thread wait until there are none.
-class Census : public std::enable_shared_from_this<Census> {
+/// Counts the things of one kind that exist, and lets a thread wait until there are none.
+class UseCounter : public std::enable_shared_from_this<UseCounter> {
  public:
-  /// Null if `most` are out.
-  std::shared_ptr<void> token(int most = std::numeric_limits<int>::max()) {
+  /// One use, which lasts until the last copy of the result goes. Null if there are `most` already.
+  std::shared_ptr<void> acquire(int most = std::numeric_limits<int>::max()) {
     int count = count_;
     do {
       if (count >= most) return nullptr;

@@ -9,18 +9,16 @@
 namespace troupe::actors {
 
 /// Accepts connections on a thread of its own, and gives the network those that pass the handshake.
-class Door {
+class Acceptor {
  public:
   /// One more handshake under way ends the oldest.
   static constexpr std::size_t most_handshakes = 256;
 
-  Door(Descriptor listener, Network& network, ClusterLog log);
-  Door(const Door&) = delete;
-  Door& operator=(const Door&) = delete;
-  ~Door();
+  Acceptor(Descriptor listener, Network& network, ClusterLog log);
+  ~Acceptor();
 
  private:
-  struct Visitor {
+  struct Peer {
     Handshake handshake;
     std::string address;
     std::chrono::steady_clock::time_point give_up_at;
@@ -29,13 +27,13 @@ class Door {
   void run();
   void accept_one();
   /// Returns whether it is done with.
-  bool advance(Visitor& visitor);
+  bool advance(Peer& peer);
 
   Descriptor listener_;
   Descriptor stop_;
   Network& network_;
   ClusterLog log_;
-  std::list<Visitor> visitors_;  // Oldest first.
+  std::list<Peer> peers_;  // Oldest first.
   std::thread thread_;
 };
 

@@ -1,9 +1,7 @@
-#include "actors/supervisor/router.hpp"
+#include "actors/supervisor/scheduler.hpp"
 
 #include <caf/send.hpp>
 #include <numeric>
-
-#include "actors/channel.hpp"
 
 namespace troupe::actors {
 namespace {
@@ -18,7 +16,7 @@ SegmentInput whole_input(const std::shared_ptr<Submission>& submission) {
 
 }  // namespace
 
-Router::Groups::iterator Router::group_for(const Submission& submission, Instance& instance) {
+Scheduler::Groups::iterator Scheduler::group_for(const Submission& submission, Instance& instance) {
   const Way way = submission.way;
   Groups::key_type key{instance.id, way, way == Way::serial ? "" : submission.key};
   if (const auto found = groups_.find(key); found != groups_.end()) return found;
@@ -34,14 +32,14 @@ Router::Groups::iterator Router::group_for(const Submission& submission, Instanc
   return groups_.emplace(std::move(key), std::move(group)).first;
 }
 
-void Router::enter(Newcomer newcomer, Instance& instance) {
+void Scheduler::enter(Newcomer newcomer, Instance& instance) {
   const auto entry = group_for(*newcomer.submission, instance);
   Group& group = entry->second;
   ++group.requests;
   instance.wanted.at(group.role()) = true;
   const bool lacks_worker = instance.endpoint->local_work && !instance.takes_work(group.role());
   if (instance.requests++ == 0 || lacks_worker) changed_ = true;
-  group.line.enter(newcomer.claim.caller, parent_.now());
+  group.queue.enter(newcomer.claim.caller, parent_.now());
   Route route{.submission = std::move(newcomer.submission),
               .group = entry,
               .caller = newcomer.claim.caller,
@@ -53,7 +51,7 @@ void Router::enter(Newcomer newcomer, Instance& instance) {
   on(WantSlot{newcomer.claim});
 }
 
-void Router::count_priority(Route& route) {
+void Scheduler::count_priority(Route& route) {
   const bool counts = !route.retired && route.paused == 0;
   if (std::exchange(route.counted, counts) == counts) return;
   Instance& instance = route.group->second.instance;
@@ -63,23 +61,24 @@ void Router::count_priority(Route& route) {
   if (own.counts[priority] == 0) own.counts.erase(priority);
   std::optional<int> top;
   if (own.counts.size() > 1) top = own.counts.rbegin()->first;
-  const bool is_news = std::exchange(own.urged, top) != top;
+  const bool is_news = std::exchange(own.inherited, top) != top;
   if (own.counts.empty()) instance.priorities.erase(route.caller);
   if (!is_news) return;
   for (const Instance::Replica& replica : instance.replicas) {
     for (const Instance::Worker& worker : replica.workers) {
-      if (worker.device) caf::anon_send(worker.device, Urge{replica.id, route.caller, top});
+      if (worker.device)
+        caf::anon_send(worker.device, InheritPriority{replica.id, route.caller, top});
     }
   }
 }
 
-void Router::count_granted(Route& route, int change) {
+void Scheduler::count_granted(Route& route, int change) {
   route.granted += change;
   route.group->second.granted += change;
-  route.group->second.line.held_by(route.caller).places += change;
+  route.group->second.queue.held_by(route.caller).places += change;
 }
 
-void Router::count_held(Route& route, const Held& held, int change) {
+void Scheduler::count_held(Route& route, const Held& held, int change) {
   Group& group = route.group->second;
   if (held.paused) {
     route.paused += change;
@@ -90,7 +89,7 @@ void Router::count_held(Route& route, const Held& held, int change) {
     group.instance.replicas[held.replica].segments += change;
   }
   if (!held.paused) {
-    group.line.held_by(route.caller).places += change;
+    group.queue.held_by(route.caller).places += change;
     const std::pair where(route.caller, held.replica);
     group.held_on[where] += change;
     if (group.held_on[where] == 0) group.held_on.erase(where);
@@ -98,34 +97,34 @@ void Router::count_held(Route& route, const Held& held, int change) {
   if (!held.paused || !group.lends_paused_slots(held.replica)) group.slots[held.replica] += change;
 }
 
-Router::Route* Router::live(RequestId id) {
+Scheduler::Route* Scheduler::active_route(RequestId id) {
   const auto found = routes_.find(id);
   return found != routes_.end() && !found->second.retired ? &found->second : nullptr;
 }
 
-void Router::on(const WantSlot& want) {
-  Route* route = live(want.claim.segment.request);
+void Scheduler::on(const WantSlot& want) {
+  Route* route = active_route(want.claim.segment.request);
   if (route == nullptr) return;
   if (want.replaces) {
     if (!route->wanted) return;
-    route->group->second.line.erase(*route->wanted);
+    route->group->second.queue.erase(*route->wanted);
   }
-  wait_in_line(*route, want.claim);
+  wait_in_queue(*route, want.claim);
   grant_slots(route->group->second);
 }
 
-void Router::on(const ReturnSlot& returned) {
-  Route* route = live(returned.id);
+void Scheduler::on(const ReturnSlot& returned) {
+  Route* route = active_route(returned.id);
   if (route == nullptr) return;
   count_granted(*route, -1);
   grant_slots(route->group->second);
 }
 
-void Router::on(RunSegment& run) {
-  if (Route* route = live(run.claim.segment.request)) start_or_park(*route, std::move(run));
+void Scheduler::on(RunSegment& run) {
+  if (Route* route = active_route(run.claim.segment.request)) start_or_park(*route, std::move(run));
 }
 
-void Router::on(const SlotsChanged& changed, const caf::strong_actor_ptr& worker) {
+void Scheduler::on(const SlotsChanged& changed, const caf::strong_actor_ptr& worker) {
   for (const SlotChange& change : changed.changes) {
     const auto entry = routes_.find(change.segment.request);
     if (entry == routes_.end()) continue;
@@ -136,7 +135,7 @@ void Router::on(const SlotsChanged& changed, const caf::strong_actor_ptr& worker
   }
 }
 
-void Router::apply(const SlotChange& change, Routes::iterator entry, Held& held) {
+void Scheduler::apply(const SlotChange& change, Routes::iterator entry, Held& held) {
   Route& route = entry->second;
   Group& group = route.group->second;
   Remote* remote = group.remote(held.replica);
@@ -144,7 +143,7 @@ void Router::apply(const SlotChange& change, Routes::iterator entry, Held& held)
   count_held(route, held, -1);
   if (change.kind == SlotChange::left) {
     route.held.erase(route.held.begin() + (&held - route.held.data()));
-    group.line.note_cost(route.caller, change.device_time);
+    group.queue.note_cost(route.caller, change.device_time);
     if (remote != nullptr) ++remote->node->state.total_segments;
     if (route.strikes.erase(change.segment.index) > 0) release_nodes(route, entry->first);
   } else {
@@ -158,14 +157,14 @@ void Router::apply(const SlotChange& change, Routes::iterator entry, Held& held)
   settle(entry);
 }
 
-void Router::retire(RequestId id, const Ending& ending) {
+void Scheduler::retire(RequestId id, const Ending& ending) {
   const auto entry = routes_.find(id);
   if (entry == routes_.end()) return;
   Route& route = entry->second;
   Group& group = route.group->second;
   route.retired = true;
   count_priority(route);
-  if (route.wanted) group.line.erase(*route.wanted);
+  if (route.wanted) group.queue.erase(*route.wanted);
   count_granted(route, -route.granted);
   const auto is_its_own = [&](const RunSegment& run) { return run.claim.segment.request == id; };
   group.parked.remove_if(is_its_own);
@@ -181,12 +180,12 @@ void Router::retire(RequestId id, const Ending& ending) {
   settle(entry);
 }
 
-void Router::settle(Routes::iterator entry) {
+void Scheduler::settle(Routes::iterator entry) {
   const Route& route = entry->second;
   const auto group_entry = route.group;
   Group& group = group_entry->second;
   if (route.retired && route.held.empty()) {
-    group.line.leave(route.caller, parent_.now());
+    group.queue.leave(route.caller, parent_.now());
     if (--routes_by_caller_[route.caller] == 0) routes_by_caller_.erase(route.caller);
     routes_.erase(entry);
     if (--group.instance.requests == 0) {
@@ -201,11 +200,11 @@ void Router::settle(Routes::iterator entry) {
   grant_slots(group);
 }
 
-std::span<ReplicaLoad> Router::loads_of(Group& group) {
+std::span<ReplicaLoad> Scheduler::loads_of(Group& group) {
   const bool has_nodes = !group.instance.remotes.empty();
   group.slots.resize(group.first_node() + group.instance.remotes.size());
   loads_.assign(group.slots.size(), {});
-  const bool is_shared = routes_by_caller_.size() > 1 || group.line.is_shared(parent_.now());
+  const bool is_shared = routes_by_caller_.size() > 1 || group.queue.is_shared(parent_.now());
   const auto for_all_callers = [&](int slots, std::size_t replica) {
     const bool may_grow = is_shared && group.lends_paused_slots(replica);
     return may_grow ? slots_for_several_callers(slots, group.way) : slots;
@@ -214,8 +213,8 @@ std::span<ReplicaLoad> Router::loads_of(Group& group) {
     const Instance::Replica& replica = group.instance.replicas[i];
     if (!replica.model || !group.worker(i).takes_work()) continue;
     const int batch = replica.model->limits.max_batch;
-    const int slots =
-        for_all_callers(slot_limit(parent_.config(), group.way, batch, group.line.usual_cost()), i);
+    const int slots = for_all_callers(
+        slot_limit(parent_.config(), group.way, batch, group.queue.usual_cost()), i);
     loads_[i] = {batch, replica.segments, slots - group.slots[i], false,
                  has_nodes && group.slots[i] == 0 && replica.segments > 0};
   }
@@ -224,7 +223,7 @@ std::span<ReplicaLoad> Router::loads_of(Group& group) {
     if (!remote.serves() || remote.node->kept_for) continue;
     const Holding& holding = remote.holding;
     const int slots = for_all_callers(
-        slot_limit(parent_.config(), group.way, holding, group.line.usual_cost()), i);
+        slot_limit(parent_.config(), group.way, holding, group.queue.usual_cost()), i);
     const int segments = remote.node->state.segments;
     loads_[i] = {holding.batch_limit, segments,
                  std::min(slots - group.slots[i], holding.room - remote.segments), true,
@@ -233,33 +232,33 @@ std::span<ReplicaLoad> Router::loads_of(Group& group) {
   return loads_;
 }
 
-int Router::free_slots(Group& group) {
+int Scheduler::free_slots(Group& group) {
   int free = 0;
   for (const ReplicaLoad& load : loads_of(group)) free += std::max(0, load.free_slots);
   return free - group.granted;
 }
 
-void Router::wait_in_line(Route& route, const Claim& claim) {
+void Scheduler::wait_in_queue(Route& route, const Claim& claim) {
   route.wanted = claim;
-  route.group->second.line.push(claim);
+  route.group->second.queue.push(claim);
 }
 
-void Router::grant_slots(Group& group) {
+void Scheduler::grant_slots(Group& group) {
   group.parked.remove_if(
       [&](RunSegment& run) { return try_to_start(routes_.at(run.claim.segment.request), run); });
-  while (!group.line.empty()) {
+  while (!group.queue.empty()) {
     const int free = free_slots(group);
     if (free <= 0) return;
     const TimePoint now = parent_.now();
     // A node's room is also wanted by the callers of the instance's other groups.
-    const bool is_rationed = group.line.is_shared(now) ||
+    const bool is_rationed = group.queue.is_shared(now) ||
                              (!group.instance.remotes.empty() && routes_by_caller_.size() > 1);
-    const auto first = group.line.first(now, [&](const FairQueue::Held& held, const Claim&) {
+    const auto first = group.queue.first(now, [&](const FairQueue::Held& held, const Claim&) {
       return !is_rationed || leaves_room_for_others(held.places, 1, free);
     });
     if (!first) return;
     Claim claim = *first;
-    group.line.take(claim, now);
+    group.queue.take(claim, now);
     Route& route = routes_.at(claim.segment.request);
     route.wanted.reset();
     route.slot_wait += now - std::exchange(claim.waiting_since, now);
@@ -275,7 +274,7 @@ void Router::grant_slots(Group& group) {
   }
 }
 
-void Router::grant_slots_after(Groups::iterator last_served) {
+void Scheduler::grant_slots_after(Groups::iterator last_served) {
   const InstanceId id = last_served->second.instance.id;
   const auto first = groups_.lower_bound({id, Way::serial, ""});
   const auto end = groups_.lower_bound({id + 1, Way::serial, ""});
@@ -283,7 +282,7 @@ void Router::grant_slots_after(Groups::iterator last_served) {
   for (auto next = first; next != last_served; ++next) grant_slots(next->second);
 }
 
-bool Router::try_to_start(Route& route, RunSegment& run) {
+bool Scheduler::try_to_start(Route& route, RunSegment& run) {
   Group& group = route.group->second;
   const auto loads = loads_of(group);
   for (std::size_t i = 0; routes_by_caller_.size() > 1 && i < loads.size(); ++i) {
@@ -307,7 +306,7 @@ bool Router::try_to_start(Route& route, RunSegment& run) {
   return true;
 }
 
-void Router::start_or_park(Route& route, RunSegment run) {
+void Scheduler::start_or_park(Route& route, RunSegment run) {
   const auto strikes = route.strikes.find(run.claim.segment.index);
   if (strikes != route.strikes.end() && strikes->second >= strikes_of_a_suspect) {
     count_granted(route, -1);
@@ -318,7 +317,7 @@ void Router::start_or_park(Route& route, RunSegment run) {
   if (!try_to_start(route, run)) route.group->second.parked.push_back(std::move(run));
 }
 
-void Router::hand_over(Route& route, RunSegment run, std::size_t replica) {
+void Scheduler::hand_over(Route& route, RunSegment run, std::size_t replica) {
   const Group& group = route.group->second;
   const Remote* remote = group.remote(replica);
   route.last_replica = replica;
@@ -331,22 +330,22 @@ void Router::hand_over(Route& route, RunSegment run, std::size_t replica) {
                    remote != nullptr ? remote->id : 0, run.stays});
 }
 
-void Router::note_start(const Instance& instance, Instance::Role role) {
+void Scheduler::note_start(const Instance& instance, Instance::Role role) {
   try_suspects();
   for (auto& [key, group] : groups_) {
     if (&group.instance == &instance && group.role() == role) grant_slots(group);
   }
 }
 
-void Router::use_new_room() {
+void Scheduler::use_new_room() {
   while (std::exchange(nodes_changed_, false)) {
     try_suspects();
     for (auto& [key, group] : groups_) grant_slots(group);
   }
 }
 
-void Router::fail_all(const Instance& instance, std::optional<Instance::Role> role,
-                      const Error& error) {
+void Scheduler::fail_all(const Instance& instance, std::optional<Instance::Role> role,
+                         const Error& error) {
   for (const auto& [id, route] : routes_) {
     const Group& group = route.group->second;
     if (&group.instance == &instance && (!role || group.role() == role))
@@ -354,14 +353,14 @@ void Router::fail_all(const Instance& instance, std::optional<Instance::Role> ro
   }
 }
 
-bool Router::waits_with_reason(RequestId id) const {
+bool Scheduler::waits_with_reason(RequestId id) const {
   const auto found = routes_.find(id);
   if (found == routes_.end()) return false;
   const Route& route = found->second;
   const Group& group = route.group->second;
   // Ageing and the limit on a turn bound the wait for the device.
   const bool on_device =
-      std::ssize(route.held) > route.paused && !route.submission->channel->is_preprocessing();
+      std::ssize(route.held) > route.paused && route.submission->segments_in_preprocessing == 0;
   if (on_device || (route.wanted && group.moved)) return true;
   const Instance& instance = group.instance;
   if (instance.is_on_a_node()) {
@@ -376,7 +375,7 @@ bool Router::waits_with_reason(RequestId id) const {
          });
 }
 
-bool Router::holds_others_up(RequestId id, bool room_is_wanted) const {
+bool Scheduler::holds_others_up(RequestId id, bool room_is_wanted) const {
   const auto found = routes_.find(id);
   if (found == routes_.end()) return false;
   const Group& group = found->second.group->second;
@@ -386,22 +385,22 @@ bool Router::holds_others_up(RequestId id, bool room_is_wanted) const {
     const bool keeps_node =
         remote != nullptr && remote->node->kept_for == SegmentId{id, held.index};
     return held.paused &&
-           (keeps_node || (!group.line.empty() && !group.lends_paused_slots(held.replica)));
+           (keeps_node || (!group.queue.empty() && !group.lends_paused_slots(held.replica)));
   });
 }
 
-void Router::forget_movement() {
+void Scheduler::forget_movement() {
   for (auto& [key, group] : groups_) group.moved = false;
 }
 
-bool Router::lacks_node(RequestId id) const {
+bool Scheduler::lacks_node(RequestId id) const {
   const auto found = routes_.find(id);
   if (found == routes_.end()) return false;
   const Instance& instance = found->second.group->second.instance;
   return !instance.endpoint->local_work && !instance.is_on_a_node();
 }
 
-int Router::slots_in_use() const {
+int Scheduler::slots_in_use() const {
   int slots = 0;
   for (const auto& [key, group] : groups_)
     slots += std::reduce(group.slots.begin(), group.slots.end(), group.granted);

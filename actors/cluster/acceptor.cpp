@@ -1,4 +1,4 @@
-#include "actors/cluster/door.hpp"
+#include "actors/cluster/acceptor.hpp"
 
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -9,7 +9,7 @@ namespace troupe::actors {
 
 using Clock = std::chrono::steady_clock;
 
-Door::Door(Descriptor listener, Network& network, ClusterLog log)
+Acceptor::Acceptor(Descriptor listener, Network& network, ClusterLog log)
     : listener_(std::move(listener)),
       stop_(eventfd(0, EFD_CLOEXEC)),
       network_(network),
@@ -19,45 +19,44 @@ Door::Door(Descriptor listener, Network& network, ClusterLog log)
   thread_ = std::thread([this] { run(); });
 }
 
-Door::~Door() {
+Acceptor::~Acceptor() {
   eventfd_write(stop_.get(), 1);
   thread_.join();
 }
 
-void Door::run() {
+void Acceptor::run() {
   while (true) {
     std::vector<pollfd> waits{{stop_.get(), POLLIN, 0}, {listener_.get(), POLLIN, 0}};
-    for (const Visitor& visitor : visitors_)
-      waits.push_back({visitor.handshake.socket(), POLLIN, 0});
-    poll(waits.data(), waits.size(), visitors_.empty() ? -1 : 1000);
+    for (const Peer& peer : peers_) waits.push_back({peer.handshake.socket(), POLLIN, 0});
+    poll(waits.data(), waits.size(), peers_.empty() ? -1 : 1000);
     if (waits[0].revents != 0) return;
     auto wait = waits.begin() + 2;
-    visitors_.remove_if([&](Visitor& visitor) {
+    peers_.remove_if([&](Peer& peer) {
       const bool is_readable = (wait++)->revents != 0;
-      return (is_readable && advance(visitor)) || Clock::now() >= visitor.give_up_at;
+      return (is_readable && advance(peer)) || Clock::now() >= peer.give_up_at;
     });
     if (waits[1].revents != 0) accept_one();
   }
 }
 
-void Door::accept_one() {
+void Acceptor::accept_one() {
   Address from;
   Descriptor socket(accept4(listener_.get(), from.raw(), &from.size, SOCK_NONBLOCK | SOCK_CLOEXEC));
   // With no descriptor to spare, the listener stays readable.
   if (socket.get() < 0) return std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  if (visitors_.size() == most_handshakes) visitors_.pop_front();
-  visitors_.push_back({network_.begin(std::move(socket), Handshake::Side::server), from.text(),
-                       Clock::now() + Handshake::time_limit});
+  if (peers_.size() == most_handshakes) peers_.pop_front();
+  peers_.push_back({network_.begin(std::move(socket), Handshake::Side::server), from.text(),
+                    Clock::now() + Handshake::time_limit});
 }
 
-bool Door::advance(Visitor& visitor) {
+bool Acceptor::advance(Peer& peer) {
   bool passed = false;
   const auto error = error_from([&] {
-    passed = visitor.handshake.advance();
-    if (passed) network_.serve(visitor.handshake.take());
+    passed = peer.handshake.advance();
+    if (passed) network_.serve(peer.handshake.take());
   });
   if (error && error->code() == ErrorCode::invalid_input && log_)
-    log_("a connection from " + visitor.address + " is refused: " + error->what());
+    log_("a connection from " + peer.address + " is refused: " + error->what());
   return passed || error;
 }
 
