@@ -7,8 +7,6 @@ troupe_library(runtime
           policy/registry.cpp policy/routing.cpp policy/run_queue.cpp policy/seating.cpp
           policy/shares.cpp
           report/profile.cpp report/state.cpp report/trace.cpp
-          supervisor/devices.cpp supervisor/failover.cpp supervisor/loading.cpp
-          supervisor/fingerprints.cpp supervisor/models.cpp supervisor/nodes.cpp
-          supervisor/replicas.cpp supervisor/scheduler.cpp supervisor/supervisor.cpp
-          supervisor/workers.cpp
+          manager/manager.cpp supervisor/failover.cpp supervisor/scheduler.cpp
+          supervisor/supervisor.cpp
   LINKS Troupe::config Troupe::base Troupe::caf Threads::Threads)

@@ -28,7 +28,7 @@ std::future<void> manage(Core& core, Action action, const std::string& kind,
   auto done = std::make_shared<Awaited>(std::move(on_ready));
   auto future = done->future();
   caf::anon_send(core.supervisor(),
-                 ManageModel{action, core.endpoint_for(kind), model, std::move(done)});
+                 ManageModel{action, {core.endpoint_for(kind), model}, std::move(done)});
   return future;
 }
 

@@ -49,6 +49,8 @@ struct DeviceSetup {
 };
 
 SupervisorActor spawn_supervisor(caf::actor_system& system, SharedEnvironment environment);
+ModelManagerActor spawn_model_manager(caf::actor_system& system, SharedEnvironment environment,
+                                      SupervisorActor owner);
 RequestActor spawn_request(caf::actor_system& system, SharedEnvironment environment,
                            RequestSetup setup);
 WorkerActor spawn_adapter(caf::actor_system& system, SharedEnvironment environment,

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "messages/collector.hpp"
-#include "messages/values.hpp"
+#include "messages/models.hpp"
 #include "troupe/actors.hpp"
 
 // Every actor's interface, and then every message. All messages go one way: CAF tells a requester
 // nothing when a promise is lost, so actors monitor one another instead.
 //
+//          model manager
+//                 |
 //   caller -> supervisor -+-> adapter ----------------------------------------------+-> request
 //                         +-> session -> prepare -> dispatch -> decode -> finalize -+
 //                         +-> link ~~ transport ~~ agent -> the node's supervisor --+
@@ -26,7 +28,8 @@ namespace troupe::messages {
   X(Stop) X(StartSegment) X(Withdraw) X(Credit) X(UseDevice) X(Preprocessed) X(TurnReport)        \
   X(Enqueue) X(InTheWay) X(Grant) X(TurnEnded) X(Offer) X(InheritPriority) X(StartTurn) X(Yield)  \
   X(UseModel) X(DropModel) X(Dismiss) X(Frame) X(Readable) X(ModelNews) X(StateReady)             \
-  X(LeaveWithin) X(AddPeer) X(Ask) X(Answered)
+  X(LeaveWithin) X(AddPeer) X(Ask) X(Answered) X(ModelsChanged) X(OpenModel) X(ModelUsage)       \
+  X(DeviceTrouble)
 // clang-format on
 
 #define TROUPE_DECLARE_MESSAGE(name) struct name;
@@ -44,9 +47,12 @@ using RequestActor = ActorOf<End, SegmentProgress, SlotGranted, CutMade, Joined,
 /// Admits requests, schedules their segments onto replicas, and restarts whatever dies.
 using SupervisorActor =
     ActorOf<Admit, Retire, SlotsChanged, Reached, WantSlot, RunSegment, ReturnSlot, NeedsActor,
-            CancelById, SetEndpoint, ManageModel, Measured, LoadEnded, Unloaded, DeviceStuck,
-            DeviceReturned, DeviceBroken, ReportState, ReportTimeline, ReportRecords, Annotate,
-            Stop, Identified, Examine, NodeJoined, NodeHolds, NodeStatus, NodeDrains, TakeNodes>;
+            CancelById, SetEndpoint, ManageModel, ModelsChanged, DeviceStuck, DeviceReturned,
+            DeviceBroken, ReportState, ReportTimeline, ReportRecords, Annotate, Stop, Examine,
+            NodeJoined, NodeHolds, NodeStatus, NodeDrains, TakeNodes>;
+/// Decides which models are in memory and on which devices. It loads, evicts and unloads them.
+using ModelManagerActor = ActorOf<ModelUsage, OpenModel, ManageModel, Identified, Measured,
+                                  LoadEnded, Unloaded, DeviceBroken, DeviceTrouble>;
 /// Lends one device to its bidders, a turn at a time.
 using DeviceActor =
     ActorOf<Offer, StartTurn, TurnEnded, Yield, InheritPriority, ReportState, ReportTimeline>;
@@ -149,22 +155,18 @@ struct TakeNodes {
   bool local_work = true;
 };
 
-/// From a caller or an agent. A loaded model is pinned: it stays while it is idle, until `unpin`.
+/// Passed on to the model manager. `load` pins the model: it then stays when idle, until `unpin`.
 struct ManageModel {
   enum class Action { load, reload, unload, unpin };
 
   Action action = Action::load;
-  std::shared_ptr<const Endpoint> endpoint;
-  std::string name;
+  ModelKey model;
   std::shared_ptr<Awaited> done;
-  WantedFingerprint wanted_fingerprint;
 };
 
 /// From a node's agent: what can this runtime do with the model now? No answer means nothing.
 struct Examine {
-  std::shared_ptr<const Endpoint> endpoint;
-  std::string name;
-  WantedFingerprint wanted_fingerprint;
+  ModelKey model;
   std::shared_ptr<Collector<Holding>> report;
 };
 
@@ -218,30 +220,14 @@ struct Retire {
   Ending ending;
 };
 
-/// From an executor, as are the next three.
-struct Identified {
-  InstanceId id = 0;
-  std::string fingerprint;
-  std::optional<Error> error;
-};
-
-struct Measured {
-  LoadId id = 0;
-  std::string device;
-  std::size_t bytes = 0;
-  Outcome outcome;
-};
-
-struct LoadEnded {
-  LoadId id = 0;
-  std::string device;
-  std::shared_ptr<const LoadedModel> model;
-  Outcome outcome;
-};
-
-/// Its memory is free.
-struct Unloaded {
-  LoadId id = 0;
+/// From the model manager: all instances as they now are, oldest first.
+struct ModelsChanged {
+  std::vector<ModelInstance> instances;
+  std::map<std::string, std::string> lost_devices;  ///< With the reasons.
+  std::int64_t generation = 0;
+  std::size_t memory_bytes = 0;
+  bool is_answer = false;        ///< To the supervisor's `ManageModel` or `OpenModel`.
+  std::optional<Error> refusal;  ///< Of an `OpenModel`. With none, the newest instance is for it.
 };
 
 /// A turn has lasted beyond `turn_limit`. The device's actor quits after sending this.
@@ -256,6 +242,7 @@ struct DeviceReturned {
 };
 
 /// A turn has thrown `DeviceLost`. The device grants no more, and that turn's bidder hears nothing.
+/// Passed on to the model manager; the loss takes effect with its next `ModelsChanged`.
 struct DeviceBroken {
   std::string name;
   std::string reason;
@@ -308,6 +295,61 @@ struct Annotate {
 /// Fails the requests that are left after `drain`. The supervisor quits once all have retired.
 struct Stop {
   Duration drain{};
+};
+
+// To the model manager.
+
+/// A request has found no instance of its model that takes requests, so one is to be loaded.
+struct OpenModel {
+  ModelKey model;
+};
+
+/// What the supervisor knows of an instance, whenever that changes. It may give the instance more
+/// requests before it hears that the instance is closed, so only `is_drained` is final.
+struct ModelUsage {
+  InstanceId id = 0;
+  bool has_requests = false;
+  bool is_drained = false;   ///< It is closed and has no requests, so it may be unloaded.
+  bool is_replaced = false;  ///< Its adapter is, and no more requests for that one are held back.
+  bool is_on_a_node = false;
+  std::string refusal;  ///< If no node has it or is loading it, why one of them refused it.
+
+  bool operator==(const ModelUsage&) const = default;
+};
+
+/// A device is stuck or has died too often, so it cannot be a spare; with no problem, it can again.
+struct DeviceTrouble {
+  std::string name;
+  std::optional<Error> problem;
+  TimePoint until;
+};
+
+/// From an executor, as are the next three: the fingerprint of an instance's weights.
+struct Identified {
+  InstanceId id = 0;
+  std::string fingerprint;
+  std::optional<Error> error;
+};
+
+/// The memory that a replica will need.
+struct Measured {
+  LoadId id = 0;
+  std::string device;
+  std::size_t bytes = 0;
+  Outcome outcome;
+};
+
+/// A replica has loaded, or has failed to.
+struct LoadEnded {
+  LoadId id = 0;
+  std::string device;
+  std::shared_ptr<const LoadedModel> model;
+  Outcome outcome;
+};
+
+/// A replica has been destroyed, so its memory is free.
+struct Unloaded {
+  LoadId id = 0;
 };
 
 // To a worker.

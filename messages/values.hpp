@@ -101,11 +101,6 @@ struct Endpoint {
 /// On a node, the fingerprint of the weights that its server asks for. Each gets its own instance.
 using WantedFingerprint = std::optional<std::string>;
 
-inline Error other_weights(const std::string& model) {
-  return {ErrorCode::model_unavailable,
-          "the node has other weights under the name " + model + " than the server"};
-}
-
 /// What a node has to say of one model.
 struct Holding {
   enum class Phase : std::uint8_t {

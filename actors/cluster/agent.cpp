@@ -105,22 +105,14 @@ class Agent final : public ActorBase<Agent, AgentActor> {
   }
 
  private:
-  struct UsedModel {
-    std::shared_ptr<const Endpoint> endpoint;
+  struct UsedModel : ModelKey {
     std::shared_ptr<const Codec> codec;
-    std::string name;
-    WantedFingerprint wanted_fingerprint;
     std::future<void> load;
     std::future<Holding> examination;
     Holding told;
     // Failed tasks. Their errors reach the server only if the model is then found to be usable.
     std::vector<TaskId> in_examination;
     std::vector<TaskId> for_the_next;
-
-    bool is_like(const UsedModel& other) const {
-      return endpoint == other.endpoint && name == other.name &&
-             wanted_fingerprint == other.wanted_fingerprint;
-    }
   };
 
   struct LocalTask {
@@ -155,17 +147,16 @@ class Agent final : public ActorBase<Agent, AgentActor> {
                            std::function<void()> on_done = {}) {
     auto done = std::make_shared<Awaited>(std::move(on_done));
     auto future = done->future();
-    caf::anon_send(core_.supervisor(), ManageModel{action, model.endpoint, model.name,
-                                                   std::move(done), model.wanted_fingerprint});
+    caf::anon_send(core_.supervisor(), ManageModel{action, model, std::move(done)});
     return future;
   }
 
   bool is_used_otherwise(const UsedModel& model) const {
-    return std::ranges::any_of(models_, [&](auto& entry) { return entry.second.is_like(model); });
+    return std::ranges::any_of(models_, [&](auto& entry) { return entry.second.is_of(model); });
   }
 
   void hear(protocol::Use& use) {
-    UsedModel model{.name = use.name, .wanted_fingerprint = use.fingerprint};
+    UsedModel model{{nullptr, use.name, use.fingerprint}};
     const auto refusal = error_from([&] {
       const std::vector<std::string>& allowed = setup_.config.models;
       if (!allowed.empty() && std::ranges::count(allowed, use.name) == 0)
@@ -196,8 +187,7 @@ class Agent final : public ActorBase<Agent, AgentActor> {
     model.in_examination = std::exchange(model.for_the_next, {});
     auto report = std::make_shared<Collector<Holding>>(sender_of(ModelNews{id}));
     model.examination = report->future();
-    send(core_.supervisor(),
-         Examine{model.endpoint, model.name, model.wanted_fingerprint, std::move(report)});
+    send(core_.supervisor(), Examine{model, std::move(report)});
   }
 
   void conclude(LoadId id, Holding holding) {

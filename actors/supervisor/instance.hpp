@@ -1,91 +1,81 @@
 #pragma once
 
-#include <map>
-
 #include "actors/policy/backoff.hpp"
-#include "actors/supervisor/remote.hpp"
+#include "actors/spawn.hpp"
 
 namespace troupe::actors {
 
-/// What the generations of one model have in common. It only refers to its parts.
-struct ModelKey {
-  const std::shared_ptr<const messages::Endpoint>& endpoint;
-  const std::string& name;
-  const messages::WantedFingerprint& wanted_fingerprint;
+/// A machine that has joined. One that comes back is another node.
+struct JoinedNode {
+  LinkActor link;
+  NodeState state;  ///< Without its phase and models.
+  bool draining = false;
+  /// If set, it takes only this segment, which is suspected of bringing two other nodes down.
+  std::optional<SegmentId> kept_for;
 };
 
-/// One generation of one model: its replicas, and the actors that run them. A request stays with
-/// the instance that it came to.
-struct Instance {
-  /// An instance is ready once no replica is on its way, though each serves as soon as it is
-  /// loaded. It goes through the phases again for a spare.
-  enum class Phase { measuring, awaiting_room, loading, ready, failed };
+/// An instance on one node.
+struct Remote {
+  using Phase = Holding::Phase;
 
+  JoinedNode* node = nullptr;  ///< Null once it has left; a later one then gets this entry.
+  LoadId id = 0;
+  Holding holding;
+  int segments = 0;  ///< Not counting those that are paused.
+  int failures = 0;  ///< Since it was last ready.
+  std::optional<TimePoint> retry_at;
+
+  bool is(Phase phase) const {
+    return node != nullptr && !node->draining && holding.phase == phase;
+  }
+  bool serves() const { return is(Phase::ready); }
+  Error error() const {
+    return {ErrorCode::model_unavailable, "on node " + node->state.name + ": " + holding.problem};
+  }
+};
+
+/// The supervisor's copy of an instance, with the actors and nodes that run it. Only the model
+/// manager changes the members of the base.
+struct Instance : ModelInstance {
   /// Which of a replica's workers runs a way.
   enum Role { adapter, session };
   static Role role_for(Way way) { return way == Way::staged ? session : adapter; }
 
   struct Worker {
-    messages::WorkerActor actor;
-    messages::DeviceActor device;  ///< The last that it was told of.
+    std::size_t replica = 0;
+    Role role = adapter;
+    WorkerActor actor;
+    DeviceActor device;  ///< The last that it was told of.
     Backoff backoff;
     std::optional<Error> dismissal;  ///< Why it has been told to quit, until it has.
 
     bool takes_work() const { return actor && !dismissal; }
   };
 
-  struct Replica {
-    messages::LoadId id = 0;
-    std::string device;  ///< With an empty placement, unknown until it is loaded.
-    Phase phase = Phase::measuring;
-    std::optional<Error> problem;  ///< Why it has failed.
-    int losses_before = 0;         ///< The instance's, when this was placed.
-    std::size_t bytes = 0;
-    std::shared_ptr<const messages::LoadedModel> model;  ///< While it is ready.
-    bool has_own_batch_limit = false;  ///< The model's, which its workers outlast.
-    int segments = 0;                  ///< That its workers hold, unless they are paused.
-    std::array<Worker, 2> workers;
-  };
-
-  /// Of one caller's requests, unless they are paused.
+  /// How many of one caller's requests have each priority, not counting those that are paused.
   struct Priorities {
     std::map<int, int> counts;
     std::optional<int> inherited;  ///< What the devices were last told.
   };
 
-  messages::InstanceId id = 0;
-  std::shared_ptr<const messages::Endpoint> endpoint;
-  std::string name;
-  messages::WantedFingerprint wanted_fingerprint;
-  std::optional<std::string> fingerprint;  ///< In a cluster it comes first, before any replica.
-  Phase phase = Phase::measuring;
-  messages::TimePoint since;  ///< In this phase, or idle.
-  bool closed = false;        ///< It takes no more requests, and goes after its last.
-  bool pinned = false;        ///< Loaded ahead, so it stays when idle.
   int requests = 0;
-  std::map<messages::CallerId, Priorities> priorities;
-  std::int64_t generation = 0;
-  std::vector<Replica> replicas;  ///< In the order of the placement. None is ever removed.
-  std::vector<Remote> remotes;    ///< Likewise none is removed.
-  std::int64_t nodes_asked = 0;   ///< Of all that have ever joined.
-  int losses = 0;                 ///< Of replicas, with their devices.
-  std::array<bool, 2> wanted{};   ///< Workers of a role start when a request first needs one.
-  std::vector<std::shared_ptr<messages::Awaited>> awaiting_load;
-  std::vector<std::shared_ptr<void>> awaiting_unload;
+  std::optional<ModelUsage> usage;  ///< What the model manager was last told.
+  std::map<CallerId, Priorities> priorities;
+  std::vector<Worker> workers;   ///< One of each role for each replica.
+  std::vector<int> segments;     ///< That each replica's workers hold, unless they are paused.
+  std::array<bool, 2> wanted{};  ///< Workers of a role start when a request first needs one.
+  std::vector<Remote> remotes;   ///< None is ever removed.
+  std::int64_t nodes_asked = 0;  ///< How many nodes had ever joined when it was last offered.
 
-  bool is_used() const { return requests > 0 || !awaiting_load.empty(); }
-  bool is_worth_loading() const { return is_used() || (pinned && !closed); }
-  bool is_of(const ModelKey& key) const {
-    return endpoint == key.endpoint && name == key.name &&
-           wanted_fingerprint == key.wanted_fingerprint;
-  }
-  ModelKey key() const { return {endpoint, name, wanted_fingerprint}; }
-  bool awaits_fingerprint() const {
-    return (endpoint->codec || wanted_fingerprint) && !fingerprint;
+  const Worker& worker(std::size_t replica, Role role) const { return workers[2 * replica + role]; }
+  /// Whether a worker on this machine does.
+  bool takes_work(Role role) const {
+    return std::ranges::any_of(
+        workers, [&](const Worker& each) { return each.role == role && each.takes_work(); });
   }
 
   bool is_on_a_node() const { return std::ranges::any_of(remotes, &Remote::serves); }
-  /// If there are nodes, and none has the model or is loading it: one that says why.
+  /// If no node has the model or is loading it, one that has refused it. Otherwise null.
   const Remote* refusal_by_all_nodes() const {
     const Remote* refusal = nullptr;
     for (const Remote& remote : remotes) {
@@ -95,22 +85,6 @@ struct Instance {
         refusal = &remote;
     }
     return refusal;
-  }
-
-  bool has_replica(Phase in_phase) const {
-    return std::ranges::count(replicas, in_phase, &Replica::phase) > 0;
-  }
-
-  /// On this machine.
-  bool takes_work(Role role) const {
-    return std::ranges::any_of(
-        replicas, [&](const Replica& replica) { return replica.workers.at(role).takes_work(); });
-  }
-
-  std::size_t bytes() const {
-    std::size_t sum = 0;
-    for (const Replica& replica : replicas) sum += replica.bytes;
-    return sum;
   }
 };
 

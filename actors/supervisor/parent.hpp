@@ -13,7 +13,7 @@ struct Parent {
   caf::actor_system& system;
   SharedEnvironment environment;
   SupervisorActor self;
-  std::weak_ptr<void> alive;
+  ModelManagerActor manager;
   std::function<void(const caf::actor&)> watch;
   std::function<void(TimePoint)> wake_by;
   std::function<const RequestActor&(RequestId)> actor_of;

@@ -32,23 +32,25 @@ Scheduler::Groups::iterator Scheduler::group_for(const Submission& submission, I
   return groups_.emplace(std::move(key), std::move(group)).first;
 }
 
-void Scheduler::enter(Newcomer newcomer, Instance& instance) {
-  const auto entry = group_for(*newcomer.submission, instance);
+void Scheduler::enter(const Claim& claim, std::shared_ptr<Submission> submission,
+                      Instance& instance) {
+  const auto entry = group_for(*submission, instance);
   Group& group = entry->second;
   ++group.requests;
   instance.wanted.at(group.role()) = true;
   const bool lacks_worker = instance.endpoint->local_work && !instance.takes_work(group.role());
   if (instance.requests++ == 0 || lacks_worker) changed_ = true;
-  group.queue.enter(newcomer.claim.caller, parent_.now());
-  Route route{.submission = std::move(newcomer.submission),
+  group.queue.enter(claim.caller, parent_.now());
+  const Duration policy_wait = claim.waiting_since - submission->arrival;
+  Route route{.submission = std::move(submission),
               .group = entry,
-              .caller = newcomer.claim.caller,
+              .caller = claim.caller,
               .held = std::pmr::vector<Held>(&memory_),
-              .policy_wait = newcomer.policy_wait};
+              .policy_wait = policy_wait};
   count_priority(route);
   ++routes_by_caller_[route.caller];
-  routes_.emplace(newcomer.claim.segment.request, std::move(route));
-  on(WantSlot{newcomer.claim});
+  routes_.emplace(claim.segment.request, std::move(route));
+  on(WantSlot{claim});
 }
 
 void Scheduler::count_priority(Route& route) {
@@ -64,11 +66,9 @@ void Scheduler::count_priority(Route& route) {
   const bool is_news = std::exchange(own.inherited, top) != top;
   if (own.counts.empty()) instance.priorities.erase(route.caller);
   if (!is_news) return;
-  for (const Instance::Replica& replica : instance.replicas) {
-    for (const Instance::Worker& worker : replica.workers) {
-      if (worker.device)
-        caf::anon_send(worker.device, InheritPriority{replica.id, route.caller, top});
-    }
+  for (const Instance::Worker& worker : instance.workers) {
+    const LoadId model = instance.replicas[worker.replica].id;
+    if (worker.device) caf::anon_send(worker.device, InheritPriority{model, route.caller, top});
   }
 }
 
@@ -86,7 +86,7 @@ void Scheduler::count_held(Route& route, const Held& held, int change) {
     remote->segments += change;
     remote->node->state.segments += change;
   } else {
-    group.instance.replicas[held.replica].segments += change;
+    group.instance.segments[held.replica] += change;
   }
   if (!held.paused) {
     group.queue.held_by(route.caller).places += change;
@@ -188,10 +188,7 @@ void Scheduler::settle(Routes::iterator entry) {
     group.queue.leave(route.caller, parent_.now());
     if (--routes_by_caller_[route.caller] == 0) routes_by_caller_.erase(route.caller);
     routes_.erase(entry);
-    if (--group.instance.requests == 0) {
-      if (group.instance.phase == Instance::Phase::ready) group.instance.since = parent_.now();
-      changed_ = true;
-    }
+    if (--group.instance.requests == 0) changed_ = true;
     if (--group.requests == 0) {
       groups_.erase(group_entry);
       return;
@@ -210,13 +207,13 @@ std::span<ReplicaLoad> Scheduler::loads_of(Group& group) {
     return may_grow ? slots_for_several_callers(slots, group.way) : slots;
   };
   for (std::size_t i = 0; i < group.instance.replicas.size(); ++i) {
-    const Instance::Replica& replica = group.instance.replicas[i];
+    const ModelReplica& replica = group.instance.replicas[i];
     if (!replica.model || !group.worker(i).takes_work()) continue;
     const int batch = replica.model->limits.max_batch;
     const int slots = for_all_callers(
         slot_limit(parent_.config(), group.way, batch, group.queue.usual_cost()), i);
-    loads_[i] = {batch, replica.segments, slots - group.slots[i], false,
-                 has_nodes && group.slots[i] == 0 && replica.segments > 0};
+    loads_[i] = {batch, group.instance.segments[i], slots - group.slots[i], false,
+                 has_nodes && group.slots[i] == 0 && group.instance.segments[i] > 0};
   }
   for (std::size_t i = group.first_node(); i < loads_.size(); ++i) {
     const Remote& remote = *group.remote(i);

@@ -18,16 +18,10 @@ namespace troupe::actors {
 /// cut. Nodes count as further replicas.
 class Scheduler {
  public:
-  struct Newcomer {
-    Claim claim;
-    std::shared_ptr<Submission> submission;
-    Duration policy_wait{};
-  };
-
   explicit Scheduler(const Parent& parent) : parent_(parent) {}
 
   /// Throws `Error` past `max_sessions`.
-  void enter(Newcomer newcomer, Instance& instance);
+  void enter(const Claim& claim, std::shared_ptr<Submission> submission, Instance& instance);
   void retire(RequestId id, const Ending& ending);
   void on(const WantSlot& want);
   void on(const ReturnSlot& returned);
@@ -79,7 +73,7 @@ class Scheduler {
 
     Instance::Role role() const { return Instance::role_for(way); }
     const Instance::Worker& worker(std::size_t replica) const {
-      return instance.replicas[replica].workers.at(role());
+      return instance.worker(replica, role());
     }
     /// Nodes are numbered after all replicas that there may ever be.
     std::size_t first_node() const { return instance.endpoint->most_replicas(); }

@@ -1,3 +1,5 @@
+#include <caf/detail/is_one_of.hpp>
+
 #include "actors/actor_base.hpp"
 #include "actors/policy/admission.hpp"
 #include "actors/policy/registry.hpp"
@@ -26,8 +28,16 @@ RequestRecord record_of(const Submission& submission, const Environment& environ
   return record;
 }
 
-/// Admits requests and keeps their records. Its parts route them, keep models in memory, and
-/// restart whatever dies.
+/// What callers send. The supervisor serves these strictly in the order of their arrival.
+template <class Message>
+concept FromCaller =
+    caf::detail::is_one_of<Message, Admit, CancelById, Annotate, SetEndpoint, ManageModel, Examine,
+                           ReportRecords, ReportState, Stop>::value;
+
+/// Admits requests and keeps their records. Its parts schedule them and restart whatever dies.
+///
+/// While it awaits the model manager's answer, it goes on scheduling but holds back what callers
+/// send. So a request that follows an `unload` never reaches the instance that is being unloaded.
 class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
  public:
   static constexpr const char* role = "troupe.supervisor";
@@ -38,8 +48,10 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
         gate_(config().scheduling) {}
 
   void start() {
+    const ModelManagerActor manager = spawn_model_manager(system(), environment(), handle());
+    watch(manager);
     parts_ = std::make_unique<Parts>(
-        Parent{system(), environment(), handle(), while_alive(),
+        Parent{system(), environment(), handle(), manager,
                [this](const caf::actor& child) { watch(child); },
                [this](TimePoint time) { wake_by(time); },
                [this](RequestId id) -> const RequestActor& { return actor_of(id); }});
@@ -51,9 +63,10 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
   }
 
   void on_down(const caf::down_msg& down) {
+    if (parts_->parent.manager == down.source) return quit(down.reason);
     parts_->devices.note_down(down);
     parts_->nodes.note_down(down.source);
-    for (Instance& instance : parts_->models.instances()) parts_->workers.note_down(instance, down);
+    for (Instance& instance : parts_->instances) parts_->workers.note_down(instance, down);
     must_tend_ = true;
   }
 
@@ -69,12 +82,20 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
   }
 
   void let_go() {
-    end_all(death_of("supervisor", fail_state()));
+    const Error error = death_of("supervisor", fail_state());
+    for (const auto& [id, active] : active_) active.channel().fail(error);
     active_.clear();
+    held_back_.clear();
     parts_ = nullptr;
   }
 
-  void on(Admit& admit) {
+  template <FromCaller Message>
+  void on(Message& message) {
+    if (!awaits_manager_) return serve(message);
+    held_back_.emplace_back([this, held = std::move(message)]() mutable { serve(held); });
+  }
+
+  void serve(Admit& admit) {
     const auto submission = std::move(admit.submission);
     Channel& channel = *submission->channel;
     if (stopping()) return;
@@ -129,12 +150,12 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
     if (const auto id = registry_.active_number(needs.request_id)) actor_of(*id);
   }
 
-  void on(CancelById& cancel) {
+  void serve(CancelById& cancel) {
     if (const auto id = registry_.active_number(cancel.request_id))
       active_.at(*id).channel().cancel();
   }
 
-  void on(Stop& stop) {
+  void serve(Stop& stop) {
     if (!stopping()) {
       flush_until_ = now() + config().stop_grace;
       for (const auto& [id, active] : active_) {
@@ -150,10 +171,29 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
   void on(RunSegment& run) { parts_->scheduler.on(run); }
   void on(SlotsChanged& changed) { parts_->scheduler.on(changed, current_sender()); }
 
-  template <class Message>
-    requires requires(Models models, Message message) { models.on(message); }
-  void on(Message& message) {
-    parts_->models.on(message);
+  void serve(ManageModel& manage) { ask_manager(std::move(manage)); }
+
+  void serve(SetEndpoint& set) {
+    parts_->endpoints[set.endpoint->kind] = set.endpoint;
+    must_tend_ = true;
+  }
+
+  void on(ModelsChanged& changed) {
+    for (const auto& [name, reason] : changed.lost_devices) parts_->devices.lose(name, reason);
+    copy_instances(std::move(changed.instances), parts_->instances);
+    generation_ = changed.generation;
+    memory_bytes_ = changed.memory_bytes;
+    if (changed.is_answer) {
+      awaits_manager_ = false;
+      const auto [id, time] = std::exchange(awaiting_model_, {});
+      if (const auto found = active_.find(id); found != active_.end()) {
+        changed.refusal ? found->second.channel().fail(*changed.refusal)
+                        : schedule(found->second, time, parts_->instances.back());
+      }
+    }
+    for (const Instance& instance : parts_->instances) {
+      if (instance.failure) parts_->scheduler.fail_all(instance, std::nullopt, *instance.failure);
+    }
     must_tend_ = true;
   }
 
@@ -164,11 +204,10 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
     must_tend_ = true;
   }
 
-  void on(Examine& examine) {
+  void serve(Examine& examine) {
     examine.report->add([&](Holding& holding) {
-      for (const Instance& instance : parts_->models.instances()) {
-        if (!stopping() &&
-            instance.is_of({examine.endpoint, examine.name, examine.wanted_fingerprint}))
+      for (const Instance& instance : parts_->instances) {
+        if (!stopping() && instance.is_of(examine.model))
           parts_->workers.examine(instance, holding);
       }
     });
@@ -184,16 +223,13 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
     must_tend_ = true;
   }
 
-  void on(DeviceBroken& broken) {
-    parts_->devices.lose(broken.name, broken.reason);
-    must_tend_ = true;
-  }
+  void on(DeviceBroken& broken) { send(parts_->parent.manager, std::move(broken)); }
 
-  void on(Annotate& annotate) {
+  void serve(Annotate& annotate) {
     registry_.annotate(annotate.request_id, annotate.annotation, timestamp());
   }
 
-  void on(ReportRecords& request) {
+  void serve(ReportRecords& request) {
     for (const std::string& request_id : request.request_ids) {
       if (const auto id = registry_.active_number(request_id)) note_running(active_.at(*id));
     }
@@ -202,7 +238,7 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
 
   void on(ReportTimeline& request) { parts_->devices.report(request); }
 
-  void on(ReportState& request) {
+  void serve(ReportState& request) {
     for (auto& [id, active] : active_) note_running(active);
     request.report->add([&](State& state) {
       state.observed_at = timestamp();
@@ -212,32 +248,29 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
       const auto metrics = admission_metrics(config().admission, registry_.counts());
       state.admission.assign(metrics.begin(), metrics.end());
       state.slots_in_use = parts_->scheduler.slots_in_use();
-      parts_->models.report(state);
+      state.generation = generation_;
+      state.memory_bytes = memory_bytes_;
+      for (const Instance& instance : parts_->instances) report_on(instance, state.models);
       parts_->nodes.report(state.cluster);
     });
     parts_->devices.report(request);
-    for (const Instance& instance : parts_->models.instances()) {
-      for (const Instance::Replica& replica : instance.replicas) {
-        for (const Instance::Worker& worker : replica.workers) {
-          if (worker.actor) send(worker.actor, request);
-        }
+    for (const Instance& instance : parts_->instances) {
+      for (const Instance::Worker& worker : instance.workers) {
+        if (worker.actor) send(worker.actor, request);
       }
     }
   }
 
   void settle() {
-    if (stopping() && active_.empty()) return quit();
-    while (!gate_.empty() && admission_allows(config().admission, registry_.counts())) {
-      const Claim claim = gate_.pop(now());
-      gate_.leave(claim.caller, now());
-      Active& active = active_.at(claim.segment.request);
-      active.is_at_gate = false;
-      gate_moved_ = true;
-      must_tend_ = must_tend_ || gate_.empty();
-      let_in(active, now());
+    while (!stopping() || !active_.empty()) {
+      open_gate();
+      while (parts_->scheduler.take_change() || must_tend_) tend();
+      parts_->scheduler.use_new_room();
+      if (awaits_manager_ || held_back_.empty()) return;
+      held_back_.front()();
+      held_back_.pop_front();
     }
-    while (parts_->scheduler.take_change() || must_tend_) tend();
-    parts_->scheduler.use_new_room();
+    quit();
   }
 
  private:
@@ -246,12 +279,11 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
 
     Parent parent;
     Devices devices{parent};
-    Models models{parent, devices, [this](Instance& instance, const Error& error) {
-                    scheduler.fail_all(instance, std::nullopt, error);
-                  }};
+    std::map<std::string, std::shared_ptr<const Endpoint>> endpoints;  // The latest of each kind.
+    std::list<Instance> instances;                                     // Oldest first.
     Scheduler scheduler{parent};
     Workers workers{parent, devices, scheduler};
-    Nodes nodes{parent, models.instances(), scheduler};
+    Nodes nodes{parent, instances, scheduler};
     std::shared_ptr<const Channel::Listener> waiting_listener;
   };
 
@@ -259,7 +291,7 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
     RequestRegistry::Active entry;
     std::shared_ptr<Submission> submission;
     RequestActor actor;
-    bool is_at_gate = false;  // An admission limit holds it back.
+    bool is_at_gate = false;
     Watchdog watchdog;
 
     Channel& channel() const { return *submission->channel; }
@@ -268,7 +300,7 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
   bool stopping() const { return drain_until_ != TimePoint::max(); }
   double timestamp() { return environment()->timestamp(now()); }
 
-  /// It starts only when there is something for it to do, so that waiting takes little memory.
+  /// A request's actor starts only when it has work, so that a waiting request takes little memory.
   const RequestActor& actor_of(RequestId id) {
     Active& active = active_.at(id);
     if (!active.actor)
@@ -289,17 +321,52 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
             .pace = submission.pace};
   }
 
+  void open_gate() {
+    while (!awaits_manager_ && !gate_.empty() &&
+           admission_allows(config().admission, registry_.counts())) {
+      const Claim claim = gate_.pop(now());
+      gate_.leave(claim.caller, now());
+      Active& active = active_.at(claim.segment.request);
+      active.is_at_gate = false;
+      gate_moved_ = true;
+      must_tend_ = must_tend_ || gate_.empty();
+      let_in(active, now());
+    }
+  }
+
   void let_in(Active& active, TimePoint time) {
     if (active.channel().is_ending()) return;
     const Submission& submission = *active.submission;
+    ModelKey key{submission.endpoint, submission.request.model, submission.wanted_fingerprint};
+    for (Instance& instance : parts_->instances) {
+      if (!instance.closed && instance.is_of(key)) return schedule(active, time, instance);
+    }
+    awaiting_model_ = {active.entry->number, time};
+    ask_manager(OpenModel{std::move(key)});
+  }
+
+  template <class Message>
+  void ask_manager(Message message) {
+    tell_manager_of_usage();
+    send(parts_->parent.manager, std::move(message));
+    awaits_manager_ = true;
+  }
+
+  void tell_manager_of_usage() {
+    for (Instance& instance : parts_->instances) {
+      // A replaced adapter keeps its models while some of its requests may be at the gate.
+      const bool is_replaced = parts_->endpoints.at(instance.endpoint->kind) != instance.endpoint;
+      tell_usage(parts_->parent.manager, instance, is_replaced && gate_.empty());
+    }
+  }
+
+  void schedule(Active& active, TimePoint time, Instance& instance) {
+    const Submission& submission = *active.submission;
     const auto error = error_from([&] {
-      Instance& instance = parts_->models.open(
-          {submission.endpoint, submission.request.model, submission.wanted_fingerprint});
       if (const auto needed = Instance::role_for(submission.way); !instance.takes_work(needed)) {
         if (auto problem = parts_->workers.problem_of(instance, needed)) throw Error(*problem);
       }
-      parts_->scheduler.enter(
-          {first_claim(active, time), active.submission, time - submission.arrival}, instance);
+      parts_->scheduler.enter(first_claim(active, time), active.submission, instance);
     });
     if (error) return active.channel().fail(*error);
     registry_.advance(active.entry,
@@ -324,11 +391,11 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
         if (time > now()) wake_by(time);
       }
     }
-    parts_->models.tend(gate_.empty());
-    for (Instance& instance : parts_->models.instances()) {
+    for (Instance& instance : parts_->instances) {
       parts_->nodes.tend(instance);
       parts_->workers.tend(instance);
     }
+    tell_manager_of_usage();
   }
 
   void schedule_stall_check() {
@@ -356,7 +423,8 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
   }
 
   void end_readers_in_the_way() {
-    const bool room_is_wanted = parts_->models.room_is_wanted();
+    const bool room_is_wanted =
+        std::ranges::count(parts_->instances, ModelPhase::awaiting_room, &Instance::phase) > 0;
     for (auto& [id, active] : active_) {
       if (!active.channel().reader_stood_still()) continue;
       if (gate_.empty() && !parts_->scheduler.holds_others_up(id, room_is_wanted)) continue;
@@ -367,23 +435,23 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
     schedule_reader_check();
   }
 
-  void end_all(const Error& error) {
-    for (const auto& [id, active] : active_) active.channel().fail(error);
-  }
-
   std::unique_ptr<Parts> parts_;
   RequestRegistry registry_;
   std::pmr::unsynchronized_pool_resource memory_;
   std::pmr::unordered_map<RequestId, Active> active_{&memory_};
   RequestId last_id_ = 0;
-  FairQueue gate_;
+  FairQueue gate_;  // The requests that an admission limit holds back.
   bool gate_moved_ = false;
   bool must_tend_ = false;
+  bool awaits_manager_ = false;
+  std::pair<RequestId, TimePoint> awaiting_model_;  // The request, or 0, and when it was let in.
+  std::deque<std::function<void()>> held_back_;
+  std::int64_t generation_ = 0;
+  std::size_t memory_bytes_ = 0;
   TimePoint next_stall_check_;
   TimePoint next_reader_check_;
   TimePoint drain_until_ = TimePoint::max();
-  TimePoint flush_until_ =
-      TimePoint::max();  // Live streams get this long, however short the drain.
+  TimePoint flush_until_ = TimePoint::max();  // Live input gets this long, whatever the drain.
 };
 
 }  // namespace

@@ -126,6 +126,31 @@ BOOST_AUTO_TEST_CASE(an_unload_waits_for_the_models_requests) {
   rig.get(rig.runtime.unload(Rig::kind, "never loaded"));
 }
 
+BOOST_AUTO_TEST_CASE(calls_that_do_not_wait_for_each_other_take_effect_in_order) {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    Rig rig({}, seed);
+    use(rig, "");
+    rig.submit({.name = "before"});
+    auto unloaded = rig.runtime.unload(Rig::kind, "");
+    rig.submit({.name = "after"});
+    BOOST_TEST(rig.state().models.back().requests == 1);
+    rig.get(std::move(unloaded));
+    rig.await_all();
+    BOOST_TEST((rig.ledger.accounts["before"].load == 1 && rig.ledger.accounts["after"].load == 2));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_request_that_comes_just_as_its_idle_model_is_closed_is_served) {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
+    Rig rig({.models = {.idle_unload = 1ms}}, seed);
+    use(rig, "");
+    rig.world.run_for(1ms - 20us);
+    rig.world.after(20us, [&] { rig.submit({.name = "late"}); });
+    rig.world.run_for(1s);
+    BOOST_TEST((rig.clients.back().succeeded() && loaded(rig).empty()));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_replaced_adapter_keeps_its_model_for_requests_that_are_held_back) {
   Rig rig({.admission = {.active_request_soft_max = 1}});
   for (int i = 0; i < 10; ++i) rig.submit({.name = std::to_string(i)});

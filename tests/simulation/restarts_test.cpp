@@ -102,14 +102,16 @@ BOOST_AUTO_TEST_CASE(a_stuck_turn_retires_its_device_and_no_other_until_it_retur
   }
 }
 
-BOOST_AUTO_TEST_CASE(even_a_dead_supervisor_leaves_no_request_without_an_ending) {
-  Rig rig;
-  rig.submit({.name = "a", .steps = Script::endless});
-  rig.await_turn(Site::step, "a");
-  rig.world.end_actor("supervisor", Death::throws);
-  rig.await_all();
-  BOOST_TEST(failed(rig, "the supervisor failed: a bug") == "a");
-  BOOST_TEST(rig.run({.name = "b"}).failed_with("stopped"));
+BOOST_AUTO_TEST_CASE(even_a_dead_supervisor_or_manager_leaves_no_request_without_an_ending) {
+  for (const char* role : {"supervisor", "manager"}) {
+    Rig rig;
+    rig.submit({.name = "a", .steps = Script::endless});
+    rig.await_turn(Site::step, "a");
+    BOOST_TEST(rig.world.end_actor(role, Death::throws));
+    rig.await_all();
+    BOOST_TEST(failed(rig, "the supervisor failed: a bug") == "a");
+    BOOST_TEST(rig.run({.name = "b"}).failed_with("stopped"));
+  }
 }
 
 }  // namespace

@@ -1,30 +1,24 @@
-#include "actors/supervisor/fingerprints.hpp"
+#pragma once
 
-#include <algorithm>
-#include <iterator>
 #include <set>
 #include <sstream>
-#include <vector>
 
 #include "base/printable.hpp"
-#include "messages/values.hpp"
+#include "messages/models.hpp"
 
 namespace troupe::actors {
-namespace {
 
-constexpr std::size_t most_listed_bytes = 300;
-
-std::set<std::string> lines_of(std::string_view text) {
-  std::set<std::string> lines;
-  std::istringstream stream{std::string(text)};
-  for (std::string line; std::getline(stream, line);) lines.insert(line);
-  return lines;
-}
-
-}  // namespace
-
-Error fingerprint_mismatch(const std::string& model, std::string_view on_server,
-                           std::string_view on_node) {
+/// Why a node refuses a model whose fingerprint is not its server's. It starts as `other_weights`
+/// does. Where the fingerprints are lines of "HASH NAME", it goes on to name those that differ.
+inline Error fingerprint_mismatch(const std::string& model, const std::string& on_server,
+                                  const std::string& on_node) {
+  constexpr std::size_t most_listed_bytes = 300;
+  const auto lines_of = [](const std::string& text) {
+    std::set<std::string> lines;
+    std::istringstream stream(text);
+    for (std::string line; std::getline(stream, line);) lines.insert(line);
+    return lines;
+  };
   std::vector<std::string> unmatched;
   std::ranges::set_symmetric_difference(lines_of(on_server), lines_of(on_node),
                                         std::back_inserter(unmatched));
