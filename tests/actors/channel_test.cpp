@@ -62,14 +62,18 @@ BOOST_AUTO_TEST_CASE(a_writer_that_waits_for_room_loses_nothing_and_is_always_wo
     }
     channel.ask_to_end({});
   };
-  const auto watch = [&] {
-    while (!channel.is_closed()) {
-      channel.take_movement();
-      channel.reader_stood_still();
-      std::this_thread::yield();
-    }
+  // Each query has a thread to itself, so that no other call's lock can hide a race in it.
+  const auto polling = [&](bool (Channel::*query)()) {
+    return [&channel, query] {
+      do {
+        (channel.*query)();
+        std::this_thread::sleep_for(std::chrono::microseconds(100));
+      } while (!channel.is_ending());
+    };
   };
-  run_together({write, watch, [&] { received = read_to_the_end(channel); }});
+  run_together({write, [&] { received = read_to_the_end(channel); },
+                polling(&Channel::take_movement), polling(&Channel::reader_stood_still),
+                polling(&Channel::is_closed)});
   BOOST_TEST(received.data == chunks);
   BOOST_TEST((received.is_in_order && received.ending.succeeded()));
 }

@@ -25,7 +25,9 @@ def objects(tmp_path_factory):
     return [compiled(source, folder) for source in sources]
 
 
-def outcome_with(channel: str | Path, objects: list[Path], folder: Path):
+def outcome_with(
+    channel: str | Path, objects: list[Path], folder: Path
+) -> subprocess.CompletedProcess[str]:
     program = folder / "channel_test"
     libraries = ["-lboost_unit_test_framework"]
     run(*COMPILER, compiled(channel, folder), *objects, *libraries, "-o", program)
