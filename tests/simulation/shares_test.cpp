@@ -142,7 +142,6 @@ BOOST_AUTO_TEST_CASE(so_it_is_for_every_seed_on_one_device_on_two_and_on_nodes) 
     const bool has_two_devices = seed % 4 == 2;
     const bool has_two_nodes = seed % 4 == 3;
     TwoCallers callers({}, seed, has_two_devices ? Placement{{"gpu", "gpu1"}} : Placement());
-    if (has_two_nodes) callers.rig.only_route_to(2);
     World& world = callers.rig.world;
     std::vector<Habit> greedy(1 + world.below(3));
     for (Habit& habit : greedy) habit = random_greed(world);
@@ -152,6 +151,8 @@ BOOST_AUTO_TEST_CASE(so_it_is_for_every_seed_on_one_device_on_two_and_on_nodes) 
     // A whole batch of these may end in one turn.
     if (modest.script.way == Way::batch || modest.script.way == Way::continuous)
       modest.clients += 32 * devices;
+    // The world runs only after the habits are drawn, so that they depend on the seed alone.
+    if (has_two_nodes) callers.rig.only_route_to(2);
     const double share = callers.share_of_modest(greedy, modest, devices);
     BOOST_TEST(share >= 0.4, "seed " << seed << ": " << share);
   }
