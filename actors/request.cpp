@@ -285,17 +285,16 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
   void hear() {
     has_news_ = false;
     segmenter_busy_ = true;
-    std::function<void()> on_input;
-    if (!input_is_announced_) {
-      input_is_announced_ = std::make_shared<std::atomic<bool>>();
-      on_input = [is_announced = input_is_announced_, announce = sender_of(InputPushed{})] {
-        if (!is_announced->exchange(true)) announce();
-      };
-    }
+    const bool is_first = !input_is_announced_;
+    if (is_first) input_is_announced_ = std::make_shared<std::atomic<bool>>();
     run_on(*environment()->workers, caller(),
-           [submission = setup_.submission, on_input = std::move(on_input),
-            ends = std::exchange(must_end_input_, false)]() mutable {
-             return hear_input(*submission->live, std::move(on_input), ends);
+           [submission = setup_.submission, is_first, is_announced = input_is_announced_,
+            announce = sender_of(InputPushed{}), ends = std::exchange(must_end_input_, false)] {
+             const auto on_input = [is_announced, announce] {
+               if (!is_announced->exchange(true)) announce();
+             };
+             return hear_input(*submission->live, is_first ? std::function(on_input) : nullptr,
+                               ends);
            });
   }
 

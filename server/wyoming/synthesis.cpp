@@ -72,7 +72,7 @@ class Speaking final : public WyomingTask {
         const auto& sound = std::any_cast<const Sound&>(*data);
         errand_->job().count_audio(sound.seconds);
         if (!sound.bytes.empty())
-          return opening() + chunk_of(std::exchange(pause_, {}) + sound.bytes);
+          return audio_start_if_due() + chunk_of(std::exchange(pause_, {}) + sound.bytes);
       } else if (errand_->is_done()) {
         errand_.reset();
         pause_.assign(pause_bytes, '\0');
@@ -82,7 +82,7 @@ class Speaking final : public WyomingTask {
     }
     if (!has_all_input_) return "";
     is_done_ = true;
-    return opening() + wyoming_frame("audio-stop") +
+    return audio_start_if_due() + wyoming_frame("audio-stop") +
            (streams_ ? wyoming_frame("synthesize-stopped") : "");
   }
 
@@ -99,7 +99,7 @@ class Speaking final : public WyomingTask {
     return wyoming_frame("audio-chunk", sound_format(), bytes);
   }
 
-  std::string opening() {
+  std::string audio_start_if_due() {
     return std::exchange(has_begun_, true) ? "" : wyoming_frame("audio-start", sound_format());
   }
 

@@ -106,7 +106,7 @@ std::string bare_word(std::string_view text) {
   std::u32string bare;
   for (const char32_t character : base::code_points(text)) {
     if (text::is_letter_or_digit(character))
-      bare += utf8proc_tolower(static_cast<utf8proc_int32_t>(character));
+      bare += static_cast<char32_t>(utf8proc_tolower(static_cast<utf8proc_int32_t>(character)));
   }
   return text::to_utf8(bare);
 }

@@ -27,9 +27,7 @@ ORDER = (
     f" server/allowance.cpp text/languages.cpp text/utf8.cpp {SYNTAX}"
 )
 JSON = "base/parse/bounded_json.cpp"
-SAFETENSORS = (
-    f"hub/files/safetensors.cpp hub/files/json_file.cpp hub/files/model_file.cpp {JSON}"
-)
+SAFETENSORS = f"hub/files/safetensors.cpp hub/files/json_file.cpp hub/files/model_file.cpp {JSON}"
 TOKEN_TABLE = "text/token_table_file.cpp text/utf8.cpp base/digest/digest.cpp"
 TARGETS = {
     "multipart": Target(

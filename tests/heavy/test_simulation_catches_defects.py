@@ -11,7 +11,8 @@ DEFECTS = {
     "a request cancelled while it waits gets no ending": (
         "messages/channel.cpp",
         "if (listener) listener->on_signal(*this, Signal::end);",
-        "if (listener && (!ending_.cancelled || pushed_ > 0)) listener->on_signal(*this, Signal::end);",
+        "if (listener && (!ending_.cancelled || pushed_ > 0))"
+        " listener->on_signal(*this, Signal::end);",
         "a request never ends",
     ),
     "a run that returns without finishing gets no ending": (

@@ -83,7 +83,8 @@ std::ptrdiff_t heard_before(std::span<const DecodedWord> heard,
     const bool is_repeat = std::ranges::any_of(words, [&](const DecodedWord& known) {
       return std::abs(known.word.end - decoded.word.end) < same_time && are_same(known, decoded);
     });
-    if (is_repeat && 2 * ++repeats > count && repeats >= 3) overlap = count;
+    if (is_repeat) ++repeats;
+    if (is_repeat && 2 * repeats > count && repeats >= 3) overlap = count;
   }
   return overlap;
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 #include <string_view>
+#include <tuple>
 
 namespace troupe::speech {
 namespace {
@@ -78,7 +79,9 @@ std::vector<LanguageCandidate> rank_languages(const LanguageOdds& heard,
     sum += weight;
   }
   for (LanguageCandidate& language : ranking) language.probability /= sum;
-  std::ranges::stable_sort(ranking, std::greater(), &LanguageCandidate::probability);
+  std::ranges::sort(ranking, [](const LanguageCandidate& one, const LanguageCandidate& other) {
+    return std::tie(other.probability, one.code) < std::tie(one.probability, other.code);
+  });
   return ranking;
 }
 

@@ -129,7 +129,7 @@ TokenRun WhisperSequence::uncached_prefix() const {
 
 Progress WhisperSequence::hear_probe(const compute::Choice& choice, const LanguageOdds& odds) {
   if (!std::isfinite(choice.logprob)) return not_a_number();
-  if (scan_) return hear_excerpt(odds, choice.watched_probability);
+  if (scan_) return hear_excerpt(*scan_, odds, choice.watched_probability);
   if (found_.question == Question::first_impression) {
     found_.sound = impression_of(choice, odds);
     if (is_short_gap() && !may_be_speech(found_.sound)) return deliver_nothing();
@@ -185,10 +185,11 @@ void WhisperSequence::accept_as_speech() {
   scan_.emplace(encoding_);
 }
 
-Progress WhisperSequence::hear_excerpt(const LanguageOdds& odds, float no_speech_prob) {
-  if (scan_->hear(rank_languages(odds, {.allowed = options_.candidate_languages}), no_speech_prob))
+Progress WhisperSequence::hear_excerpt(LanguageScan& scan, const LanguageOdds& odds,
+                                       float no_speech_prob) {
+  if (scan.hear(rank_languages(odds, {.allowed = options_.candidate_languages}), no_speech_prob))
     return {Need::dispatch};
-  auto parts = scan_->cut(piece(), found_.main_language);
+  auto parts = scan.cut(piece(), found_.main_language);
   scan_.reset();
   found_.question = Question::which_language;
   if (parts.size() == 1) return {Need::dispatch};
@@ -235,7 +236,8 @@ Progress WhisperSequence::compare_languages(Reading reading) {
       trial_score(found_.languages[found_.languages_tried],
                   is_repetitive(reading.evidence) ? doubtful_logprob : reading.text.avg_logprob);
   const Reading& best = keep_if_best(std::move(reading));
-  if (++found_.languages_tried < found_.languages.size() &&
+  ++found_.languages_tried;
+  if (found_.languages_tried < found_.languages.size() &&
       is_worth_a_trial(found_.languages[found_.languages_tried], best.score)) {
     return {Need::dispatch};
   }

@@ -68,7 +68,7 @@ class WhisperSequence final : public Sequence {
   void choose_languages(const LanguageOdds& odds);
   /// Goes on to the next question, now that the piece is known to be speech.
   void accept_as_speech();
-  Progress hear_excerpt(const LanguageOdds& odds, float no_speech_prob);
+  Progress hear_excerpt(LanguageScan& scan, const LanguageOdds& odds, float no_speech_prob);
   Progress compare_languages(Reading reading);
   Progress follow_verdict(Reading reading);
   Progress retry_hotter(Reading reading);
