@@ -13,5 +13,7 @@ target_link_libraries(troupe PRIVATE
   CLI11::CLI11 spdlog::spdlog Threads::Threads)
 set_target_properties(troupe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # Reading the flags takes no time, but optimising CLI11 does.
-set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS -O1
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS $<IF:$<CONFIG:Sanitized>,-O0,-O1>
   COMPILE_DEFINITIONS TROUPE_VERSION="${PROJECT_VERSION}")
+# With sanitizers, the tests only start the program.
+target_compile_options(troupe PRIVATE $<$<CONFIG:Sanitized>:-O0>)

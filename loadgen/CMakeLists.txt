@@ -12,3 +12,4 @@ troupe_library(load
           runtime_target.cpp scenario.cpp scenario_file.cpp scripted.cpp server_target.cpp texts.cpp
   LINKS Troupe::json_parser Troupe::runtime CURL::libcurl PkgConfig::TroupeUtf8proc)
 target_include_directories(troupe_load PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_options(troupe_load PRIVATE $<$<CONFIG:Sanitized>:-O0>)

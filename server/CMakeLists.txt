@@ -23,3 +23,5 @@ set_source_files_properties(operation_routes.cpp PROPERTIES
   COMPILE_DEFINITIONS TROUPE_VERSION="${PROJECT_VERSION}")
 # A client can set off a needless assertion in Beast 1.81, with an empty chunked body sent slowly.
 set_source_files_properties(http/wire.cpp PROPERTIES COMPILE_DEFINITIONS BOOST_DISABLE_ASSERTS)
+# With sanitizers, optimising Beast takes far longer than its tests do.
+target_compile_options(troupe_server PRIVATE $<$<CONFIG:Sanitized>:-O0>)
