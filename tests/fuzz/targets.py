@@ -19,6 +19,7 @@ class Target:
 SOURCE_FLAGS = {
     "audio/power_spectrum.cpp": "-I/usr/include/kissfft -Dkiss_fft_scalar=float",
     "speech/families/piper/onnx_file.cpp": "-DONNX_NAMESPACE=onnx -DONNX_ML=1",
+    "text/chinese_script.cpp": '-I/usr/include/opencc -DTROUPE_OPENCC_DATA="/usr/share/opencc"',
 }
 
 SYNTAX = "server/http/syntax.cpp base/printable.cpp"
@@ -132,9 +133,9 @@ TARGETS = {
         "server/speech_order.cpp server/realtime/session.cpp server/json_fields.cpp base/json.cpp"
         " speech/asr/options.cpp audio/live/turn_detector.cpp audio/live/voice_detector.cpp"
         " audio/power_spectrum.cpp audio/cutter.cpp audio/loudness.cpp audio/whitened_energy.cpp"
-        f" {JSON} {ORDER}",
+        f" text/chinese_script.cpp {JSON} {ORDER}",
         seeds.json_requests(),
-        "-lboost_json -lcrypto -lcurl -lkissfft-float",
+        "-lboost_json -lcrypto -lcurl -lkissfft-float -lopencc -lutf8proc",
         runs=10_000,
     ),
     "model_files": Target(

@@ -40,7 +40,9 @@ def test_prompt(troupe, reference, librivox):
     paths = [clip.path for clip in librivox[:2]]
     expected = [reference.tokens(path, prompt, language="en") for path in paths]
     assert expected != [reference.tokens(path, language="en") for path in paths]
-    assert exact_tokens(troupe, reference, "--language=en", "--prompt", prompt, *paths) == expected
+    # With this prompt the tiny model skips words, which the guards would find again.
+    flags = ["--no-guards", "--language=en", "--prompt", prompt]
+    assert exact_tokens(troupe, reference, *flags, *paths) == expected
 
 
 @pytest.mark.parametrize("language", ["es", "fr"])
