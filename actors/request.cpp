@@ -287,6 +287,7 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
     segmenter_busy_ = true;
     const bool is_first = !input_is_announced_;
     if (is_first) input_is_announced_ = std::make_shared<std::atomic<bool>>();
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the job owns what it captures.
     run_on(*environment()->workers, caller(),
            [submission = setup_.submission, is_first, is_announced = input_is_announced_,
             announce = sender_of(InputPushed{}), ends = std::exchange(must_end_input_, false)] {
