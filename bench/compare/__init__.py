@@ -1,6 +1,7 @@
-"""Compares Troupe with faster-whisper and transformers on any manifest of recordings."""
+"""Compares Troupe with faster-whisper, onnx-asr and transformers on any recordings."""
 
 SAMPLE_RATE = 16_000
+MEL_FRAMES_A_SECOND = 100
 
 
 class BenchError(Exception):

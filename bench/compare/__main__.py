@@ -22,7 +22,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("manifests", nargs="+", metavar="manifest", help="with the columns file, language and text")
     add("workloads", nargs="+", metavar="workload", help=f"any of {', '.join(WORKLOADS)}")
-    add("--model", default="openai/whisper-base", help="hub name or folder (%(default)s)")
+    add("--model", default="openai/whisper-base", help="hub name, folder or parakeet (%(default)s)")
     add("--voice", default="en_US-ljspeech-medium", help="name or file (%(default)s)")
     add("--prefix", type=comma_list, default=[], help="only files that start so, as in a/,b/")
     add("--language", type=comma_list, default=[], help="only these languages, as in de,fr")
@@ -92,6 +92,7 @@ def compare(arguments: argparse.Namespace, scratch: Path) -> None:
         "Rounds": str(setup.rounds),
     }
     print("\n".join(f"- {name}: {value}" for name, value in conditions.items()), flush=True)
+    troupe.warm_up(recordings)
     tables = {}
     for workload in arguments.workloads:
         made = WORKLOADS[workload](setup)

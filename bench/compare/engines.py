@@ -3,11 +3,13 @@
 import json
 import os
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Literal
 
 from bench.compare.manifest import Recording
+from bench.compare.model_files import is_parakeet
 from bench.compare.process import run_measured, run_worker
 from bench.compare.word_times import Word
 
@@ -61,21 +63,49 @@ class Troupe:
             run.peak_megabytes = max(run.peak_megabytes, done.peak_megabytes)
         return run
 
+    def warm_up(self, recordings: list[Recording]) -> None:
+        """The first run with a model packs its weights into a cache, and must not be timed."""
+        self.results([min((each.path for each in recordings), key=os.path.getsize)])
+
     def _command(self) -> list[str]:
         return [str(self.binary), "transcribe", "-m", self.model, "-f", "json", *self.flags]
 
 
-def faster_whisper(
-    converted_model: str, recordings: list[Recording], detect_language: bool, way: PeerWay
-) -> Run:
-    job = {"model": converted_model, "cores": CORES, "way": way}
-    answer, peak = run_worker("peer", job | _inputs(recordings, detect_language))
-    return Run(**answer, peak_megabytes=peak)
+@dataclass(frozen=True)
+class Peer:
+    name: str
+    worker: str
+    model: str  # The folder of its own form of the model.
+    environment: tuple[str, ...] = ()
+
+    def transcribe(self, recordings: list[Recording], detect_language: bool, way: PeerWay) -> Run:
+        job = {"model": self.model, "cores": CORES, "way": way}
+        answer, peak = run_worker(
+            self.worker, job | _inputs(recordings, detect_language), *self.environment
+        )
+        return Run(**answer, peak_megabytes=peak)
 
 
-def convert_for_faster_whisper(model: str) -> str:
-    folder, _ = run_worker("peer_model", {"model": model})
-    return str(folder)
+@cache
+def peer_for(model: str) -> Peer:
+    """The first call for a model converts it, which can take minutes."""
+    if is_parakeet(model):
+        folder, _ = run_worker("onnx_asr_model", {"model": model})
+        # NumPy works out the mel bands, and its idle threads would spin on the model's cores.
+        peer = Peer("onnx-asr", "onnx_asr_peer", folder, ("OPENBLAS_NUM_THREADS=1",))
+    else:
+        folder, _ = run_worker("peer_model", {"model": model})
+        peer = Peer("faster-whisper", "peer", folder)
+    for file in Path(folder).iterdir():
+        _read_into_page_cache(file)
+    return peer
+
+
+def _read_into_page_cache(file: Path) -> None:
+    """Troupe's weights are there after its warm-up, so the peer's must be too."""
+    with file.open("rb") as stream:
+        while stream.read(1 << 20):
+            pass
 
 
 def transformers_words(

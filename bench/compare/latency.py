@@ -41,8 +41,8 @@ def start(setup: Setup) -> list[Row]:
 
     sides: dict[str, Side] = {"Troupe": lambda: timed(lambda: setup.troupe.transcribe(command))}
     if setup.with_peer:
-        peer = _peer(setup, command)
-        sides["faster-whisper"] = lambda: timed(peer)
+        name, peer = _peer(setup, command)
+        sides[name] = lambda: timed(peer)
     return _race(sides, command, STARTS_IN_A_ROUND * setup.rounds)
 
 
@@ -59,24 +59,25 @@ def _one_at_a_time(setup: Setup, recordings: list[Recording]) -> list[Row]:
 
     sides: dict[str, Side] = {"Troupe": ours}
     if setup.with_peer:
-        peer = _peer(setup, recordings)
-        sides["faster-whisper"] = lambda: (1000 * median((run := peer()).latencies), run)
+        name, peer = _peer(setup, recordings)
+        sides[name] = lambda: (1000 * median((run := peer()).latencies), run)
     return _race(sides, recordings, setup.rounds)
 
 
-def _peer(setup: Setup, recordings: list[Recording]) -> Callable[[], Run]:
-    model = engines.convert_for_faster_whisper(setup.troupe.model)
-    return lambda: engines.faster_whisper(model, recordings, setup.troupe.detect_language, "alone")
+def _peer(setup: Setup, recordings: list[Recording]) -> tuple[str, Callable[[], Run]]:
+    peer = engines.peer_for(setup.troupe.model)
+    return peer.name, lambda: peer.transcribe(recordings, setup.troupe.detect_language, "alone")
 
 
 def _race(sides: dict[str, Side], recordings: list[Recording], rounds: int) -> list[Row]:
     results = [{name: side() for name, side in sides.items()} for _ in range(rounds)]
     waits = {name: median(each[name][0] for each in results) for name in sides}
+    peers_wait = next((wait for name, wait in waits.items() if name != "Troupe"), None)
     return [
         {
             "Program": name,
             "Median (ms)": round(waits[name]),
-            "Ratio": waits["faster-whisper"] / waits[name] if len(sides) > 1 else None,
+            "Ratio": peers_wait / waits[name] if peers_wait else None,
             "Word errors (%)": error_percent(recordings, results[0][name][1].texts),
             "Peak memory (MB)": round(max(each[name][1].peak_megabytes for each in results)),
         }

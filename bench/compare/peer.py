@@ -2,12 +2,12 @@
 
 import json
 import sys
-import time
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from faster_whisper import BatchedInferencePipeline, WhisperModel
 from faster_whisper.vad import get_vad_model
+
+from bench.compare.peer_timing import timed_run
 
 BATCH_SIZE = 8
 # Retries and timestamp tokens would only slow it down.
@@ -31,22 +31,11 @@ def transcribe(
         engine = BatchedInferencePipeline(engine)
         options["batch_size"] = BATCH_SIZE
 
-    def hear(path: str, language: str | None) -> tuple[str, float, float]:
-        began = time.perf_counter()
+    def hear(path: str, language: str | None) -> tuple[str, float]:
         segments, info = engine.transcribe(path, language=language, **options)
-        text = "".join(segment.text for segment in segments)
-        return text, info.duration, time.perf_counter() - began
+        return "".join(segment.text for segment in segments), info.duration
 
-    start = time.perf_counter()
-    with ThreadPoolExecutor(workers) as pool:
-        texts, durations, latencies = zip(*pool.map(lambda each: hear(*each), inputs), strict=True)
-    elapsed = time.perf_counter() - start
-    return {
-        "texts": texts,
-        "audio_seconds": sum(durations),
-        "work_seconds": elapsed,
-        "latencies": latencies,
-    }
+    return timed_run(hear, inputs, workers)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,10 @@ def run_measured(command: list[str], stdin: bytes = b"") -> Finished:
         return Finished(done.stdout, stderr, int(peak.read()) * 1024 / 1e6)
 
 
-def run_worker(module: str, job: dict[str, Any]) -> tuple[Any, float]:
+def run_worker(module: str, job: dict[str, Any], *environment: str) -> tuple[Any, float]:
     """Gives one of this package's modules a job in its own process. Returns its answer and peak."""
-    done = run_measured([sys.executable, "-m", f"bench.compare.{module}"], json.dumps(job).encode())
+    command = [sys.executable, "-m", f"bench.compare.{module}"]
+    done = run_measured(
+        ["env", *environment, *command] if environment else command, json.dumps(job).encode()
+    )
     return json.loads(done.stdout), done.peak_megabytes

@@ -4,7 +4,7 @@ import math
 import sys
 from contextlib import AbstractContextManager
 
-from bench.compare import engines, servers
+from bench.compare import BenchError, engines, model_files, servers
 from bench.compare.report import Row
 from bench.compare.servers import Server
 from bench.compare.settings import Setup
@@ -14,7 +14,9 @@ from bench.compare.sizing_plot import Level, plot
 def sizing(setup: Setup) -> list[Row]:
     """The sides take turns at each level, so that a change in the machine's load falls on both."""
     troupe = setup.troupe
-    peer_model = engines.convert_for_faster_whisper(troupe.model) if setup.with_peer else None
+    if setup.with_peer and model_files.is_parakeet(troupe.model):
+        raise BenchError("sizing has a peer only for Whisper; add --troupe-only")
+    peer_model = engines.peer_for(troupe.model).model if setup.with_peer else None
     sides: dict[str, list[Level]] = {}
     for clients in setup.client_counts:
         starts = {"Troupe": servers.troupe_server(troupe)}

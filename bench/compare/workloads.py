@@ -86,17 +86,15 @@ def _race(setup: Setup, recordings: list[Recording], way: PeerWay) -> list[Row]:
     """The sides take turns, so that a change in the machine's load falls on both."""
     sides: dict[str, Callable[[], Run]] = {"Troupe": lambda: setup.troupe.transcribe(recordings)}
     if setup.with_peer:
-        model = engines.convert_for_faster_whisper(setup.troupe.model)
-        sides["faster-whisper"] = lambda: engines.faster_whisper(
-            model, recordings, setup.troupe.detect_language, way
-        )
+        peer = engines.peer_for(setup.troupe.model)
+        sides[peer.name] = lambda: peer.transcribe(recordings, setup.troupe.detect_language, way)
     runs: dict[str, list[Run]] = {name: [] for name in sides}
     for number in range(1, setup.rounds + 1):
         for name, transcribe in sides.items():
             runs[name].append(transcribe())
             print(f"round {number}: {name}, speed {runs[name][-1].speed:.1f}", file=sys.stderr)
     speeds = {name: median(run.speed for run in runs[name]) for name in sides}
-    baseline = speeds.get("faster-whisper")
+    baseline = speeds[peer.name] if setup.with_peer else None
     return [
         {
             "Program": name,
