@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "compute/tensor.hpp"
@@ -22,7 +23,7 @@ struct Norm {
 /// The steps that are fused around a product, in the order in which they apply.
 struct Fusion {
   const Norm* norm = nullptr;
-  bool gelu = false;
+  Activation activation = Activation::none;
   Tensor* add_to = nullptr;  ///< Updated in place, and then also the result.
 };
 
@@ -50,7 +51,7 @@ struct Convolution {
 
 /// What follows a normalisation, in this order.
 struct AfterNorm {
-  bool gelu = false;
+  Activation activation = Activation::none;
   const Tensor* addend = nullptr;
 };
 
@@ -61,6 +62,15 @@ struct Neighbourhood {
 
   int offsets() const { return 2 * reach + 1; }
   int width_of(const Tensor& rows) const { return (rows.columns - heads * offsets()) / 3; }
+};
+
+/// What attention adds to its scores for the distance from a query to a key, as in Transformer-XL.
+struct RelativePositions {
+  /// A row for each dimension of each head, and an odd number of columns. The middle column is for
+  /// a query's own row, and each next one for a key one row later. No run may reach beyond them.
+  Tensor keys;
+  Tensor query_bias;  ///< One row, which is added to a query before its product with those keys.
+  int heads = 1;
 };
 
 /// One layer of a KV cache, and the sequences of a batch in it.
@@ -81,6 +91,9 @@ class Backend {
   virtual Weights load(const WeightSource& source) = 0;
   /// Each row of `source` has the weights of its first tap, then those of its second, and so on.
   virtual Filter load_filter(const WeightSource& source, int taps) = 0;
+  /// If those two give plain bytes in host memory, which can be saved and used again, this names
+  /// all that their layout depends on. Otherwise it is empty.
+  virtual std::string packed_layout() const { return ""; }
   virtual Tensor upload(std::span<const float> values, int columns) = 0;
   virtual Indices upload(std::span<const std::int32_t> values) = 0;
   virtual std::vector<float> download(const Tensor& tensor) = 0;
@@ -110,6 +123,17 @@ class Backend {
   /// Along the rows of each run, centred on the middle tap, with zeros beyond the run's ends.
   virtual Tensor convolve(const Tensor& input, const Filter& filter, const Runs& runs,
                           const Convolution& how) = 0;
+  /// Each channel with a filter of its own, centred and with zeros beyond the ends, as `convolve`
+  /// is. `filter` has a column for each channel, and a row for each tap, by time and then by place;
+  /// its last row is the bias. A row of `input` holds each place's channels in turn, or only one
+  /// value for each place, which all channels then read. With several places, the channels are a
+  /// multiple of 16. A run's first row is a multiple of the stride, and is divided by it.
+  virtual Tensor convolve_depthwise(const Tensor& input, const Tensor& filter, const Runs& runs,
+                                    const Sliding& how) = 0;
+  virtual Tensor add(const Tensor& left, const Tensor& right, Activation activation) = 0;
+  /// One step of an LSTM. A row of `gates` has the input, forget, cell and output gates in turn,
+  /// before their activations. Updates `cells` in place, and returns the hidden state.
+  virtual Tensor step_lstm(const Tensor& gates, Tensor& cells) = 0;
   virtual Tensor normalize(const Tensor& input, const Norm& norm, const AfterNorm& after) = 0;
   /// A gated activation: combines the two halves of each row into a row of half the width.
   virtual Tensor gate(const Tensor& input, Gate kind) = 0;
@@ -122,6 +146,9 @@ class Backend {
   /// to +reach rows away. A result holds the weighted values, and then, for each head, the
   /// attention weights of those nearby keys.
   virtual Tensor attend_nearby(const Tensor& rows, const Runs& runs, const Neighbourhood& near) = 0;
+  /// Scaled dot-product attention within each run. A row holds its query, key and value.
+  virtual Tensor attend_relative(const Tensor& rows, const Runs& runs,
+                                 const RelativePositions& positions) = 0;
 
   /// Writes each row's key and value, its last 2 x width columns, to the cache. `key_bias` has one
   /// row, with a value for each of those rows to add to every score of that key; null for zeros.

@@ -39,7 +39,10 @@ class TrialRun {
     reused_products();
     convolutions();
     row_functions();
+    depthwise_convolutions();
+    lstm_step();
     nearby_attention();
+    relative_attention();
     attention();
     alignment();
     sampling();
@@ -88,8 +91,12 @@ class TrialRun {
     Tensor input = noise_tensor(rows_, width_);
     Tensor sum = noise_tensor(rows_, trial_.outputs);
     keep("linear", backend_.linear(input, weights, {}), tolerance_.products);
-    backend_.linear(input, weights, {&norm, true, &sum});
+    backend_.linear(input, weights, {&norm, Activation::gelu, &sum});
     keep("fused linear", sum, tolerance_.products);
+    keep("linear and ReLU", backend_.linear(input, weights, {.activation = Activation::relu}),
+         tolerance_.products);
+    keep("linear and SiLU", backend_.linear(input, weights, {.activation = Activation::silu}),
+         tolerance_.products);
     Tensor embeddings = noise_tensor(rows_, width_, 0.01F);
     backend_.add_embeddings(weights, random_indices(rows_, 0, trial_.outputs - 1), embeddings);
     keep("add_embeddings", embeddings, tolerance_.products);
@@ -162,11 +169,15 @@ class TrialRun {
     const Norm norm{noise_tensor(1, width_), noise_tensor(1, width_)};
     const Tensor input = noise_tensor(rows_, width_);
     keep("normalize", backend_.normalize(input, norm, {}), tolerance_.filters);
-    keep("fused normalize", backend_.normalize(input, norm, {true, &input}), tolerance_.filters);
+    keep("fused normalize", backend_.normalize(input, norm, {Activation::gelu, &input}),
+         tolerance_.filters);
     const Norm uncentred{norm.gain, norm.bias, false, 0.1F};
     keep("uncentred norm", backend_.normalize(input, uncentred, {}), tolerance_.filters);
+    keep("add", backend_.add(input, noise_tensor(rows_, width_), Activation::relu),
+         tolerance_.filters);
     const std::array<float, 8> extremes{200, -200, 200, -200, 200, 200, -200, -200};
-    for (const Gate kind : {Gate::tanh_times_sigmoid, Gate::silu_times_plain}) {
+    for (const Gate kind :
+         {Gate::tanh_times_sigmoid, Gate::silu_times_plain, Gate::plain_times_sigmoid}) {
       keep("gate", backend_.gate(noise_tensor(rows_, 2 * width_, 3), kind), tolerance_.filters);
       keep("gate at the extremes", backend_.gate(backend_.upload(extremes, 8), kind),
            tolerance_.filters);
@@ -175,6 +186,44 @@ class TrialRun {
     Tensor turned = noise_tensor(rows_, trial_.heads * even_size + 3);
     backend_.rotate(turned, noise_tensor(rows_, even_size), trial_.heads);
     keep("rotate", turned, tolerance_.filters);
+  }
+
+  void depthwise_convolutions() {
+    const int rows = rows_ + static_cast<int>(trial_.sequence_rows.size());
+    const Tensor input = noise_tensor(rows, width_);
+    const Tensor filter = noise_tensor(10, width_);
+    keep_runs("convolve_depthwise",
+              backend_.convolve_depthwise(input, filter, upload_runs(backend_, runs_with_holes()),
+                                          {.time_taps = 9, .activation = Activation::silu}),
+              tolerance_.filters);
+
+    constexpr int channels = 32;
+    const Sliding across{3, 3, 4 + trial_.heads, 2, Activation::relu};
+    const Runs runs = upload_runs(backend_, std::array{RowRun{0, 2}, RowRun{2, rows_}});
+    const Tensor grid_filter = noise_tensor(10, channels);
+    for (const int input_channels : {1, channels}) {
+      const Tensor grid = noise_tensor(2 + rows_, across.width * input_channels);
+      keep("strided convolve_depthwise",
+           backend_.convolve_depthwise(grid, grid_filter, runs, across), tolerance_.filters);
+    }
+  }
+
+  void lstm_step() {
+    Tensor cells = noise_tensor(rows_, width_, 2);
+    keep("step_lstm", backend_.step_lstm(noise_tensor(rows_, 4 * width_, 3), cells),
+         tolerance_.filters);
+    keep("step_lstm's cells", cells, tolerance_.filters);
+  }
+
+  void relative_attention() {
+    const Tensor rows =
+        noise_tensor(rows_ + static_cast<int>(trial_.sequence_rows.size()), 3 * width_, 2);
+    const RelativePositions positions{
+        noise_tensor(width_, 2 * std::ranges::max(trial_.sequence_rows) - 1),
+        noise_tensor(1, width_), trial_.heads};
+    keep_runs("attend_relative",
+              backend_.attend_relative(rows, upload_runs(backend_, runs_with_holes()), positions),
+              tolerance_.filters);
   }
 
   void nearby_attention() {

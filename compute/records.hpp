@@ -21,10 +21,26 @@ struct PackedSequence {
   std::int32_t first_page;  ///< Where its page table starts in `Packing::pages`.
 };
 
+enum class Activation : std::uint8_t { none, gelu, relu, silu };
+
 enum class Gate : std::uint8_t {
   tanh_times_sigmoid,
   silu_times_plain,
+  plain_times_sigmoid,
 };
+
+/// How a depthwise convolution slides along time, and across the `width` places that each row
+/// holds. Both counts of taps are odd.
+struct Sliding {
+  int time_taps = 1;
+  int width_taps = 1;
+  int width = 1;
+  int stride = 1;  ///< In both directions.
+  Activation activation = Activation::none;
+};
+
+/// What is left of `count` rows or places after a convolution with that stride.
+constexpr int after_stride(int count, int stride) { return (count + stride - 1) / stride; }
 
 /// The rows of a tensor that one sequence has.
 struct RowRun {

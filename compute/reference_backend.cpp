@@ -68,7 +68,58 @@ void normalize_row(std::span<float> values, const Norm& norm) {
   }
 }
 
-double gelu(double value) { return value * (1 + std::erf(value / std::numbers::sqrt2)) / 2; }
+double sigmoid(double value) { return 1 / (1 + std::exp(-value)); }
+
+float activated(double value, Activation activation) {
+  if (activation == Activation::gelu) value *= (1 + std::erf(value / std::numbers::sqrt2)) / 2;
+  if (activation == Activation::relu) value = std::max(value, 0.0);
+  if (activation == Activation::silu) value *= sigmoid(value);
+  return static_cast<float>(value);
+}
+
+float gated(double first, double second, Gate kind) {
+  if (kind == Gate::silu_times_plain) return static_cast<float>(first * sigmoid(first) * second);
+  if (kind == Gate::tanh_times_sigmoid) first = std::tanh(first);
+  return static_cast<float>(first * sigmoid(second));
+}
+
+/// One result of a depthwise convolution, whose middle tap is on that row of the run and that
+/// place.
+float depthwise_at(const Tensor& input, const Tensor& filter, const RowRun& run, const Sliding& how,
+                   int row, int place, int channel) {
+  const int channels = input.columns / how.width;
+  double sum = row_of(filter, filter.rows - 1)[channel];
+  for (int tap = 0; tap < how.time_taps * how.width_taps; ++tap) {
+    const int seen_row = row + tap / how.width_taps - how.time_taps / 2;
+    const int seen_place = place + tap % how.width_taps - how.width_taps / 2;
+    if (seen_row < 0 || seen_row >= run.rows || seen_place < 0 || seen_place >= how.width) continue;
+    sum += static_cast<double>(row_of(filter, tap)[channel]) *
+           row_of(input, run.first_row + seen_row)[seen_place * channels + channel % channels];
+  }
+  return activated(sum, how.activation);
+}
+
+void attend_relative_head(const Tensor& rows, const RowRun& run, int row,
+                          const RelativePositions& positions, int head, std::span<float> result) {
+  const int width = rows.columns / 3;
+  const int size = width / positions.heads;
+  const auto at = [&](int of_row, int column) -> double {
+    return row_of(rows, run.first_row + of_row)[column];
+  };
+  std::vector<double> scores(run.rows);
+  for (int i = head * size; i < (head + 1) * size; ++i) {
+    const double biased = at(row, i) + row_of(positions.query_bias, 0)[i];
+    const auto by_key = row_of(positions.keys, i).subspan(positions.keys.columns / 2 - row);
+    for (int key = 0; key < run.rows; ++key)
+      scores[key] += at(row, i) * at(key, width + i) + biased * by_key[key];
+  }
+  const auto weights = softmax(scores, std::sqrt(size));
+  for (int i = head * size; i < (head + 1) * size; ++i) {
+    double sum = 0;
+    for (int key = 0; key < run.rows; ++key) sum += weights[key] * at(key, 2 * width + i);
+    result[i] = static_cast<float>(sum);
+  }
+}
 
 /// The rows that the taps of `row` see, side by side.
 std::vector<float> under_taps(const Tensor& input, const RowRun& run, int row, int taps,
@@ -214,9 +265,8 @@ class ReferenceBackend final : public Backend {
       std::vector<float> values = download(slice(input, row, 1));
       if (fusion.norm) normalize_row(values, *fusion.norm);
       for (int output = 0; output < weights.outputs; ++output) {
-        double value = dot(values, row_of(weights, output)) + row_of(weights, output).back();
-        if (fusion.gelu) value = gelu(value);
-        row_of(result, row)[output] += static_cast<float>(value);
+        const double value = dot(values, row_of(weights, output)) + row_of(weights, output).back();
+        row_of(result, row)[output] += activated(value, fusion.activation);
       }
     }
     return result;
@@ -239,13 +289,50 @@ class ReferenceBackend final : public Backend {
     return result;
   }
 
+  Tensor convolve_depthwise(const Tensor& input, const Tensor& filter, const Runs& runs,
+                            const Sliding& how) override {
+    Tensor result = zeros(after_stride(input.rows, how.stride),
+                          after_stride(how.width, how.stride) * filter.columns);
+    for (const RowRun& run : host_runs(runs)) {
+      for (int row = 0; row < run.rows; row += how.stride) {
+        const auto results = row_of(result, (run.first_row + row) / how.stride);
+        for (int i = 0; i < result.columns; ++i) {
+          results[i] = depthwise_at(input, filter, run, how, row, i / filter.columns * how.stride,
+                                    i % filter.columns);
+        }
+      }
+    }
+    return result;
+  }
+
+  Tensor add(const Tensor& left, const Tensor& right, Activation activation) override {
+    std::vector<float> sums = download(left);
+    std::ranges::transform(sums, download(right), sums.begin(),
+                           [=](double a, double b) { return activated(a + b, activation); });
+    return upload(sums, left.columns);
+  }
+
+  Tensor step_lstm(const Tensor& gates, Tensor& cells) override {
+    Tensor hidden = zeros(cells.rows, cells.columns);
+    for (int row = 0; row < cells.rows; ++row) {
+      for (int i = 0; i < cells.columns; ++i) {
+        const auto gate = [&](int which) { return row_of(gates, row)[which * cells.columns + i]; };
+        float& cell = row_of(cells, row)[i];
+        cell = gated(cell, gate(1), Gate::plain_times_sigmoid) +
+               gated(gate(2), gate(0), Gate::tanh_times_sigmoid);
+        row_of(hidden, row)[i] = gated(cell, gate(3), Gate::tanh_times_sigmoid);
+      }
+    }
+    return hidden;
+  }
+
   Tensor normalize(const Tensor& input, const Norm& norm, const AfterNorm& after) override {
     Tensor result = upload(download(input), input.columns);
     for (int row = 0; row < input.rows; ++row) {
       const auto values = row_of(result, row);
       normalize_row(values, norm);
       for (int i = 0; i < input.columns; ++i) {
-        if (after.gelu) values[i] = static_cast<float>(gelu(values[i]));
+        values[i] = activated(values[i], after.activation);
         if (after.addend) values[i] += row_of(*after.addend, row)[i];
       }
     }
@@ -256,13 +343,8 @@ class ReferenceBackend final : public Backend {
     Tensor result = zeros(input.rows, input.columns / 2);
     for (int row = 0; row < input.rows; ++row) {
       const auto values = row_of(input, row);
-      for (int i = 0; i < result.columns; ++i) {
-        const float first = values[i];
-        const float second = values[result.columns + i];
-        row_of(result, row)[i] = kind == Gate::tanh_times_sigmoid
-                                     ? std::tanh(first) / (1 + std::exp(-second))
-                                     : first / (1 + std::exp(-first)) * second;
-      }
+      for (int i = 0; i < result.columns; ++i)
+        row_of(result, row)[i] = gated(values[i], values[result.columns + i], kind);
     }
     return result;
   }
@@ -287,6 +369,19 @@ class ReferenceBackend final : public Backend {
       for (int row = 0; row < run.rows; ++row) {
         for (int head = 0; head < near.heads; ++head)
           attend_nearby_head(rows, run, row, near, head, row_of(result, run.first_row + row));
+      }
+    }
+    return result;
+  }
+
+  Tensor attend_relative(const Tensor& rows, const Runs& runs,
+                         const RelativePositions& positions) override {
+    Tensor result = zeros(rows.rows, rows.columns / 3);
+    for (const RowRun& run : host_runs(runs)) {
+      for (int row = 0; row < run.rows; ++row) {
+        for (int head = 0; head < positions.heads; ++head)
+          attend_relative_head(rows, run, row, positions, head,
+                               row_of(result, run.first_row + row));
       }
     }
     return result;

@@ -30,6 +30,7 @@ struct Weights {
   std::shared_ptr<void> memory;
   int outputs = 0;
   int inputs = 0;
+  std::size_t bytes = 0;  ///< Of `memory`, if the backend has a `packed_layout`.
 };
 
 /// A convolution's weights and bias, packed once. They are never quantised, as that can be heard.
@@ -37,7 +38,8 @@ struct Filter {
   std::shared_ptr<void> memory;
   int outputs = 0;
   int channels = 0;
-  int taps = 0;  ///< An odd number.
+  int taps = 0;           ///< An odd number.
+  std::size_t bytes = 0;  ///< As for `Weights`.
 };
 
 /// Gives a matrix a few rows at a time, so that it is never in memory twice.

@@ -20,7 +20,8 @@ compute::Filter CommonBackend::load_filter(const compute::WeightSource& source, 
   const int columns = workspace_.kernels.floats->filter_columns;
   const int strips = divide_up(stride_of(source.outputs), columns);
   const std::size_t size = strip_size(filter, columns);
-  filter.memory = workspace_.arena->allocate(sizeof(float) * size * strips);
+  filter.bytes = sizeof(float) * size * strips;
+  filter.memory = workspace_.arena->allocate(filter.bytes);
   workspace_.pool.run(strips, [&](int index) {
     float* strip = static_cast<float*>(filter.memory.get()) + index * size;
     std::fill_n(strip, size, 0.0F);

@@ -12,22 +12,42 @@ constexpr int rows_per_task = 96;  // Their bytes stay in the second-level cache
 static_assert(rows_per_task % rows_per_tile == 0 && rows_per_task % most_rows_per_tile == 0);
 constexpr int weights_per_task = 128 * 1024;
 
-/// Panels of `panel_columns` outputs, filled up with zeros, in the layout of their kernel.
+/// A view of a matrix's one block of memory. That holds panels of `panel_columns` outputs, filled
+/// up with zeros, in the layout of their kernel, and then three numbers for each output.
 struct Packed {
-  int depth = 0;
-  int strip_columns = 0;
-  std::shared_ptr<void> panels;
-  std::vector<float> bias;
-  std::vector<float> steps;        // With int8: what one unit of each output's weights stands for,
-  std::vector<std::int32_t> sums;  // and their sum, which takes the inputs' zero out again.
+  static std::size_t panel_bytes(const Workspace& workspace, int outputs, int inputs) {
+    return (workspace.int8 ? 1 : sizeof(float)) * round_up(outputs, panel_columns) *
+           stride_of(inputs);
+  }
+
+  static std::size_t bytes(const Workspace& workspace, int outputs, int inputs) {
+    return panel_bytes(workspace, outputs, inputs) +
+           3 * sizeof(float) * round_up(outputs, panel_columns);
+  }
+
+  Packed(const Workspace& workspace, const Weights& weights)
+      : depth(stride_of(weights.inputs)),
+        strip_columns(workspace.int8 ? workspace.kernels.int8->strip_columns
+                                     : workspace.kernels.floats->strip_columns),
+        panels(static_cast<std::byte*>(weights.memory.get())),
+        bias(reinterpret_cast<float*>(panels +
+                                      panel_bytes(workspace, weights.outputs, weights.inputs))),
+        steps(bias + round_up(weights.outputs, panel_columns)),
+        sums(reinterpret_cast<std::int32_t*>(steps + round_up(weights.outputs, panel_columns))) {}
+
+  int depth;
+  int strip_columns;
+  std::byte* panels;
+  float* bias;
+  float* steps;        // With int8: what one unit of each output's weights stands for,
+  std::int32_t* sums;  // and their sum, which takes the inputs' zero out again.
 
   /// Where an output's weight for an input is. int8 weights are stored four inputs at a time.
   template <class Weight>
   Weight* at(int output, int input) const {
     constexpr int group = std::is_same_v<Weight, float> ? 1 : 4;
     const int in_strip = output % strip_columns;
-    return static_cast<Weight*>(panels.get()) +
-           static_cast<std::size_t>(output - in_strip) * depth +
+    return reinterpret_cast<Weight*>(panels) + static_cast<std::size_t>(output - in_strip) * depth +
            (input / group * strip_columns + in_strip) * group + input % group;
   }
 
@@ -41,10 +61,6 @@ struct Packed {
     }
   }
 };
-
-const Packed& packed(const Weights& weights) {
-  return *static_cast<const Packed*>(weights.memory.get());
-}
 
 /// The finest step at which these weights keep a kernel's `narrow_sums` exact for any input. For
 /// trained weights it is about a fifth finer than that of 7 bits.
@@ -67,7 +83,7 @@ float step_for_narrow_sums(std::span<const float> row) {
 }
 
 void pack_panel(const Workspace& workspace, const compute::WeightSource& source, int first,
-                Packed& weights) {
+                const Packed& weights) {
   const int rows = std::min(panel_columns, source.outputs - first);
   std::vector<float> values(static_cast<std::size_t>(panel_columns) * source.inputs);
   source.read(first, std::span(values).first(rows * source.inputs));
@@ -131,7 +147,7 @@ void multiply_tile(const Workspace& workspace, const Operand& operand, const Pac
   const int stride = stride_of(result.columns);
   const std::size_t start = static_cast<std::size_t>(row) * weights.depth;
   TileFinish finish{.bias = &weights.bias[column],
-                    .gelu = fusion.gelu,
+                    .activation = fusion.activation,
                     .add = fusion.add_to != nullptr,
                     .results = row_of(result, row) + column,
                     .result_stride = stride,
@@ -164,26 +180,28 @@ std::size_t CommonBackend::weight_bytes(std::size_t parameters) const {
   return parameters * (workspace_.int8 ? 1 : sizeof(float));
 }
 
+std::string CommonBackend::packed_layout() const {
+  // Raise it with any change to how a matrix or a filter is rounded or laid out.
+  constexpr int revision = 1;
+  return "cpu " + workspace_.kernels.name + (workspace_.int8 ? " int8 " : " float32 ") +
+         std::to_string(revision);
+}
+
 Weights CommonBackend::load(const compute::WeightSource& source) {
-  const int outputs = round_up(source.outputs, panel_columns);
-  auto weights = std::make_shared<Packed>();
-  weights->depth = stride_of(source.inputs);
-  weights->strip_columns = workspace_.int8 ? workspace_.kernels.int8->strip_columns
-                                           : workspace_.kernels.floats->strip_columns;
-  weights->panels =
-      workspace_.arena->allocate((workspace_.int8 ? 1 : sizeof(float)) * outputs * weights->depth);
-  weights->bias = source.bias;
-  weights->bias.resize(outputs);
-  weights->steps.resize(outputs);
-  weights->sums.resize(outputs);
-  workspace_.pool.run(outputs / panel_columns, [&](int panel) {
-    pack_panel(workspace_, source, panel * panel_columns, *weights);
+  const std::size_t bytes = Packed::bytes(workspace_, source.outputs, source.inputs);
+  Weights weights{workspace_.arena->allocate(bytes), source.outputs, source.inputs, bytes};
+  const Packed packed(workspace_, weights);
+  std::memset(packed.bias, 0,
+              bytes - Packed::panel_bytes(workspace_, source.outputs, source.inputs));
+  std::ranges::copy(source.bias, packed.bias);
+  workspace_.pool.run(divide_up(source.outputs, panel_columns), [&](int panel) {
+    pack_panel(workspace_, source, panel * panel_columns, packed);
   });
-  return {weights, source.outputs, source.inputs};
+  return weights;
 }
 
 void CommonBackend::add_embeddings(const Weights& table, const Indices& ids, Tensor& sum) {
-  const Packed& weights = packed(table);
+  const Packed weights(workspace_, table);
   for (int row = 0; row < sum.rows; ++row) {
     const int id = compute::host_indices(ids)[row];
     float* sums = row_of(sum, row);
@@ -199,7 +217,7 @@ Tensor CommonBackend::linear(const Tensor& input, const Weights& weights,
                              const compute::Fusion& fusion) {
   Tensor result = fusion.add_to ? *fusion.add_to : workspace_.tensor(input.rows, weights.outputs);
   const Operand operand = make_operand(workspace_, input, fusion.norm);
-  const Packed& panels = packed(weights);
+  const Packed panels(workspace_, weights);
   const int task_columns = round_up(divide_up(weights_per_task, panels.depth), panel_columns);
   const int column_tasks = divide_up(weights.outputs, task_columns);
   workspace_.pool.run(divide_up(input.rows, rows_per_task) * column_tasks, [&](int task) {

@@ -11,6 +11,7 @@
 namespace troupe::gpu {
 namespace {
 
+using compute::Activation;
 using compute::Indices;
 using compute::KvView;
 using compute::Tensor;
@@ -192,9 +193,10 @@ class GpuBackend final : public compute::Backend {
   Tensor linear(const Tensor& input, const Weights& weights,
                 const compute::Fusion& fusion) override {
     const auto& [matrix, bias] = stored(weights);
-    const kernels::Epilogue epilogue{bias ? matrix_of(*bias) : Matrix(), fusion.gelu,
+    const kernels::Epilogue epilogue{bias ? matrix_of(*bias) : Matrix(), fusion.activation,
                                      matrix_or_none(fusion.add_to)};
-    const bool finishes_in_place = !fusion.add_to && (bias || fusion.gelu);
+    const bool finishes_in_place =
+        !fusion.add_to && (bias || fusion.activation != Activation::none);
     const Tensor factor = fusion.norm ? normalized(input, *fusion.norm, Format::float16)
                                       : in_format(Format::float16, input);
     const Tensor product = pool_.tensor(finishes_in_place ? Format::float16 : Format::float32,
@@ -217,18 +219,40 @@ class GpuBackend final : public compute::Backend {
     Tensor result = pool_.tensor(Format::float32, input.rows, filter.outputs);
     blas_.multiply(matrix_of(factor), matrix_of(matrix), matrix_of(result));
     kernels::finish_product(stream_.use(), matrix_of(result),
-                            {bias ? matrix_of(*bias) : Matrix(), false,
+                            {bias ? matrix_of(*bias) : Matrix(), Activation::none,
                              matrix_or_none(how.addends[0]), matrix_or_none(how.addends[1])},
                             matrix_of(result));
     return result;
   }
 
+  Tensor convolve_depthwise(const Tensor& input, const Tensor& filter, const compute::Runs& runs,
+                            const compute::Sliding& how) override {
+    Tensor result = pool_.tensor(Format::float16, compute::after_stride(input.rows, how.stride),
+                                 compute::after_stride(how.width, how.stride) * filter.columns);
+    kernels::convolve_depthwise(stream_.use(), matrix_of(input), matrix_of(filter), runs_of(runs),
+                                how, matrix_of(result));
+    return result;
+  }
+
+  Tensor add(const Tensor& left, const Tensor& right, Activation activation) override {
+    Tensor result = pool_.tensor(Format::float16, left.rows, left.columns);
+    kernels::add(stream_.use(), matrix_of(left), matrix_of(right), activation, matrix_of(result));
+    return result;
+  }
+
+  Tensor step_lstm(const Tensor& gates, Tensor& cells) override {
+    Tensor hidden = pool_.tensor(Format::float16, cells.rows, cells.columns);
+    kernels::step_lstm(stream_.use(), matrix_of(gates), matrix_of(cells), matrix_of(hidden));
+    return hidden;
+  }
+
   Tensor normalize(const Tensor& input, const compute::Norm& norm,
                    const compute::AfterNorm& after) override {
     Tensor result = normalized(input, norm, Format::float32);
-    if (after.gelu || after.addend) {
+    if (after.activation != Activation::none || after.addend) {
       kernels::finish_product(stream_.use(), matrix_of(result),
-                              {{}, after.gelu, matrix_or_none(after.addend)}, matrix_of(result));
+                              {{}, after.activation, matrix_or_none(after.addend)},
+                              matrix_of(result));
     }
     return result;
   }
@@ -251,6 +275,17 @@ class GpuBackend final : public compute::Backend {
         pool_.tensor(Format::float16, rows.rows, rows.columns - 2 * near.width_of(rows));
     kernels::attend_nearby(stream_.use(), matrix_of(rows), runs_of(runs), near.heads, near.reach,
                            matrix_of(result));
+    return result;
+  }
+
+  Tensor attend_relative(const Tensor& rows, const compute::Runs& runs,
+                         const compute::RelativePositions& positions) override {
+    require_of_heads(rows.columns / 3 / positions.heads, "values", kernels::largest_head);
+    Tensor result = pool_.tensor(Format::float16, rows.rows, rows.columns / 3);
+    kernels::attend_relative(
+        stream_.use(), matrix_of(rows), runs_of(runs),
+        {matrix_of(positions.keys), matrix_of(positions.query_bias), positions.heads},
+        matrix_of(result));
     return result;
   }
 

@@ -119,12 +119,14 @@ class KernelTimes {
                                         matrix_of(normal));
               }));
     print_row("bias and GELU", rows, 2 * bytes_of(expanded), 0, seconds_for([&] {
-                gpu::kernels::finish_product(stream_.use(), matrix_of(expanded), {bias, true},
+                gpu::kernels::finish_product(stream_.use(), matrix_of(expanded),
+                                             {bias, compute::Activation::gelu},
                                              matrix_of(expanded));
               }));
     print_row("bias and residual", rows, 3 * bytes_of(hidden), 0, seconds_for([&] {
                 gpu::kernels::finish_product(stream_.use(), matrix_of(addition),
-                                             {bias, false, matrix_of(hidden)}, matrix_of(hidden));
+                                             {.bias = bias, .addend = matrix_of(hidden)},
+                                             matrix_of(hidden));
               }));
   }
 

@@ -12,15 +12,6 @@ constexpr int weight_sum_limit = 1 << 19;
 
 constexpr int pairs_in_page = page_positions / 2 * panel_columns;
 
-/// At least `count` elements that start a cache line, and stay the calling thread's own.
-template <class Element>
-Element* aligned_in(std::vector<Element>& scratch, std::size_t count) {
-  std::size_t room = (count + 64) * sizeof(Element);
-  if (scratch.size() < count + 64) scratch.resize(count + 64);
-  void* start = scratch.data();
-  return static_cast<Element*>(std::align(64, count * sizeof(Element), start, room));
-}
-
 /// The keys or the values of a head: on each page, 64 lines of 64 numbers.
 struct HeadLines {
   std::byte* start;

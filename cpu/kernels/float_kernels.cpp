@@ -29,8 +29,10 @@ namespace {
 
 #include "cpu/kernels/attention.inc"
 #include "cpu/kernels/convolution.inc"
+#include "cpu/kernels/depthwise.inc"
 #include "cpu/kernels/linear.inc"
 #include "cpu/kernels/nearby.inc"
+#include "cpu/kernels/relative.inc"
 #include "cpu/kernels/sampling.inc"
 
 #include "cpu/kernels/attention_int16.inc"

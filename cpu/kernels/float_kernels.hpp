@@ -26,7 +26,7 @@ struct TileFinish {
   const float* column_steps;
   const std::int32_t* column_sums;
   const float* bias;
-  bool gelu;
+  compute::Activation activation;
   bool add;
   float* results;
   int result_stride;

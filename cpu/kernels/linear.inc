@@ -79,7 +79,7 @@ void multiply_panel(const float* rows, int stride, int count, const float* panel
   }
 }
 
-template <bool Quantized, bool Gelu>
+template <bool Quantized>
 void finish_tile_as(const TileFinish finish) {
   for (int row = 0; row < finish.rows; ++row) {
     float* results = finish.results + static_cast<std::ptrdiff_t>(row) * finish.result_stride;
@@ -96,16 +96,12 @@ void finish_tile_as(const TileFinish finish) {
       } else {
         value = hn::Add(value, load(static_cast<const float*>(finish.sums) + at));
       }
-      if constexpr (Gelu) value = gelu(value);
+      value = activated(value, finish.activation);
       save(finish.add ? hn::Add(value, load(results + i)) : value, results + i);
     }
   }
 }
 
 void finish_tile(const TileFinish& finish) {
-  if (finish.row_scales != nullptr) {
-    (finish.gelu ? finish_tile_as<true, true> : finish_tile_as<true, false>)(finish);
-  } else {
-    (finish.gelu ? finish_tile_as<false, true> : finish_tile_as<false, false>)(finish);
-  }
+  (finish.row_scales != nullptr ? finish_tile_as<true> : finish_tile_as<false>)(finish);
 }

@@ -1,31 +1,43 @@
 // The operations that are compiled whole for each instruction set, so that they can call vector
 // code directly. Part of float_kernels.cpp.
 
-void finish_row(float* row, int columns, bool with_gelu, const float* addend) {
+void finish_row(float* row, int columns, compute::Activation activation, const float* addend) {
   for (int i = 0; i < columns; i += lanes) {
-    const Vector value = with_gelu ? gelu(load(row + i)) : load(row + i);
+    const Vector value = activated(load(row + i), activation);
     save(addend != nullptr ? hn::Add(value, load(addend + i)) : value, row + i);
   }
 }
 
-HWY_INLINE Vector sigmoid(Vector x) {
-  const Vector small = exponential(hn::Neg(hn::Abs(x)));
-  return hn::Div(hn::IfThenElse(hn::Lt(x, all(0)), small, all(1)), hn::Add(all(1), small));
+void add_rows(const float* left, const float* right, int columns, compute::Activation activation,
+              float* result) {
+  for (int i = 0; i < columns; i += lanes)
+    save(activated(hn::Add(load(left + i), load(right + i)), activation), result + i);
+}
+
+HWY_INLINE Vector gated(Vector first, Vector second, compute::Gate kind) {
+  if (kind == compute::Gate::silu_times_plain)
+    return hn::Mul(hn::Mul(first, sigmoid(first)), second);
+  if (kind == compute::Gate::tanh_times_sigmoid) first = hyperbolic_tangent(first);
+  return hn::Mul(first, sigmoid(second));
 }
 
 /// `columns` are the result's.
 void gate_row(const float* row, int columns, compute::Gate kind, float* result) {
   for (int i = 0; i < columns; i += lanes) {
-    // The second half may end within a vector that passes the end of the row.
-    float last[lanes] = {};
-    const float* second = row + columns + i;
-    if (columns - i < lanes) second = std::copy_n(second, columns - i, last) - (columns - i);
-    const Vector first = load(row + i);
-    const Vector value = kind == compute::Gate::silu_times_plain
-                             ? hn::Mul(hn::Mul(first, sigmoid(first)), load(second))
-                             : hn::Mul(hn::MulSub(all(2), sigmoid(hn::Add(first, first)), all(1)),
-                                       sigmoid(load(second)));
+    const Vector value = gated(load(row + i), load_part(row + columns + i, columns - i), kind);
     save(first_lanes(columns - i, value, all(0)), result + i);
+  }
+}
+
+void step_lstm_row(const float* gates, int columns, float* cells, float* hidden) {
+  for (int i = 0; i < columns; i += lanes) {
+    const Vector input = sigmoid(load_part(gates + i, columns - i));
+    const Vector forget = sigmoid(load_part(gates + columns + i, columns - i));
+    const Vector candidate = hyperbolic_tangent(load_part(gates + 2 * columns + i, columns - i));
+    const Vector output = sigmoid(load_part(gates + 3 * columns + i, columns - i));
+    const Vector cell = hn::MulAdd(forget, load(cells + i), hn::Mul(input, candidate));
+    save(first_lanes(columns - i, cell, all(0)), cells + i);
+    save(first_lanes(columns - i, hn::Mul(output, hyperbolic_tangent(cell)), all(0)), hidden + i);
   }
 }
 
@@ -33,13 +45,45 @@ class VectorBackend final : public CommonBackend {
  public:
   using CommonBackend::CommonBackend;
 
+  Tensor convolve_depthwise(const Tensor& input, const Tensor& filter, const compute::Runs& runs,
+                            const compute::Sliding& how) override {
+    Tensor result =
+        workspace().tensor(compute::after_stride(input.rows, how.stride),
+                           compute::after_stride(how.width, how.stride) * filter.columns);
+    for (const compute::RowRun& run : compute::host_runs(runs)) {
+      const int rows = compute::after_stride(run.rows, how.stride);
+      workspace().for_each_row(rows, result.columns, [&](int row) {
+        convolve_depthwise_row(input, filter, run, how, row * how.stride,
+                               row_of(result, run.first_row / how.stride + row));
+      });
+    }
+    return result;
+  }
+
+  Tensor add(const Tensor& left, const Tensor& right, compute::Activation activation) override {
+    Tensor result = workspace().tensor(left.rows, left.columns);
+    workspace().for_each_row(left.rows, left.columns, [&](int row) {
+      add_rows(row_of(left, row), row_of(right, row), left.columns, activation,
+               row_of(result, row));
+    });
+    return result;
+  }
+
+  Tensor step_lstm(const Tensor& gates, Tensor& cells) override {
+    Tensor hidden = workspace().tensor(cells.rows, cells.columns);
+    workspace().for_each_row(cells.rows, gates.columns, [&](int row) {
+      step_lstm_row(row_of(gates, row), cells.columns, row_of(cells, row), row_of(hidden, row));
+    });
+    return hidden;
+  }
+
   Tensor normalize(const Tensor& input, const compute::Norm& norm,
                    const compute::AfterNorm& after) override {
     Tensor result = workspace().tensor(input.rows, input.columns);
     workspace().for_each_row(input.rows, input.columns, [&](int row) {
       workspace().kernels.floats->normalize(row_of(input, row), input.columns, norm,
                                             row_of(result, row));
-      finish_row(row_of(result, row), input.columns, after.gelu,
+      finish_row(row_of(result, row), input.columns, after.activation,
                  after.addend ? row_of(*after.addend, row) : nullptr);
     });
     return result;
@@ -59,6 +103,17 @@ class VectorBackend final : public CommonBackend {
     Tensor result = workspace().tensor(rows.rows, rows.columns - 2 * near.width_of(rows));
     workspace().pool.run(static_cast<int>(list.size()) * near.heads, [&](int task) {
       attend_nearby_head(rows, list[task / near.heads], near, task % near.heads, result);
+    });
+    return result;
+  }
+
+  Tensor attend_relative(const Tensor& rows, const compute::Runs& runs,
+                         const compute::RelativePositions& positions) override {
+    const auto list = compute::host_runs(runs);
+    Tensor result = workspace().tensor(rows.rows, rows.columns / 3);
+    workspace().pool.run(static_cast<int>(list.size()) * positions.heads, [&](int task) {
+      attend_relative_head(rows, list[task / positions.heads], positions, task % positions.heads,
+                           result);
     });
     return result;
   }

@@ -74,3 +74,30 @@ HWY_INLINE Vector gelu(Vector x) {
   const Vector tail = hn::Mul(hn::Mul(sum, t), exponential(hn::Mul(hn::Mul(x, x), all(-0.5F))));
   return hn::NegMulAdd(size, tail, hn::Max(x, all(0)));
 }
+
+HWY_INLINE Vector sigmoid(Vector x) {
+  const Vector small = exponential(hn::Neg(hn::Abs(x)));
+  return hn::Div(hn::IfThenElse(hn::Lt(x, all(0)), small, all(1)), hn::Add(all(1), small));
+}
+
+HWY_INLINE Vector hyperbolic_tangent(Vector x) {
+  return hn::MulSub(all(2), sigmoid(hn::Add(x, x)), all(1));
+}
+
+/// Each keeps a zero as it is, so a row's padding stays zero.
+HWY_INLINE Vector activated(Vector x, compute::Activation activation) {
+  if (activation == compute::Activation::gelu) return gelu(x);
+  if (activation == compute::Activation::silu) return hn::Mul(x, sigmoid(x));
+  // Unlike a maximum, the comparison lets a NaN through, for the sampler to notice.
+  if (activation == compute::Activation::relu) return hn::IfThenZeroElse(hn::Lt(x, all(0)), x);
+  return x;
+}
+
+/// The `count` values at `from`, or a vector's worth. It is for a part of a row that may end within
+/// a vector that passes the end of the row.
+HWY_INLINE Vector load_part(const float* from, int count) {
+  if (HWY_LIKELY(count >= lanes)) return load(from);
+  float last[lanes] = {};
+  std::copy_n(from, count, last);
+  return load(last);
+}

@@ -1,7 +1,8 @@
+#include "gpu/kernels/activation.cuh"
 #include "gpu/kernels/kernels.hpp"
 #include "gpu/kernels/values.cuh"
 
-// What comes before a convolution's product, and between two of them.
+// What comes before a convolution's product, and the depthwise convolution, which has none.
 namespace troupe::gpu::kernels {
 namespace {
 
@@ -20,19 +21,30 @@ __global__ void spread_packs(Matrix input, RowRuns runs, Taps taps, Matrix resul
   write_pack(result, run.first_row + row, column, values);
 }
 
-__global__ void gate_packs(Matrix input, compute::Gate kind, Matrix result) {
+/// A thread for each pack of the result, within each run (y). A pack lies within one place.
+__global__ void convolve_packs(Matrix input, Matrix filter, RowRuns runs, compute::Sliding how,
+                               Matrix result) {
+  const compute::RowRun run = runs.list[blockIdx.y];
   const auto [row, column] = own_pack(result);
-  if (row >= result.rows) return;
-  Pack<float> values = read_pack(input, row, column);
+  if (row * how.stride >= run.rows) return;
+  const int channels = input.columns / how.width;
+  const int channel = column % filter.stride;
+  Pack<float> sums = read_pack(filter, filter.rows - 1, channel);
+  for (int tap = 0; tap < filter.rows - 1; ++tap) {
+    const int y = row * how.stride + tap / how.width_taps - how.time_taps / 2;
+    const int x = column / filter.stride * how.stride + tap % how.width_taps - how.width_taps / 2;
+    if (y < 0 || y >= run.rows || x < 0 || x >= how.width) continue;
+    const Pack<float> weights = read_pack(filter, tap, channel);
+    const bool is_shared = channels == 1;
+    const float shared_value = is_shared ? read(input, run.first_row + y, x) : 0;
+    const Pack<float> values =
+        is_shared ? Pack<float>{} : read_pack(input, run.first_row + y, x * channels + channel);
 #pragma unroll
-  for (int i = 0; i < pack_size; ++i) {
-    const float second =
-        column + i < result.columns ? read(input, row, result.columns + column + i) : 0;
-    values[i] = kind == compute::Gate::silu_times_plain
-                    ? values[i] / (1 + expf(-values[i])) * second
-                    : tanhf(values[i]) / (1 + expf(-second));
+    for (int i = 0; i < pack_size; ++i) sums[i] += weights[i] * (values[i] + shared_value);
   }
-  write_pack(result, row, column, values);
+#pragma unroll
+  for (int i = 0; i < pack_size; ++i) sums[i] = activated(sums[i], how.activation);
+  write_pack(result, run.first_row / how.stride + row, column, sums);
 }
 
 }  // namespace
@@ -43,8 +55,11 @@ void spread_taps(cudaStream_t stream, const Matrix& input, const RowRuns& runs, 
          spread_packs, input, runs, taps, result);
 }
 
-void gate(cudaStream_t stream, const Matrix& input, compute::Gate kind, const Matrix& result) {
-  launch(stream, blocks_for_packs(result), gate_packs, input, kind, result);
+void convolve_depthwise(cudaStream_t stream, const Matrix& input, const Matrix& filter,
+                        const RowRuns& runs, const compute::Sliding& how, const Matrix& result) {
+  const Matrix longest = result.slice(0, divide_up(runs.most_rows, how.stride));
+  launch(stream, dim3(blocks_for_packs(longest).x, runs.count), convolve_packs, input, filter, runs,
+         how, result);
 }
 
 }  // namespace troupe::gpu::kernels

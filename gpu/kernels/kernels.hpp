@@ -31,7 +31,7 @@ void normalize(cudaStream_t stream, const Matrix& input, const Norm& norm, const
 /// What follows a product, in this order.
 struct Epilogue {
   Matrix bias;  ///< With no data for none.
-  bool gelu = false;
+  compute::Activation activation = compute::Activation::none;
   Matrix addend;  ///< Likewise. It may be the result.
   Matrix other_addend;
 };
@@ -48,9 +48,22 @@ struct Taps {
 };
 void spread_taps(cudaStream_t stream, const Matrix& input, const RowRuns& runs, const Taps& taps,
                  const Matrix& result);
+void convolve_depthwise(cudaStream_t stream, const Matrix& input, const Matrix& filter,
+                        const RowRuns& runs, const compute::Sliding& how, const Matrix& result);
+void add(cudaStream_t stream, const Matrix& left, const Matrix& right,
+         compute::Activation activation, const Matrix& result);
+void step_lstm(cudaStream_t stream, const Matrix& gates, const Matrix& cells, const Matrix& hidden);
 void gate(cudaStream_t stream, const Matrix& input, compute::Gate kind, const Matrix& result);
 void attend_nearby(cudaStream_t stream, const Matrix& rows, const RowRuns& runs, int heads,
                    int reach, const Matrix& result);
+
+struct RelativePositions {
+  Matrix keys;
+  Matrix query_bias;
+  int heads;
+};
+void attend_relative(cudaStream_t stream, const Matrix& rows, const RowRuns& runs,
+                     const RelativePositions& positions, const Matrix& result);
 
 /// `key_bias` has no data for zeros.
 void store(cudaStream_t stream, const Matrix& rows, const Matrix& key_bias,

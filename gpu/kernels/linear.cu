@@ -1,3 +1,4 @@
+#include "gpu/kernels/activation.cuh"
 #include "gpu/kernels/kernels.hpp"
 #include "gpu/kernels/reduce.cuh"
 #include "gpu/kernels/values.cuh"
@@ -39,11 +40,6 @@ __global__ void normalize_rows(Matrix input, Norm norm, Matrix result) {
   }
 }
 
-__device__ float gelu(float value) {
-  constexpr float root_of_half = 0.70710678F;
-  return 0.5F * value * (1 + erff(value * root_of_half));
-}
-
 __device__ Pack<float> pack_or_zeros(const Matrix& matrix, int row, int column) {
   return matrix.data ? read_pack(matrix, row, column) : Pack<float>{};
 }
@@ -58,7 +54,7 @@ __global__ void finish_packs(Matrix product, Epilogue epilogue, Matrix result) {
 #pragma unroll
   for (int i = 0; i < pack_size; ++i) {
     const float value = values[i] + bias[i];
-    values[i] = addend[i] + other_addend[i] + (epilogue.gelu ? gelu(value) : value);
+    values[i] = addend[i] + other_addend[i] + activated(value, epilogue.activation);
   }
   write_pack(result, row, column, values);
 }

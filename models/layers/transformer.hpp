@@ -21,13 +21,16 @@ struct SelfAttention {
 
 /// For SwiGLU, `expand` has the gate's outputs and then those that it multiplies.
 struct FeedForward {
-  enum class Activation { gelu, swiglu };
+  enum class Activation { gelu, silu, swiglu };
 
   void add_to(compute::Backend& backend, compute::Tensor& hidden) const {
-    const bool gelu = activation == Activation::gelu;
-    const compute::Tensor wide = backend.linear(hidden, expand, {.norm = &norm, .gelu = gelu});
-    backend.linear(gelu ? wide : backend.gate(wide, compute::Gate::silu_times_plain), contract,
-                   {.add_to = &hidden});
+    compute::Fusion fusion{.norm = &norm};
+    if (activation == Activation::gelu) fusion.activation = compute::Activation::gelu;
+    if (activation == Activation::silu) fusion.activation = compute::Activation::silu;
+    compute::Tensor wide = backend.linear(hidden, expand, fusion);
+    if (activation == Activation::swiglu)
+      wide = backend.gate(wide, compute::Gate::silu_times_plain);
+    backend.linear(wide, contract, {.add_to = &hidden});
   }
 
   compute::Norm norm;

@@ -100,10 +100,11 @@ Tensor Network::frames_of(std::span<const Feed> feeds) const {
   }
   const Tensor first = backend_.linear(
       backend_.gather(backend_.upload(mel, shape_.mel_bins), backend_.upload(first_taps), taps),
-      first_convolution_, {.gelu = true});
+      first_convolution_, {.activation = compute::Activation::gelu});
   Tensor frames = layers::zeros(backend_, second_taps.size() / taps, shape_.encoder.width);
   return backend_.linear(backend_.gather(first, backend_.upload(second_taps), taps),
-                         second_convolution_, {.gelu = true, .add_to = &frames});
+                         second_convolution_,
+                         {.activation = compute::Activation::gelu, .add_to = &frames});
 }
 
 Tensor Network::logits(std::span<const Feed> feeds) const {
@@ -120,8 +121,9 @@ Tensor Network::logits(std::span<const Feed> feeds) const {
   }
   const Tensor heard =
       backend_.normalize(encoder_.run(frames_of(feeds), sound), encoder_.last_norm(), {});
-  const Tensor projected = backend_.linear(
-      backend_.reshape(heard, frames_per_token * heard.columns), first_projection_, {.gelu = true});
+  const Tensor projected =
+      backend_.linear(backend_.reshape(heard, frames_per_token * heard.columns), first_projection_,
+                      {.activation = compute::Activation::gelu});
   Tensor input = backend_.linear(projected, second_projection_, {});
   backend_.add_embeddings(embeddings_, backend_.upload(tokens), input);
   const Tensor last = backend_.gather(decoder_.run(input, text), backend_.upload(last_rows), 1);

@@ -85,10 +85,11 @@ compute::Tensor DurationPredictor::Block::run(compute::Backend& backend,
                                               const compute::Runs& runs) const {
   compute::Tensor hidden = first.apply(backend, input, runs, {.addends = {addend}});
   for (const Layer& layer : layers) {
-    const compute::Tensor mixed = backend.normalize(layer.along.apply(backend, hidden, runs),
-                                                    layer.first_norm, {.gelu = true});
+    const compute::Tensor mixed =
+        backend.normalize(layer.along.apply(backend, hidden, runs), layer.first_norm,
+                          {.activation = compute::Activation::gelu});
     hidden = backend.normalize(layer.across.apply(backend, mixed, runs), layer.second_norm,
-                               {.gelu = true, .addend = &hidden});
+                               {.activation = compute::Activation::gelu, .addend = &hidden});
   }
   return last.apply(backend, hidden, runs);
 }

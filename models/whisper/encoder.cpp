@@ -71,13 +71,14 @@ Tensor Encoder::embed(const Encoding& encoding) const {
   const int rows = std::min(window, 2 * frames.unbroken + 1);
   std::vector<std::int32_t> taps;
   for (int row = 0; row < rows; ++row) add_taps(taps, row, window, mel.rows - 1);
-  const Tensor first = backend_.linear(backend_.gather(mel, backend_.upload(taps), 3),
-                                       first_convolution_, {.gelu = true});
+  const Tensor first =
+      backend_.linear(backend_.gather(mel, backend_.upload(taps), 3), first_convolution_,
+                      {.activation = compute::Activation::gelu});
   taps.clear();
   for (const int position : frames.positions) add_taps(taps, 2 * position, window, rows - 1);
   Tensor hidden = backend_.gather(positions_, backend_.upload(frames.positions), 1);
   return backend_.linear(backend_.gather(first, backend_.upload(taps), 3), second_convolution_,
-                         {.gelu = true, .add_to = &hidden});
+                         {.activation = compute::Activation::gelu, .add_to = &hidden});
 }
 
 void Encoder::run_step(const compute::KvCache& cache, int step,

@@ -41,7 +41,8 @@ std::vector<float> last_sequence(compute::Backend& backend, const std::vector<in
   }
   const auto cache = backend.make_kv_cache({1, width, page});
   const auto packing = builder.upload(backend);
-  const auto rows = backend.linear(backend.concatenate(parts), weights, {&norm, true});
+  const auto rows =
+      backend.linear(backend.concatenate(parts), weights, {&norm, compute::Activation::gelu});
   backend.store(rows, nullptr, {cache, packing, 0, 2});
   const auto result = backend.attend(rows, {cache, packing, 0, 2}, true);
   return backend.download(backend.slice(result, result.rows - lengths.back(), lengths.back()));
