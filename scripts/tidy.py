@@ -11,6 +11,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -24,6 +25,15 @@ ANALYSER_DEPTH = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=50000"]
 CLANG_FLAGS = ["-Wno-unknown-warning-option", "-fmacro-backtrace-limit=1", *ANALYSER_DEPTH]
 # Earlier versions also match every system header, which takes several times as long.
 TIDY = ["clang-tidy-22", "--quiet", *(f"--extra-arg={flag}" for flag in CLANG_FLAGS)]
+# The analyser's graphs are spread over much memory, and are quicker to walk in huge pages.
+ALLOCATOR = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864"}
+# Boost.Test wraps each assertion in `do ... while (dummy_cond())`. Unless that is a constant, the
+# check for optionals takes each for a real loop, and can spend many seconds on one test case.
+BOOST_TEST_WITHOUT_LOOPS = """#pragma once
+#include_next <boost/test/unit_test.hpp>
+namespace boost::test_tools::tt_detail { constexpr bool never = false; }
+#define dummy_cond() never
+"""
 
 
 @dataclass(frozen=True)
@@ -31,20 +41,34 @@ class Unit:
     build: str
     source: Path
     flags: list[str]
-    inputs: list[Path]
+    inputs: set[Path]
 
 
 def output_of(command: list[str]) -> str:
     return subprocess.check_output(command, cwd=ROOT, text=True)
 
 
-def read_unit(entry: dict[str, str]) -> Unit:
-    command = shlex.split(entry["command"])
-    flags = [flag for flag in command[: command.index("-o")] if flag != "-Werror"]
-    rule = output_of([*flags, "-M", entry["file"]]).replace("\\\n", " ")
-    _, *names = re.split(r"(?<!\\) +", rule.strip())
-    inputs = [Path(os.path.normpath(name.replace("\\ ", " "))) for name in names]
-    return Unit(entry["build"], Path(entry["file"]), flags, inputs)
+def read_units(entries: list[dict[str, str]], scratch: Path, jobs: int) -> list[Unit]:
+    database = scratch / "compile_commands.json"
+    keys = ("directory", "command", "file")
+    database.write_text(json.dumps([{key: entry[key] for key in keys} for entry in entries]))
+    rules = output_of(["clang-scan-deps-22", f"-compilation-database={database}", "-j", str(jobs)])
+    inputs_of: dict[Path, set[Path]] = {}
+    for rule in rules.replace("\\\n", " ").splitlines():
+        _, *names = re.split(r"(?<!\\) +", rule.strip())
+        inputs = [normal_path(name) for name in names]
+        inputs_of.setdefault(inputs[0], set()).update(inputs)
+    units = []
+    for entry in entries:
+        source, command = Path(entry["file"]), shlex.split(entry["command"])
+        flags = [flag for flag in command[: command.index("-o")] if flag != "-Werror"]
+        units.append(Unit(entry["build"], source, flags, inputs_of[source]))
+    return units
+
+
+@functools.cache
+def normal_path(name: str) -> Path:
+    return Path(os.path.normpath(name.replace("\\ ", " ")))
 
 
 @functools.cache
@@ -52,25 +76,27 @@ def content_hash(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
+@functools.cache
+def checks_in(folder: Path) -> str:
+    settings = output_of([*TIDY, "--dump-config", str(folder / "any.cpp"), "--"])
+    return output_of([*TIDY, "--version"]) + settings
+
+
 def pass_record(unit: Unit) -> Path:
-    facts = [
-        *TIDY,
-        output_of([*TIDY, "--version"]),
-        output_of([*TIDY, "--dump-config", "-p", unit.build, str(unit.source)]),
-        *unit.flags,
-        *(f"{path} {content_hash(path)}" for path in unit.inputs),
-    ]
+    inputs = sorted(f"{path} {content_hash(path)}".replace(str(ROOT), "") for path in unit.inputs)
+    facts = [*TIDY, BOOST_TEST_WITHOUT_LOOPS, checks_in(unit.source.parent), *unit.flags, *inputs]
     in_any_checkout = "\n".join(facts).replace(str(ROOT), "")
     return PASSES / hashlib.sha256(in_any_checkout.encode()).hexdigest()
 
 
-def passes(unit: Unit) -> bool:
+def passes(unit: Unit, headers: Path) -> bool:
     record = pass_record(unit)
     if record.exists():
         return True
     start = time.monotonic()
-    command = [*TIDY, "-p", unit.build, str(unit.source)]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    command = [*TIDY, f"--extra-arg=-isystem{headers}", "-p", unit.build, str(unit.source)]
+    variables = os.environ | ALLOCATOR
+    done = subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
     report = f"{unit.source.relative_to(ROOT)} ({time.monotonic() - start:.0f} s)"
     if done.returncode == 0:
         record.touch()
@@ -96,9 +122,12 @@ def main() -> int:
         entries = [entry for entry in entries if Path(entry["file"]) in wanted]
     PASSES.mkdir(parents=True, exist_ok=True)
     jobs = int(os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or len(os.sched_getaffinity(0)))
-    with ThreadPoolExecutor(jobs) as pool:
-        units = [unit for unit in pool.map(read_unit, entries) if wanted.intersection(unit.inputs)]
-        results = list(pool.map(passes, units))
+    with tempfile.TemporaryDirectory() as name, ThreadPoolExecutor(jobs) as pool:
+        scratch = Path(name)
+        (scratch / "boost/test").mkdir(parents=True)
+        (scratch / "boost/test/unit_test.hpp").write_text(BOOST_TEST_WITHOUT_LOOPS)
+        units = [unit for unit in read_units(entries, scratch, jobs) if wanted & unit.inputs]
+        results = list(pool.map(passes, units, [scratch] * len(units)))
     unreached = wanted.difference(*(unit.inputs for unit in units))
     for path in sorted(unreached):
         print(f"{path}: no target compiles or includes this file, so it cannot be checked")
