@@ -144,6 +144,14 @@ std::shared_ptr<Channel> Core::admit(std::shared_ptr<Submission> submission, std
   return channel;
 }
 
+std::future<void> Core::manage(ManageModel::Action action, ModelKey model,
+                               std::function<void()> on_done) const {
+  auto done = std::make_shared<Awaited>(std::move(on_done));
+  auto future = done->future();
+  caf::anon_send(supervisor_, ManageModel{action, std::move(model), std::move(done)});
+  return future;
+}
+
 void Core::begin_stop(Milliseconds drain) {
   const std::scoped_lock lock(mutex_);
   stopping_ = true;

@@ -30,6 +30,8 @@ class Core {
   std::shared_ptr<Channel> admit(std::shared_ptr<Submission> submission, std::string id,
                                  Channel::OnReady on_ready, Reader reader);
 
+  std::future<void> manage(ManageModel::Action action, ModelKey model,
+                           std::function<void()> on_done = {}) const;
   void begin_stop(Milliseconds drain);
   void stop(Milliseconds drain);
 

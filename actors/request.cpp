@@ -285,18 +285,18 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
   void hear() {
     has_news_ = false;
     segmenter_busy_ = true;
-    const bool is_first = !input_is_announced_;
-    if (is_first) input_is_announced_ = std::make_shared<std::atomic<bool>>();
-    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the job owns what it captures.
-    run_on(*environment()->workers, caller(),
-           [submission = setup_.submission, is_first, is_announced = input_is_announced_,
-            announce = sender_of(InputPushed{}), ends = std::exchange(must_end_input_, false)] {
-             const auto on_input = [is_announced, announce] {
-               if (!is_announced->exchange(true)) announce();
-             };
-             return hear_input(*submission->live, is_first ? std::function(on_input) : nullptr,
-                               ends);
-           });
+    std::function<void()> on_input;
+    if (!input_is_announced_) {
+      input_is_announced_ = std::make_shared<std::atomic<bool>>();
+      on_input = [is_announced = input_is_announced_, announce = sender_of(InputPushed{})] {
+        if (!is_announced->exchange(true)) announce();
+      };
+    }
+    run_on(
+        *environment()->workers, caller(),
+        [submission = setup_.submission, on_input, ends = std::exchange(must_end_input_, false)] {
+          return hear_input(*submission->live, on_input, ends);
+        });
   }
 
   void drop_drafts() {

@@ -23,15 +23,6 @@ std::shared_ptr<Channel> submit_to(Core& core, Request request, Channel::OnReady
   return core.admit(std::move(submission), std::move(id), std::move(on_ready), reader);
 }
 
-std::future<void> manage(Core& core, Action action, const std::string& kind,
-                         const std::string& model, Runtime::OnReady on_ready) {
-  auto done = std::make_shared<Awaited>(std::move(on_ready));
-  auto future = done->future();
-  caf::anon_send(core.supervisor(),
-                 ManageModel{action, {core.endpoint_for(kind), model}, std::move(done)});
-  return future;
-}
-
 template <class Message, class... Fields>
 auto ask(const Core& core, Runtime::OnReady on_ready, Fields... fields) {
   auto report =
@@ -100,17 +91,17 @@ void Runtime::cancel(const std::string& request_id) {
 
 std::future<void> Runtime::load(const std::string& kind, const std::string& model,
                                 OnReady on_ready) {
-  return manage(*core_, Action::load, kind, model, std::move(on_ready));
+  return core_->manage(Action::load, {core_->endpoint_for(kind), model}, std::move(on_ready));
 }
 
 std::future<void> Runtime::reload(const std::string& kind, const std::string& model,
                                   OnReady on_ready) {
-  return manage(*core_, Action::reload, kind, model, std::move(on_ready));
+  return core_->manage(Action::reload, {core_->endpoint_for(kind), model}, std::move(on_ready));
 }
 
 std::future<void> Runtime::unload(const std::string& kind, const std::string& model,
                                   OnReady on_ready) {
-  return manage(*core_, Action::unload, kind, model, std::move(on_ready));
+  return core_->manage(Action::unload, {core_->endpoint_for(kind), model}, std::move(on_ready));
 }
 
 std::future<State> Runtime::state(OnReady on_ready) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <charconv>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -27,6 +29,15 @@ inline std::string_view take_until(std::string_view& text, char mark) {
   const std::string_view before = text.substr(0, text.find(mark));
   text.remove_prefix(std::min(text.size(), before.size() + 1));
   return before;
+}
+
+/// None unless all of the text is a number that fits.
+template <class Number>
+std::optional<Number> number_in(std::string_view text) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
 }
 
 }  // namespace troupe::base

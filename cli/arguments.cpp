@@ -3,7 +3,6 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdlib>
-#include <map>
 #include <sstream>
 
 #include "cli/cluster_flags.hpp"
@@ -11,25 +10,21 @@
 #include "cli/server_flags.hpp"
 #include "cli/speak_flags.hpp"
 #include "cli/transcribe_flags.hpp"
+#include "config/validate.hpp"
 
 namespace troupe::cli {
 namespace {
 
 constexpr int max_threads = 1024;
-constexpr int max_batch = 4096;
-
-const std::map<std::string, Precision> precision_names{
-    {"auto", Precision::automatic}, {"int8", Precision::int8}, {"float32", Precision::float32}};
-const std::map<std::string, Padding> padding_names{
-    {"auto", Padding::automatic}, {"thin", Padding::thin}, {"full", Padding::full}};
 
 void add_runtime_options(CLI::App& app, ModelCommand& command, std::string& config_file) {
   DeviceOptions& device = command.config.whisper.device;
   app.add_option("--device", device.device, "auto, cpu, cuda, or a name from `troupe devices`")
       ->envname("TROUPE_DEVICE");
-  add_choice(app, "--precision", device.precision, precision_names, "Default auto, the fastest")
+  add_choice(app, "--precision", device.precision, config::precision_names,
+             "Default auto, the fastest")
       ->envname("TROUPE_PRECISION");
-  add_choice(app, "--padding", command.config.whisper.padding, padding_names,
+  add_choice(app, "--padding", command.config.whisper.padding, config::padding_names,
              "How much of the silence after a short piece the encoder sees")
       ->envname("TROUPE_PADDING");
   app.add_option("--threads", device.threads, "Default 0, for every core that may be used")
@@ -38,7 +33,7 @@ void add_runtime_options(CLI::App& app, ModelCommand& command, std::string& conf
   app.add_option("--max-batch", command.config.runtime.max_batch,
                  "Pieces that are decoded together; default 0, for what suits the device")
       ->envname("TROUPE_MAX_BATCH")
-      ->check(CLI::Range(0, max_batch));
+      ->check(CLI::Range(0, config::largest_batch));
   app.add_option("--config", config_file, "A YAML file; flags and variables beat it")
       ->envname("TROUPE_CONFIG");
   app.final_callback(

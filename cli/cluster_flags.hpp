@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/flag_kinds.hpp"
 
 // A header, so that CLI11 is compiled only once, with arguments.cpp.
 namespace troupe::cli {

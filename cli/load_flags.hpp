@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/flag_kinds.hpp"
 #include "cli/load.hpp"
 
 // A header, so that CLI11 is compiled only once, with arguments.cpp.
@@ -11,9 +12,7 @@ inline void add_load_inputs(CLI::App& app, LoadCommand& command) {
   app.add_option("FILE", command.inputs, "Recordings, or folders of them");
   auto* manifest =
       app.add_option("--manifest", command.manifest, "A list of recordings with their texts");
-  app.add_option("--prefix", command.prefixes, "Only its files that start so, as in a/,b/")
-      ->delimiter(',')
-      ->allow_extra_args(false)
+  add_list(app, "--prefix", command.prefixes, "Only its files that start so, as in a/,b/")
       ->needs(manifest);
   app.add_option("--scenario", command.scenario, "A YAML file with a mix, phases and objectives");
   app.add_option("-l,--language", command.language, "A code, or auto; by default the manifest's");
@@ -61,9 +60,7 @@ inline void add_load_options(CLI::App& app, LoadCommand& command) {
   add_load_inputs(app, command);
   add_load_shape(app, command);
   app.add_option("--p95", command.p95, "Exit with 1 if the 95th percentile is longer");
-  app.add_option("--require", command.objectives, "Other objectives, as in errors=1%,p99=2s")
-      ->delimiter(',')
-      ->allow_extra_args(false);
+  add_list(app, "--require", command.objectives, "Other objectives, as in errors=1%,p99=2s");
   app.add_flag("--search", command.search, "Find the highest load that meets the objectives");
   app.add_flag("--json", command.json, "Print JSON in place of the table");
   auto* report = app.add_option("--report", command.report, "Write an HTML page with plots");

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include <condition_variable>
+#include <atomic>
 #include <list>
 
 #include "cli/job_window.hpp"
@@ -11,27 +11,6 @@
 
 namespace troupe::cli {
 namespace {
-
-/// Wakes the main thread. Rings that come while it is busy count as one.
-class Bell {
- public:
-  void ring() {
-    const std::scoped_lock lock(mutex_);
-    rung_ = true;
-    changed_.notify_one();
-  }
-
-  void wait() {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return rung_; });
-    rung_ = false;
-  }
-
- private:
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  bool rung_ = false;
-};
 
 class JobRunner {
  public:
@@ -48,7 +27,8 @@ class JobRunner {
     for (start_jobs(); !running_.empty(); start_jobs()) {
       for (const Running& job : running_) progress_.count_running(input_of(job), job.transcript);
       progress_.show();
-      bell_->wait();
+      news_->wait(0);
+      *news_ = 0;
       for (auto job = running_.begin(); job != running_.end();) {
         job = drain(*job) ? running_.erase(job) : std::next(job);
       }
@@ -80,8 +60,11 @@ class JobRunner {
                                                       : audio_from_file(input.name);
       Request request{transcription_kind, command_.config.model,
                       Transcription{audio, command_.options, command_.splits_channels}};
-      running_.push_back(
-          {next_, runtime_->submit(std::move(request), [bell = bell_] { bell->ring(); })});
+      const auto wake = [news = news_] {
+        *news = 1;
+        news->notify_one();
+      };
+      running_.push_back({next_, runtime_->submit(std::move(request), wake)});
       window_.add(input);
     }
   }
@@ -112,8 +95,9 @@ class JobRunner {
   Results& results_;
   TranscriptionProgress progress_;
   JobWindow window_;
-  /// Shared, because the runtime may ring after an error has unwound this object.
-  std::shared_ptr<Bell> bell_ = std::make_shared<Bell>();
+  /// 1 if a job may have a chunk to read. It is shared, because the runtime may set it after an
+  /// error has unwound this object.
+  std::shared_ptr<std::atomic<int>> news_ = std::make_shared<std::atomic<int>>();
   std::list<Running> running_;
   std::size_t next_ = 0;
 };

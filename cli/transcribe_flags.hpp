@@ -3,8 +3,8 @@
 #include <CLI/CLI.hpp>
 
 #include "base/ascii.hpp"
-#include "cli/choice_flag.hpp"
 #include "cli/commands.hpp"
+#include "cli/flag_kinds.hpp"
 #include "speech/asr/options.hpp"
 
 // A header, so that CLI11 is compiled only once, with arguments.cpp.
@@ -12,7 +12,7 @@ namespace troupe::cli {
 
 inline const std::map<std::string, Format> format_names{
     {"text", Format::text}, {"json", Format::json}, {"srt", Format::srt}, {"vtt", Format::vtt}};
-inline const std::map<std::string, bool> channel_names{{"mix", false}, {"split", true}};
+inline constexpr config::Choices<bool> channel_names{{"mix", false}, {"split", true}};
 
 inline void add_speech_options(CLI::App& app, TranscriptionOptions& options) {
   app.add_option("-l,--language", options.language,

@@ -1,7 +1,6 @@
 #include "config/schema.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/ascii.hpp"
 #include "config/units.hpp"
@@ -46,8 +45,8 @@ Setting size(const char* key, std::size_t& value, std::int64_t least = 0) {
 }
 
 template <class Value>
-Setting choice(const char* key, Value& value,
-               const std::vector<std::pair<std::string, Value>>& names) {
+Setting choice(const char* key, Value& value, Choices<Value> choices) {
+  const std::vector<std::pair<std::string, Value>> names(choices.begin(), choices.end());
   std::string allowed;
   for (const auto& [name, each] : names) allowed += (allowed.empty() ? "one of " : ", ") + name;
   return {key, allowed,
@@ -180,9 +179,7 @@ std::vector<Setting> settings_of(ServerConfig& config) {
       list(TROUPE_KEY(models)),
       list(TROUPE_KEY(voices)),
       {.key = "server.aliases", .allowed = "lines of \"name: model\"", .names = &config.aliases},
-      choice<LogFormat>(
-          TROUPE_KEY(log),
-          {{"text", LogFormat::text}, {"json", LogFormat::json}, {"off", LogFormat::off}}),
+      choice(TROUPE_KEY(log), log_names),
       count(TROUPE_KEY(max_requests), 1, many),
       count(TROUPE_KEY(max_connections), 1, many),
       size(TROUPE_KEY(max_upload), 1),
@@ -229,22 +226,16 @@ std::vector<Setting> settings_of(ClusterConfig& config) {
 std::vector<Setting> settings_of(Config& config) {
   DeviceOptions& device = config.whisper.device;
   std::vector<Setting> settings = settings_of(config.runtime);
-  settings.insert(
-      settings.end(),
-      {
-          name("whisper.model", config.model),
-          name("whisper.device", device.device),
-          choice<Precision>("whisper.precision", device.precision,
-                            {{"auto", Precision::automatic},
-                             {"int8", Precision::int8},
-                             {"float32", Precision::float32}}),
-          choice<Padding>(
-              "whisper.padding", config.whisper.padding,
-              {{"auto", Padding::automatic}, {"thin", Padding::thin}, {"full", Padding::full}}),
-          count("whisper.threads", device.threads, 0, 1024),
-          size("whisper.cache_size", config.whisper.cache_bytes),
-          any_text("piper.voice", config.voice, "a name, or \"\" for the default"),
-      });
+  settings.insert(settings.end(),
+                  {
+                      name("whisper.model", config.model),
+                      name("whisper.device", device.device),
+                      choice("whisper.precision", device.precision, precision_names),
+                      choice("whisper.padding", config.whisper.padding, padding_names),
+                      count("whisper.threads", device.threads, 0, 1024),
+                      size("whisper.cache_size", config.whisper.cache_bytes),
+                      any_text("piper.voice", config.voice, "a name, or \"\" for the default"),
+                  });
   std::ranges::move(settings_of(config.server), std::back_inserter(settings));
   std::ranges::move(settings_of(config.cluster), std::back_inserter(settings));
   return settings;

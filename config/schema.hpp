@@ -21,6 +21,16 @@ struct Setting {
   std::map<std::string, std::string>* names = nullptr;
 };
 
+/// The names of a setting's values, which its flag takes too.
+template <class Value>
+using Choices = std::initializer_list<std::pair<const char*, Value>>;
+inline constexpr Choices<Precision> precision_names{
+    {"auto", Precision::automatic}, {"int8", Precision::int8}, {"float32", Precision::float32}};
+inline constexpr Choices<Padding> padding_names{
+    {"auto", Padding::automatic}, {"thin", Padding::thin}, {"full", Padding::full}};
+inline constexpr Choices<LogFormat> log_names{
+    {"text", LogFormat::text}, {"json", LogFormat::json}, {"off", LogFormat::off}};
+
 std::vector<Setting> settings_of(RuntimeConfig& config);
 std::vector<Setting> settings_of(ServerConfig& config);
 std::vector<Setting> settings_of(ClusterConfig& config);

@@ -48,14 +48,9 @@ class PartialFile final : public DownloadTarget {
   std::uint64_t size() const override { return size_; }
 
   void append(std::string_view bytes) override {
-    while (!bytes.empty()) {
-      const ssize_t count =
-          pwrite(descriptor_.get(), bytes.data(), bytes.size(), static_cast<off_t>(size_));
-      if (count < 0 && errno == EINTR) continue;
-      if (count < 0) fail_with_errno(path_);
-      size_ += count;
-      bytes.remove_prefix(count);
-    }
+    lseek(descriptor_.get(), static_cast<off_t>(size_), SEEK_SET);
+    if (write_all(descriptor_.get(), bytes)) fail_with_errno(path_);
+    size_ += bytes.size();
   }
 
   void clear() override {

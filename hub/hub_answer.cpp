@@ -1,7 +1,6 @@
 #include "hub/hub_answer.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/ascii.hpp"
 #include "base/printable.hpp"
@@ -10,6 +9,9 @@
 namespace troupe::hub {
 namespace {
 
+using base::number_in;
+using base::take_until;
+
 constexpr std::size_t max_message_bytes = 300;
 
 std::string unquoted(std::string_view etag) {
@@ -17,14 +19,6 @@ std::string unquoted(std::string_view etag) {
   if (etag.size() >= 2 && etag.front() == '"' && etag.back() == '"')
     etag = etag.substr(1, etag.size() - 2);
   return std::string(etag);
-}
-
-template <class Number>
-std::optional<Number> number_in(std::string_view text) {
-  Number number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
 }
 
 /// Nothing for an empty text.
@@ -42,18 +36,11 @@ void keep_first(std::string& kept, const std::string& value) {
   if (kept.empty()) kept = value;
 }
 
-/// Takes what comes before the first `mark` off `text`, with the mark.
-std::string_view take_until(std::string_view& text, char mark) {
-  const std::string_view taken = text.substr(0, text.find(mark));
-  text.remove_prefix(std::min(taken.size() + 1, text.size()));
-  return base::trimmed(taken);
-}
-
 /// A parameter of one quota in `RateLimit`, such as `"resolvers";r=0;t=55`.
 std::optional<std::uint32_t> quota_parameter(std::string_view quota, std::string_view name) {
   while (!quota.empty()) {
     std::string_view parameter = take_until(quota, ';');
-    if (take_until(parameter, '=') == name)
+    if (base::trimmed(take_until(parameter, '=')) == name)
       return number_in<std::uint32_t>(base::trimmed(parameter));
   }
   return std::nullopt;

@@ -10,8 +10,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Error unavailable(const std::string& message) { return {ErrorCode::model_unavailable, message}; }
-
 /// Completes the commit that the cache has begun, so that programs which share the cache keep
 /// their files. Only if the hub cannot complete that one does the cache move to the newest.
 fs::path download_snapshot(const std::string& repository, const FileList& files,
@@ -22,18 +20,18 @@ fs::path download_snapshot(const std::string& repository, const FileList& files,
     if (!files.fetch(snapshot)) return snapshot.folder();
   }
   const auto newest = hub.look_up("main", files.key_file).file;
-  if (!newest && !files.if_absent.empty()) throw unavailable(files.if_absent);
+  if (!newest && !files.if_absent.empty()) throw_unavailable(files.if_absent);
   if (!newest)
-    throw unavailable("the hub has no model " + repository + " with a " + files.key_file +
+    throw_unavailable("the hub has no model " + repository + " with a " + files.key_file +
                       ", and there is no folder of that name");
   Snapshot snapshot(cache, newest->commit, &hub);
   if (const auto missing = files.fetch(snapshot))
-    throw unavailable(repository + " has no " + *missing);
+    throw_unavailable(repository + " has no " + *missing);
   // The ref is written last, so that it never leads to a snapshot that was left unfinished.
   cache.record_main_commit(newest->commit);
   return snapshot.folder();
 } catch (const fs::filesystem_error& error) {
-  throw unavailable("cannot store " + repository + " at " + error.path1().string() + ": " +
+  throw_unavailable("cannot store " + repository + " at " + error.path1().string() + ": " +
                     error.code().message() + "; HF_HOME chooses another place");
 }
 
@@ -65,7 +63,7 @@ Lookup Snapshot::download(const std::string& file) {
 
 fs::path fetch_snapshot(const std::string& repository, const FileList& files, HubSettings settings,
                         const DownloadObserver& observer) {
-  if (!is_repository_name(repository)) throw unavailable(repository + " is not a hub name");
+  if (!is_repository_name(repository)) throw_unavailable(repository + " is not a hub name");
   const RepositoryCache cache(settings.cache, repository);
 
   std::optional<std::string> missing = files.key_file;
@@ -83,7 +81,7 @@ fs::path fetch_snapshot(const std::string& repository, const FileList& files, Hu
     }
   }
   if (settings.offline)
-    throw unavailable("HF_HUB_OFFLINE forbids fetching " + repository + ", and the cache at " +
+    throw_unavailable("HF_HUB_OFFLINE forbids fetching " + repository + ", and the cache at " +
                       settings.cache.string() + " lacks its " + missing.value_or("files"));
   if (missing)
     return download_snapshot(repository, files, cache, HubClient(settings, repository, observer));

@@ -35,11 +35,7 @@ Descriptor file_in_memory(const ChildProgram& program) {
   if (!file.is_open() && errno == EINVAL)
     file = Descriptor(memfd_create(program.name.c_str(), MFD_CLOEXEC));
   check(file.is_open() ? 0 : errno, program);
-  for (std::string_view rest = program.image; !rest.empty();) {
-    const ssize_t written = write(file.get(), rest.data(), rest.size());
-    check(written < 0 ? errno : 0, program);
-    rest.remove_prefix(written);
-  }
+  check(write_all(file.get(), program.image).value(), program);
   return file;
 }
 

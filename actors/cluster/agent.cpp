@@ -50,7 +50,7 @@ class Agent final : public ActorBase<Agent, AgentActor> {
     tasks_.clear();
     latest_outputs_.clear();
     // They stay loaded for a while, in case the server comes back.
-    for (const auto& [id, model] : models_) manage(ManageModel::Action::unpin, model);
+    for (const auto& [id, model] : models_) core_.manage(ManageModel::Action::unpin, model);
     models_.clear();
     setup_.transport->close();
     if (fail_state()) parting_.problem = death_of("agent", fail_state()).what();
@@ -143,14 +143,6 @@ class Agent final : public ActorBase<Agent, AgentActor> {
     wake_by(status_at_);
   }
 
-  std::future<void> manage(ManageModel::Action action, const UsedModel& model,
-                           std::function<void()> on_done = {}) {
-    auto done = std::make_shared<Awaited>(std::move(on_done));
-    auto future = done->future();
-    caf::anon_send(core_.supervisor(), ManageModel{action, model, std::move(done)});
-    return future;
-  }
-
   bool is_used_otherwise(const UsedModel& model) const {
     return std::ranges::any_of(models_, [&](auto& entry) { return entry.second.is_of(model); });
   }
@@ -169,14 +161,14 @@ class Agent final : public ActorBase<Agent, AgentActor> {
     // The server asks a second time when it reloads.
     const auto action =
         is_used_otherwise(model) ? ManageModel::Action::reload : ManageModel::Action::load;
-    model.load = manage(action, model, sender_of(ModelNews{use.model}));
+    model.load = core_.manage(action, model, sender_of(ModelNews{use.model}));
     models_.emplace(use.model, std::move(model));
   }
 
   void hear(protocol::Drop& drop) {
     const auto dropped = models_.extract(drop.model);
     if (dropped && !is_used_otherwise(dropped.mapped()))
-      manage(ManageModel::Action::unload, dropped.mapped());
+      core_.manage(ManageModel::Action::unload, dropped.mapped());
     leave_if_useless();
     plan_status();
   }

@@ -4,12 +4,11 @@
 #include <netinet/in.h>
 #include <poll.h>
 
-#include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstring>
 #include <memory>
 
+#include "base/ascii.hpp"
 #include "troupe/error.hpp"
 
 namespace troupe::actors {
@@ -41,11 +40,9 @@ std::string Address::text() const {
 HostAndPort split_address(const std::string& text) {
   const std::size_t colon = text.rfind(':');
   HostAndPort name{text.substr(0, colon)};
-  const char* end = text.data() + text.size();
-  const bool has_port = colon != std::string::npos &&
-                        std::from_chars(text.data() + colon + 1, end, name.port).ptr == end &&
-                        name.port > 0 && name.port <= 65535;
-  if (!has_port || name.host.empty() || name.host.find('/') != std::string::npos) {
+  if (colon != std::string::npos)
+    name.port = base::number_in<std::uint16_t>(text.substr(colon + 1)).value_or(0);
+  if (name.port == 0 || name.host.empty() || name.host.find('/') != std::string::npos) {
     throw Error(ErrorCode::invalid_input,
                 "the server to join must be given as HOST:PORT, not as \"" + text + "\"");
   }

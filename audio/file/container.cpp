@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <span>
-#include <string>
 #include <string_view>
 
 #include "audio/file/file_end.hpp"
+#include "audio/file/recognise_format.hpp"
 #include "audio/file/truncation.hpp"
 #include "troupe/error.hpp"
 
@@ -17,10 +17,6 @@ constexpr std::size_t max_description_bytes = 65'536;
 /// A demuxer of plain samples may read this much for one packet.
 constexpr int read_ahead_bytes = 8192;
 constexpr int max_failed_reads_in_a_row = 64;
-
-bool is(const AVInputFormat& format, const char* alias) {
-  return av_match_name(alias, format.name) != 0;
-}
 
 std::span<AVStream*> streams(const AVFormatContext& format) {
   return {format.streams, format.nb_streams};
@@ -36,7 +32,7 @@ bool is_moving_picture(const AVStream* stream) {
 /// Searching packets for the streams costs more than decoding a short clip, so it is done only
 /// where the header does not tell.
 bool header_tells_tracks(const AVFormatContext& format) {
-  return (format.ctx_flags & AVFMTCTX_NOHEADER) == 0 && !is(*format.iformat, "mpegts") &&
+  return (format.ctx_flags & AVFMTCTX_NOHEADER) == 0 && !is_among(*format.iformat, "mpegts") &&
          std::ranges::none_of(streams(format), [](const AVStream* stream) {
            return is_sound(stream) && stream->codecpar->codec_id == AV_CODEC_ID_NONE;
          });
@@ -54,15 +50,14 @@ int refuse_to_open(AVFormatContext* /*format*/, AVIOContext** /*io*/, const char
 
 }  // namespace
 
-bool needs_seeking(const AVInputFormat& format) {
-  return is(format, "mov") || is(format, "caf") || is(format, "mxf") || is(format, "wtv");
-}
+bool needs_seeking(const AVInputFormat& format) { return is_among(format, "mov,caf,mxf,wtv"); }
 
 Container::Container(ByteInput& input, const AVInputFormat& format) : input_(input) {
   // The header states the size of the samples only after any chunks of description and padding.
   // Live sound would wait seconds for that many bytes, so they are read only if they are needed.
-  if (is(format, "aiff") ||
-      (is(format, "wav") && input_.head().substr(0, 256).find("data") == std::string_view::npos))
+  if (is_among(format, "aiff") ||
+      (is_among(format, "wav") &&
+       input_.head().substr(0, 256).find("data") == std::string_view::npos))
     input_.peek(max_description_bytes);
   read_header(format);
   choose_track();
@@ -81,21 +76,22 @@ void Container::read_header(const AVInputFormat& format) {
   context->io_open = refuse_to_open;
   av_opt_set(context, "protocol_whitelist", "none", 0);
   // Otherwise plain samples are searched, many times over, for a hidden compressed stream.
-  if (is(format, "wav") || is(format, "w64")) context->max_probe_packets = 1;
+  if (is_among(format, "wav,w64")) context->max_probe_packets = 1;
   const int status = avformat_open_input(&context, "", &format, nullptr);  // Frees it on failure.
   format_.reset(context);
   read_failure_.rethrow();
   if (status < 0) {
     throw Error(ErrorCode::invalid_input,
-                is(format, "mov") ? "the MP4 index is missing or damaged, as when a recording or "
-                                    "download is cut off; nothing can be decoded without it"
-                                  : "the header is damaged or cut off: " + ffmpeg_message(status));
+                is_among(format, "mov")
+                    ? "the MP4 index is missing or damaged, as when a recording or "
+                      "download is cut off; nothing can be decoded without it"
+                    : "the header is damaged or cut off: " + ffmpeg_message(status));
   }
 
   const std::int64_t samples_offset = avio_tell(io_.get());
   if (const auto bytes = promised_sample_bytes(input_.head(), samples_offset)) {
     promised_size_ = samples_offset + *bytes;
-  } else if (!input_.seekable() && input_.head().starts_with("RIFF") && is(format, "wav")) {
+  } else if (!input_.seekable() && input_.head().starts_with("RIFF") && is_among(format, "wav")) {
     // A writer to a pipe may go on past the 2 GiB that it put in the header.
     ignore_length(*format_);
   }
@@ -131,7 +127,7 @@ int Container::track_count() const {
 std::optional<double> Container::promised_seconds() const {
   if (!header_tells_tracks(*format_)) return std::nullopt;
   // Where a header has no length, as for these on a pipe, the demuxers make one up.
-  if (is(*format_->iformat, "wav") || is(*format_->iformat, "w64")) return std::nullopt;
+  if (is_among(*format_->iformat, "wav,w64")) return std::nullopt;
   if (track_->duration > 0)
     return static_cast<double>(track_->duration) * av_q2d(track_->time_base);
   if (format_->duration > 0 && format_->nb_streams == 1)
@@ -187,8 +183,8 @@ void Container::pass_over(const AVPacket& packet) {
 bool Container::is_cut_off() const {
   const auto size = input_.size();
   if (!size) return false;
-  if (is(*format_->iformat, "ogg")) return ends_inside_ogg_page(input_.tail());
-  if (is(*format_->iformat, "matroska")) {
+  if (is_among(*format_->iformat, "ogg")) return ends_inside_ogg_page(input_.tail());
+  if (is_among(*format_->iformat, "matroska")) {
     return *size < promised_matroska_bytes(input_.head()) ||
            ends_inside_matroska_cluster(input_.tail());
   }
@@ -198,8 +194,7 @@ bool Container::is_cut_off() const {
 bool Container::skipped_its_end() const {
   // A packet's position is that of its page, which has up to 64 KiB.
   constexpr std::int64_t max_page_bytes = 65'536;
-  const bool skips_quietly = is(*format_->iformat, "ogg") || is(*format_->iformat, "mpegts") ||
-                             is(*format_->iformat, "mpeg");
+  const bool skips_quietly = is_among(*format_->iformat, "ogg,mpegts,mpeg");
   return skips_quietly && track_count() == 1 && !picture_start_ && last_packet_position_ > 0 &&
          bytes_read() - last_packet_position_ > 2 * max_page_bytes;
 }

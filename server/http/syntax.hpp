@@ -1,6 +1,5 @@
 #pragma once
 
-#include <charconv>
 #include <map>
 #include <optional>
 #include <string>
@@ -34,11 +33,8 @@ bool is_ip_address(const std::string& host);
 /// None unless all of the text is a number from `least` to `most`.
 template <class Number>
 std::optional<Number> number_within(std::string_view text, Number least, Number most) {
-  text = trimmed(text);
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const bool is_whole = error == std::errc() && end == text.data() + text.size();
-  return is_whole && number >= least && number <= most ? std::optional(number) : std::nullopt;
+  const auto number = base::number_in<Number>(trimmed(text));
+  return number >= least && number <= most ? number : std::nullopt;
 }
 
 /// A caller's text for a message: in quotes, and cut short if it is long.

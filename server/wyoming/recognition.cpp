@@ -78,11 +78,10 @@ class Recognition final : public WyomingTask {
   }
 
   void end_input() override {
-    has_all_input_ = true;
+    WyomingTask::end_input();
     audio_->close();
   }
 
-  bool has_all_input() const override { return has_all_input_; }
   bool is_done() const override { return errand_.is_done(); }
   void note(const HttpError& error) override { errand_.note(error); }
 
@@ -99,7 +98,6 @@ class Recognition final : public WyomingTask {
   PcmFormat format_;
   std::shared_ptr<LiveAudio> audio_;
   std::size_t pushed_ = 0;  // Of a chunk that had to wait.
-  bool has_all_input_ = false;
   std::string language_;
   std::string text_;
   std::string unsent_;

@@ -80,14 +80,12 @@ class Speaking final : public WyomingTask {
         return "";
       }
     }
-    if (!has_all_input_) return "";
+    if (!has_all_input()) return "";
     is_done_ = true;
     return audio_start_if_due() + wyoming_frame("audio-stop") +
            (streams_ ? wyoming_frame("synthesize-stopped") : "");
   }
 
-  void end_input() override { has_all_input_ = true; }
-  bool has_all_input() const override { return has_all_input_; }
   bool is_done() const override { return is_done_; }
 
   void note(const HttpError& error) override {
@@ -105,7 +103,7 @@ class Speaking final : public WyomingTask {
 
   /// How much of the text is whole sentences.
   std::size_t whole_bytes() const {
-    if (has_all_input_) return text_.size();
+    if (has_all_input()) return text_.size();
     if (is_ssml_) return 0;  // A tag may be cut anywhere.
     std::size_t whole = 0;
     for (std::string_view rest = text_; !rest.empty(); text::take_sentence(rest))
@@ -116,7 +114,7 @@ class Speaking final : public WyomingTask {
   bool start_next() {
     static const text::Pattern tag("<[^<>]*>");
     // Blanks start no sentence, and a search of all the text after each would hold up the server.
-    if (!std::exchange(has_new_words_, false) && !has_all_input_) return false;
+    if (!std::exchange(has_new_words_, false) && !has_all_input()) return false;
     const std::size_t size = whole_bytes();
     if (size == 0) return false;
     std::string text = text_.substr(0, size);
@@ -139,7 +137,6 @@ class Speaking final : public WyomingTask {
   std::unique_ptr<Errand> errand_;
   std::string pause_;
   bool has_begun_ = false;
-  bool has_all_input_ = false;
   bool is_done_ = false;
 };
 

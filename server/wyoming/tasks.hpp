@@ -15,11 +15,14 @@ class WyomingTask {
   /// Its next frames; empty if it has none now.
   virtual std::string next() = 0;
   /// The client has sent all its input, or the server is stopping and takes no more.
-  virtual void end_input() = 0;
-  virtual bool has_all_input() const = 0;
+  virtual void end_input() { has_all_input_ = true; }
+  bool has_all_input() const { return has_all_input_; }
   virtual bool is_done() const = 0;
   /// Records the error for the log.
   virtual void note(const HttpError& error) = 0;
+
+ private:
+  bool has_all_input_ = false;
 };
 
 struct WyomingClient {

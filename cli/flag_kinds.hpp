@@ -1,0 +1,26 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <map>
+
+#include "config/schema.hpp"
+
+// A header, so that CLI11 is compiled only once, with arguments.cpp.
+namespace troupe::cli {
+
+template <class Value>
+CLI::Option* add_choice(CLI::App& app, const std::string& flag, Value& value,
+                        config::Choices<Value> choices, const std::string& help) {
+  const std::map<std::string, Value> names(choices.begin(), choices.end());
+  const auto store = [&value, names](const std::string& name) { value = names.at(name); };
+  return app.add_option_function<std::string>(flag, store, help)->check(CLI::IsMember(names));
+}
+
+/// Takes values with commas between them. The word after them is another argument.
+template <class Value>
+CLI::Option* add_list(CLI::App& app, const std::string& flag, std::vector<Value>& values,
+                      const std::string& help) {
+  return app.add_option(flag, values, help)->delimiter(',')->allow_extra_args(false);
+}
+
+}  // namespace troupe::cli
