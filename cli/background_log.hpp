@@ -10,8 +10,6 @@ namespace troupe::cli {
 class BackgroundLog {
  public:
   BackgroundLog();
-  BackgroundLog(const BackgroundLog&) = delete;
-  BackgroundLog& operator=(const BackgroundLog&) = delete;
   /// Waits up to a second for the remaining lines to be written.
   ~BackgroundLog();
 

@@ -17,9 +17,6 @@ class Console {
  public:
   static constexpr std::string_view erase_line = "\r\x1B[K";
 
-  Console() = default;
-  Console(const Console&) = delete;
-  Console& operator=(const Console&) = delete;
   ~Console() { hide_progress(); }
 
   /// Whether standard error can show a progress bar.

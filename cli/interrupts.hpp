@@ -13,8 +13,6 @@ namespace troupe::cli {
 class InterruptWatcher {
  public:
   InterruptWatcher();
-  InterruptWatcher(const InterruptWatcher&) = delete;
-  InterruptWatcher& operator=(const InterruptWatcher&) = delete;
   ~InterruptWatcher();
 
  private:

@@ -18,8 +18,6 @@ class CurlLoop {
 
   /// Keeps up to so many connections open for later transfers.
   explicit CurlLoop(long connections);
-  CurlLoop(const CurlLoop&) = delete;
-  CurlLoop& operator=(const CurlLoop&) = delete;
   ~CurlLoop();
 
   void add(CURL* handle);

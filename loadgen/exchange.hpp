@@ -11,8 +11,6 @@ namespace troupe::load {
 class Exchange {
  public:
   Exchange(CurlLoop& loop, const Server& server, const std::string& url);
-  Exchange(const Exchange&) = delete;
-  Exchange& operator=(const Exchange&) = delete;
   ~Exchange() { loop_.remove(handle()); }
 
   void add_header(const std::string& line);

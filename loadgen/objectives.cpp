@@ -1,7 +1,5 @@
 #include "loadgen/objectives.hpp"
 
-#include <algorithm>
-
 #include "loadgen/scenario.hpp"
 #include "loadgen/strings.hpp"
 #include "loadgen/texts.hpp"

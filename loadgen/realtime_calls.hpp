@@ -9,8 +9,6 @@ class RealtimeCalls {
  public:
   /// `base` is as from `base_url`.
   RealtimeCalls(const Server& server, std::string base);
-  RealtimeCalls(const RealtimeCalls&) = delete;
-  RealtimeCalls& operator=(const RealtimeCalls&) = delete;
   ~RealtimeCalls();
 
   /// Throws an `Error` for a server with TLS, or one whose name has no address.

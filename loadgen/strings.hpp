@@ -1,12 +1,9 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <cctype>
 #include <cmath>
 #include <cstdio>
 #include <string>
-#include <string_view>
 
 #include "base/ascii.hpp"
 

@@ -12,8 +12,6 @@ class Job {
  public:
   /// Throws `HttpError` if the server has no room, or is stopping.
   explicit Job(Call& call);
-  Job(const Job&) = delete;
-  Job& operator=(const Job&) = delete;
   ~Job();
 
   /// Throws once it is cancelled or past its deadline. It may be called as the body is taken.

@@ -18,8 +18,6 @@ struct Usage {
 class Metrics {
  public:
   explicit Metrics(const std::string& default_model);
-  Metrics(const Metrics&) = delete;
-  Metrics& operator=(const Metrics&) = delete;
   ~Metrics();
 
   void count(const Outcome& outcome);

@@ -44,8 +44,6 @@ class RoutedExchange final : public Exchange {
     guard([&] { handler_ = route(); });
   }
 
-  RoutedExchange(const RoutedExchange&) = delete;
-  RoutedExchange& operator=(const RoutedExchange&) = delete;
   ~RoutedExchange() override {
     handler_.reset();
     guard([&] { report(); });

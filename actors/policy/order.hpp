@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
-#include <vector>
 
 #include "messages/values.hpp"
 #include "troupe/config.hpp"

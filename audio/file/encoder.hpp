@@ -15,8 +15,6 @@ class Encoder {
  public:
   /// `wanted_rate` is as in `SynthesisOptions`.
   Encoder(SoundFormat format, int input_rate, int wanted_rate);
-  Encoder(const Encoder&) = delete;
-  Encoder& operator=(const Encoder&) = delete;
   ~Encoder();
 
   /// Takes samples from -1 to 1, and returns the bytes that are ready.

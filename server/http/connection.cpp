@@ -26,8 +26,6 @@ class HttpConnection final : public Connection,
         list_(&site.idle),
         place_(site.idle.insert(site.idle.end(), this)) {}
 
-  HttpConnection(const HttpConnection&) = delete;
-  HttpConnection& operator=(const HttpConnection&) = delete;
   ~HttpConnection() override { move_to(nullptr); }
 
   Async<void> run() {

@@ -108,8 +108,6 @@ class Listener::State {
     if (config.wyoming_port) accept(wyoming_);
   }
 
-  State(const State&) = delete;
-  State& operator=(const State&) = delete;
   ~State() {
     const std::scoped_lock lock(site.doorway->mutex);
     site.doorway->loop = nullptr;

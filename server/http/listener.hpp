@@ -12,8 +12,6 @@ class Listener {
   /// connections, and the last of them stands for callers without a key.
   Listener(const ServerConfig& config, std::size_t holders, OpenExchange open,
            OpenConversation open_wyoming);
-  Listener(const Listener&) = delete;
-  Listener& operator=(const Listener&) = delete;
   ~Listener();
 
   const std::string& url() const;

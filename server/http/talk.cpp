@@ -52,8 +52,6 @@ class PlainConnection final : public Connection {
                                      site)),
         place_(site.busy.insert(site.busy.end(), this)) {}
 
-  PlainConnection(const PlainConnection&) = delete;
-  PlainConnection& operator=(const PlainConnection&) = delete;
   ~PlainConnection() override { leave_list(); }
 
   Async<void> run() { return talk_->hold(*conversation_); }

@@ -11,8 +11,6 @@ namespace troupe::server {
 class RequestReader {
  public:
   explicit RequestReader(std::size_t max_header);
-  RequestReader(const RequestReader&) = delete;
-  RequestReader& operator=(const RequestReader&) = delete;
   ~RequestReader();
 
   // Each takes what it can use from the front of `input`.

@@ -40,8 +40,6 @@ class RealtimeConversation final : public Conversation {
     session_.options.partial_text = call.service.config.partial_text;
   }
 
-  RealtimeConversation(const RealtimeConversation&) = delete;
-  RealtimeConversation& operator=(const RealtimeConversation&) = delete;
   ~RealtimeConversation() override {
     // Closing the connection is the normal way for a client to end a session.
     if (!ending_ && !is_working() && call_.outcome.work) call_.outcome.work->ending = "completed";

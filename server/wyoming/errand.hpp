@@ -17,8 +17,6 @@ class Errand {
     call_.outcome = {call_.own_id, peer, "WYOMING", name, "wyoming"};
     job_ = std::make_unique<Job>(call_);
   }
-  Errand(const Errand&) = delete;
-  Errand& operator=(const Errand&) = delete;
   ~Errand() {
     job_.reset();
     error_of([&] { call_.report(); });
