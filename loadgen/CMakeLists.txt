@@ -7,7 +7,7 @@ file(READ page/report.js script)
 file(CONFIGURE OUTPUT report_page.inc CONTENT "R\"page(${page})page\"\n" @ONLY)
 
 troupe_library(load
-  SOURCES arrivals.cpp curl_loop.cpp exchange.cpp input_files.cpp ledger.cpp objectives.cpp
+  SOURCES arrivals.cpp curl_loop.cpp http_post.cpp input_files.cpp ledger.cpp objectives.cpp
           phase_runner.cpp realtime_calls.cpp reply.cpp report_json.cpp report_table.cpp run.cpp
           runtime_target.cpp scenario.cpp scenario_file.cpp scripted.cpp server_target.cpp texts.cpp
   LINKS Troupe::json_parser Troupe::runtime CURL::libcurl PkgConfig::TroupeUtf8proc)

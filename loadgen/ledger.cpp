@@ -24,9 +24,9 @@ void Tally::add(const Entry& entry) {
 void Tally::add_completed(const Entry& entry) {
   const Outcome& outcome = entry.outcome;
   ++counts_.completed;
-  counts_.audio_seconds += outcome.listener ? outcome.listener->heard.count() : entry.clip.seconds;
-  if (outcome.listener) ++counts_.spoken;
-  if (outcome.listener && outcome.listener->ran_dry) ++counts_.ran_dry;
+  counts_.audio_seconds += outcome.player ? outcome.player->heard.count() : entry.clip.seconds;
+  if (outcome.player) ++counts_.spoken;
+  if (outcome.player && outcome.player->ran_dry) ++counts_.ran_dry;
   if (entry.heard != nullptr) ++texts_[entry.heard];
   if (!entry.is_timed) return;
   latency_.add(entry.latency());

@@ -127,9 +127,9 @@ void PhaseRunner::land(const Outcome& outcome) {
   alarms_.erase({flight.alarm, outcome.id});
   if (phase_.clients > 0 && outcome.retry_after > Seconds(0)) {
     resting_.insert(after(outcome.ended, std::min(outcome.retry_after, longest_rest)));
-  } else if (phase_.clients > 0 && flight.call.traffic->listen && outcome.listener &&
+  } else if (phase_.clients > 0 && flight.call.traffic->listen && outcome.player &&
              outcome.result == Outcome::Result::completed) {
-    resting_.insert(outcome.listener->busy_until);
+    resting_.insert(outcome.player->busy_until);
   }
   record(flight, outcome);
 }

@@ -148,12 +148,12 @@ void ReplyReader::finish_stream(const std::string& broken) {
 
 void ReplyReader::finish_sound(const std::string& broken) {
   // Once sound has begun, breaking off is the only way to end it early.
-  outcome_.endings = broken.empty() || outcome_.listener ? 1 : 0;
+  outcome_.endings = broken.empty() || outcome_.player ? 1 : 0;
   if (!broken.empty()) {
     outcome_.retry_after = rest_after_refusal;
     outcome_.fail("disconnected", broken);
-    if (expects_cancel_ && outcome_.listener) outcome_.result = Outcome::Result::cancelled;
-  } else if (!outcome_.listener) {
+    if (expects_cancel_ && outcome_.player) outcome_.result = Outcome::Result::cancelled;
+  } else if (!outcome_.player) {
     outcome_.fail("bad_reply", "the reply has no sound");
   }
 }

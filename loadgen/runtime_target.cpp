@@ -168,7 +168,7 @@ class RuntimeTarget final : public Target {
       outcome.fail("cancelled", "it was cancelled, but not by its client");
     } else {
       outcome.stage_ms = stages_of(ending.profile);
-      if (embedded_.text_of && !outcome.text && !outcome.listener) outcome.text = "";
+      if (embedded_.text_of && !outcome.text && !outcome.player) outcome.text = "";
     }
   }
 

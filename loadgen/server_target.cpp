@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "base/json.hpp"
-#include "loadgen/exchange.hpp"
+#include "loadgen/http_post.hpp"
 #include "loadgen/realtime_calls.hpp"
 #include "loadgen/scenario.hpp"
 #include "loadgen/strings.hpp"
@@ -30,7 +30,7 @@ int make_room_for_requests() {
   return static_cast<int>(usable / files_for_a_request);
 }
 
-void ask_to_transcribe(const Call& call, Exchange& post) {
+void ask_to_transcribe(const Call& call, HttpPost& post) {
   const Traffic& traffic = *call.traffic;
   post.add_field("model", traffic.model.empty() ? "whisper-1" : traffic.model);
   post.add_field("response_format", "json");
@@ -39,7 +39,7 @@ void ask_to_transcribe(const Call& call, Exchange& post) {
   post.add_file("file", call.clip->file);
 }
 
-void ask_to_speak(const Call& call, Exchange& post) {
+void ask_to_speak(const Call& call, HttpPost& post) {
   const std::string& voice = call.traffic->model;
   post.set_json(base::Json::object({{"model", "tts-1"},
                                     {"voice", voice.empty() ? "alloy" : voice},
@@ -63,7 +63,7 @@ class ServerTarget final : public Target {
     if (traffic.deadline)
       headers.emplace_back("X-Deadline-Ms", figure(std::round(1000 * traffic.deadline->count())));
     if (traffic.live) return live_.start(call, headers);
-    auto post = std::make_unique<Exchange>(
+    auto post = std::make_unique<HttpPost>(
         loop_, server_, base_ + (traffic.speak ? "/audio/speech" : "/audio/transcriptions"));
     for (auto& [name, value] : headers) post->add_header(name.append(": ").append(value));
     traffic.speak ? ask_to_speak(call, *post) : ask_to_transcribe(call, *post);
@@ -76,7 +76,7 @@ class ServerTarget final : public Target {
     live_.expect_cancel(id);
     if (posts_.contains(id)) posts_.at(id)->reply().expect_cancel();
     if (std::ssize(cancels_) >= capacity_) return;
-    auto post = std::make_unique<Exchange>(loop_, server_,
+    auto post = std::make_unique<HttpPost>(loop_, server_,
                                            base_ + "/requests/" + request_id(id) + "/cancel");
     post->send(cancel_limit);
     CURL* handle = post->handle();
@@ -108,7 +108,7 @@ class ServerTarget final : public Target {
  private:
   std::string request_id(std::uint64_t id) const { return id_prefix_ + std::to_string(id); }
 
-  Outcome outcome_of(Exchange& post, CURLcode code) const {
+  Outcome outcome_of(HttpPost& post, CURLcode code) const {
     if (!post.was_sent()) {
       Outcome outcome{.ended = Clock::now(), .retry_after = rest_after_refusal};
       outcome.fail("unreachable", post.describe(code));
@@ -153,9 +153,9 @@ class ServerTarget final : public Target {
   std::string id_prefix_ = "load-" + figure(std::random_device()()) + '-';
   CurlLoop loop_{capacity_};
   RealtimeCalls live_{server_, base_};
-  std::unordered_map<std::uint64_t, std::unique_ptr<Exchange>> posts_;
+  std::unordered_map<std::uint64_t, std::unique_ptr<HttpPost>> posts_;
   std::unordered_map<CURL*, std::uint64_t> ids_;
-  std::unordered_map<CURL*, std::unique_ptr<Exchange>> cancels_;
+  std::unordered_map<CURL*, std::unique_ptr<HttpPost>> cancels_;
 };
 
 }  // namespace

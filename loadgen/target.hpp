@@ -33,8 +33,8 @@ inline Seconds seconds_of_pcm(std::size_t bytes) {
   return Seconds(static_cast<double>(bytes) / 48000);
 }
 
-/// A player that starts with the first sound, and has no buffer beyond what has come.
-struct Listener {
+/// Plays a reply. It starts with the first sound, and has no buffer beyond what has come.
+struct Player {
   void take(Seconds sound, TimePoint now) {
     ran_dry = ran_dry || (heard > Seconds(0) && now > busy_until);
     busy_until = after(std::max(busy_until, now), sound);
@@ -83,7 +83,7 @@ struct Outcome {
   std::optional<TimePoint> first_text;
   Figures stage_ms;
   std::optional<TimePoint> committed;  ///< When the sound of a live one ended.
-  std::optional<Listener> listener;    ///< If it was a request to speak.
+  std::optional<Player> player;        ///< If it was a request to speak.
 
   std::string error_kind, error;
   /// What to tell the user if this is the run's first answer, and shows that no request can work.
@@ -93,7 +93,7 @@ struct Outcome {
   void take_sound(Seconds sound, TimePoint now) {
     if (sound <= Seconds(0)) return;
     if (!first_text) first_text = now;
-    (listener ? *listener : listener.emplace()).take(sound, now);
+    (player ? *player : player.emplace()).take(sound, now);
   }
 
   void fail(std::string kind, std::string message) {

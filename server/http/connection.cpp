@@ -196,7 +196,7 @@ class HttpConnection final : public Connection,
 
   /// Returns whether the whole reply was sent.
   Async<bool> answer(ReplyWriter& writer, Exchange& exchange) {
-    const Wake wake = posting_through(site_.doorway, [own = weak_from_this()] {
+    const Wake wake = posting_through(site_.loop_handle, [own = weak_from_this()] {
       if (const auto self = own.lock()) self->ring();
     });
     for (Clock::time_point last_sent = Clock::now();;) {
@@ -214,8 +214,8 @@ class HttpConnection final : public Connection,
         continue;
       }
       if (reply->status == 101) {
-        auto line = make_websocket(*transport_, upgrade_, reply->headers, config_.max_message);
-        talk_ = std::make_shared<Talk>(transport_, std::move(line), site_);
+        auto stream = make_websocket(*transport_, upgrade_, reply->headers, config_.max_message);
+        talk_ = std::make_shared<Talk>(transport_, std::move(stream), site_);
         co_await talk_->hold(*exchange.conversation());
       }
       if (talk_ || reply->breaks_off) co_return false;
@@ -268,10 +268,10 @@ class HttpConnection final : public Connection,
 
 }  // namespace
 
-Wake posting_through(std::shared_ptr<Doorway> doorway, std::function<void()> work) {
-  return [doorway = std::move(doorway), work = std::move(work)] {
-    const std::scoped_lock lock(doorway->mutex);
-    if (doorway->loop != nullptr) asio::post(*doorway->loop, work);
+Wake posting_through(std::shared_ptr<LoopHandle> loop_handle, std::function<void()> work) {
+  return [loop_handle = std::move(loop_handle), work = std::move(work)] {
+    const std::scoped_lock lock(loop_handle->mutex);
+    if (loop_handle->loop != nullptr) asio::post(*loop_handle->loop, work);
   };
 }
 

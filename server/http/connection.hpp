@@ -34,19 +34,19 @@ class Connection {
 };
 
 /// Lets other threads post to the serving thread for as long as that exists.
-struct Doorway {
+struct LoopHandle {
   std::mutex mutex;
   asio::io_context* loop = nullptr;
 };
 
-Wake posting_through(std::shared_ptr<Doorway> doorway, std::function<void()> work);
+Wake posting_through(std::shared_ptr<LoopHandle> loop_handle, std::function<void()> work);
 
 /// What a listener shares with its connections.
 struct Site {
   ServerConfig config;
   OpenExchange open;
   std::optional<asio::ssl::context> tls;
-  std::shared_ptr<Doorway> doorway = std::make_shared<Doorway>();
+  std::shared_ptr<LoopHandle> loop_handle = std::make_shared<LoopHandle>();
   asio::thread_pool* disk = nullptr;
 
   // Each open connection is in one of these, and moves itself. The longest idle is first.

@@ -103,14 +103,14 @@ class Listener::State {
     site.holder_without_key = holders - 1;
     site.disk = &disk_;
     site.on_none_busy = [this] { finish_if_done(); };
-    site.doorway->loop = &loop;
+    site.loop_handle->loop = &loop;
     accept(http_);
     if (config.wyoming_port) accept(wyoming_);
   }
 
   ~State() {
-    const std::scoped_lock lock(site.doorway->mutex);
-    site.doorway->loop = nullptr;
+    const std::scoped_lock lock(site.loop_handle->mutex);
+    site.loop_handle->loop = nullptr;
     site.stopping = false;
   }
 
@@ -138,37 +138,37 @@ class Listener::State {
   std::string wyoming_address;
 
  private:
-  struct Door {
+  struct Port {
     tcp::acceptor acceptor;
     asio::steady_timer pause;
   };
 
-  std::string listen(Door& door, const tcp::endpoint& endpoint) try {
-    door.acceptor = tcp::acceptor(loop, endpoint);
-    return authority_of(door.acceptor.local_endpoint());
+  std::string listen(Port& port, const tcp::endpoint& endpoint) try {
+    port.acceptor = tcp::acceptor(loop, endpoint);
+    return authority_of(port.acceptor.local_endpoint());
   } catch (const system_error& error) {
     throw Error(ErrorCode::internal,
                 "cannot listen on " + authority_of(endpoint) + ": " + error.code().message());
   }
 
-  void accept(Door& door) {
-    door.acceptor.async_accept([this, &door](boost::system::error_code error, Socket socket) {
-      if (!door.acceptor.is_open()) return;
+  void accept(Port& port) {
+    port.acceptor.async_accept([this, &port](boost::system::error_code error, Socket socket) {
+      if (!port.acceptor.is_open()) return;
       const bool is_full = connections() >= site.config.max_connections + spare_connections;
       if ((error || is_full) && !site.idle.empty()) site.idle.front()->close();
       if (error) {
-        door.pause.expires_after(pause_after_failed_accept);
-        return door.pause.async_wait([this, &door](auto /*cancelled*/) { accept(door); });
+        port.pause.expires_after(pause_after_failed_accept);
+        return port.pause.async_wait([this, &port](auto /*cancelled*/) { accept(port); });
       }
       socket.set_option(tcp::no_delay(true), error);  // NOLINT(bugprone-unused-return-value)
-      accept(door);
+      accept(port);
       if (connections() < site.config.max_connections + spare_connections)
-        take(std::move(socket), door);
+        take(std::move(socket), port);
     });
   }
 
-  void take(Socket socket, const Door& door) {
-    if (&door == &http_) return serve(std::move(socket), site);
+  void take(Socket socket, const Port& port) {
+    if (&port == &http_) return serve(std::move(socket), site);
     // Wyoming's clients need no key, so they must leave room for the callers that have one.
     if (site.places->used_by(site.holder_without_key) <= site.places->limit() / 2)
       converse(std::move(socket), site, open_wyoming_);
@@ -179,9 +179,9 @@ class Listener::State {
   }
 
   void close_all() {
-    for (Door* door : {&http_, &wyoming_}) {
-      door->acceptor.close();
-      door->pause.cancel();
+    for (Port* port : {&http_, &wyoming_}) {
+      port->acceptor.close();
+      port->pause.cancel();
     }
     stop_timer_.cancel();
     for (auto* list : {&site.busy, &site.idle}) {
@@ -191,8 +191,8 @@ class Listener::State {
 
   asio::thread_pool disk_{disk_threads};
   OpenConversation open_wyoming_;
-  Door http_{tcp::acceptor(loop), asio::steady_timer(loop)};
-  Door wyoming_{tcp::acceptor(loop), asio::steady_timer(loop)};
+  Port http_{tcp::acceptor(loop), asio::steady_timer(loop)};
+  Port wyoming_{tcp::acceptor(loop), asio::steady_timer(loop)};
   asio::steady_timer stop_timer_{loop};
 };
 
@@ -217,7 +217,7 @@ void Listener::run() {
 }
 
 Wake Listener::on_serving_thread(std::function<void()> work) const {
-  return posting_through(state_->site.doorway, std::move(work));
+  return posting_through(state_->site.loop_handle, std::move(work));
 }
 
 void Listener::stop_after(Milliseconds drain, const HttpError& error) {

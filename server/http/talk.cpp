@@ -8,9 +8,9 @@ namespace {
 
 using boost::system::error_code;
 
-class PlainLine final : public Line {
+class PlainStream final : public MessageStream {
  public:
-  explicit PlainLine(Socket& socket) : socket_(socket) {}
+  explicit PlainStream(Socket& socket) : socket_(socket) {}
 
   Async<bool> read(std::string& message) override {
     error_code error;
@@ -48,8 +48,8 @@ class PlainConnection final : public Connection {
       : site_(site),
         transport_(std::make_shared<Transport>(std::move(socket), nullptr)),
         conversation_(std::move(conversation)),
-        talk_(std::make_shared<Talk>(transport_, std::make_unique<PlainLine>(transport_->socket()),
-                                     site)),
+        talk_(std::make_shared<Talk>(transport_,
+                                     std::make_unique<PlainStream>(transport_->socket()), site)),
         place_(site.busy.insert(site.busy.end(), this)) {}
 
   ~PlainConnection() override { leave_list(); }
@@ -82,9 +82,9 @@ class PlainConnection final : public Connection {
 
 }  // namespace
 
-Talk::Talk(std::shared_ptr<Transport> transport, std::unique_ptr<Line> line, Site& site)
+Talk::Talk(std::shared_ptr<Transport> transport, std::unique_ptr<MessageStream> stream, Site& site)
     : transport_(std::move(transport)),
-      line_(std::move(line)),
+      stream_(std::move(stream)),
       site_(site),
       speakers_bell_(transport_->socket().get_executor()),
       listeners_bell_(transport_->socket().get_executor()),
@@ -97,11 +97,11 @@ Async<void> Talk::hold(Conversation& conversation) {
     self->transport_->close();
     self->listeners_bell_.cancel();
   });
-  conversation.open(posting_through(site_.doorway, [own = weak_from_this()] {
+  conversation.open(posting_through(site_.loop_handle, [own = weak_from_this()] {
     if (const auto self = own.lock()) self->speakers_bell_.cancel();
   }));
   if (site_.stopping) conversation.finish();
-  const bool is_open = co_await in_time(line_->open());
+  const bool is_open = co_await in_time(stream_->open());
   if (!is_open) co_return;
   asio::co_spawn(transport_->socket().get_executor(), listen(),
                  [self = shared_from_this()](const std::exception_ptr& /*thrown*/) {
@@ -120,7 +120,7 @@ Async<void> Talk::listen() {
       continue;
     }
     std::string message;
-    const bool has_come = co_await line_->read(message);
+    const bool has_come = co_await stream_->read(message);
     if (!has_come || conversation_ == nullptr) co_return;
     last_active_ = Clock::now();
     if (!conversation_->ending()) conversation_->take(message);
@@ -135,11 +135,11 @@ Async<void> Talk::speak() {
     const std::optional<std::string> message = conversation_->next();
     listeners_bell_.cancel();
     if (message) {
-      const bool is_sent = co_await in_time(line_->write(*message));
+      const bool is_sent = co_await in_time(stream_->write(*message));
       if (!is_sent) co_return;
       last_active_ = Clock::now();
     } else if (const auto code = conversation_->ending()) {
-      co_await in_time(line_->say_goodbye(*code));
+      co_await in_time(stream_->say_goodbye(*code));
       co_return;
     } else if (Clock::now() < last_active_ + site_.config.idle_timeout) {
       error_code rung;

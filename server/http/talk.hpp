@@ -6,9 +6,9 @@ namespace troupe::server {
 
 /// Carries messages in both directions at once. Each call returns whether it succeeded. None has a
 /// timeout; closing the socket is what ends a wait.
-class Line {
+class MessageStream {
  public:
-  virtual ~Line() = default;
+  virtual ~MessageStream() = default;
 
   virtual Async<bool> open() { co_return true; }
   virtual Async<bool> read(std::string& message) = 0;
@@ -17,13 +17,13 @@ class Line {
 };
 
 /// Its `open` accepts the upgrade that `request` asks for, and sends the headers in `reply`.
-std::unique_ptr<Line> make_websocket(Transport& transport, const Headers& request, Headers reply,
-                                     std::size_t max_message);
+std::unique_ptr<MessageStream> make_websocket(Transport& transport, const Headers& request,
+                                              Headers reply, std::size_t max_message);
 
-/// Holds a conversation over a line, within the site's limits on waiting.
+/// Holds a conversation over a stream, within the site's limits on waiting.
 class Talk : public std::enable_shared_from_this<Talk> {
  public:
-  Talk(std::shared_ptr<Transport> transport, std::unique_ptr<Line> line, Site& site);
+  Talk(std::shared_ptr<Transport> transport, std::unique_ptr<MessageStream> stream, Site& site);
 
   /// Closes the socket when it returns, and then no longer uses the conversation.
   Async<void> hold(Conversation& conversation);
@@ -36,7 +36,7 @@ class Talk : public std::enable_shared_from_this<Talk> {
   Async<bool> in_time(Async<bool> wait);
 
   std::shared_ptr<Transport> transport_;
-  std::unique_ptr<Line> line_;
+  std::unique_ptr<MessageStream> stream_;
   Site& site_;
   Conversation* conversation_ = nullptr;
   asio::steady_timer speakers_bell_;

@@ -13,7 +13,7 @@ namespace beast = boost::beast;
 namespace websocket = beast::websocket;
 
 template <class Stream>
-class WebSocket final : public Line {
+class WebSocket final : public MessageStream {
  public:
   WebSocket(Stream& stream, const Headers& request, Headers reply, std::size_t max_message)
       : socket_(stream) {
@@ -62,8 +62,8 @@ class WebSocket final : public Line {
 
 }  // namespace
 
-std::unique_ptr<Line> make_websocket(Transport& transport, const Headers& request, Headers reply,
-                                     std::size_t max_message) {
+std::unique_ptr<MessageStream> make_websocket(Transport& transport, const Headers& request,
+                                              Headers reply, std::size_t max_message) {
   if (auto* tls = transport.tls())
     return std::make_unique<WebSocket<asio::ssl::stream<Socket&>>>(*tls, request, std::move(reply),
                                                                    max_message);

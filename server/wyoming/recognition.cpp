@@ -1,7 +1,7 @@
 #include "server/field_values.hpp"
 #include "server/json_fields.hpp"
 #include "server/transcription_order.hpp"
-#include "server/wyoming/errand.hpp"
+#include "server/wyoming/request.hpp"
 #include "server/wyoming/tasks.hpp"
 #include "troupe/live.hpp"
 
@@ -31,13 +31,13 @@ class Recognition final : public WyomingTask {
  public:
   Recognition(const WyomingClient& client, const boost::json::object& settings)
       : client_(client),
-        errand_(client.service, client.peer, "transcribe"),
+        request_(client.service, client.peer, "transcribe"),
         audio_(std::make_shared<LiveAudio>(format_, client.service.config.max_live_audio)) {
     const LiveOptions options = live_options_of(settings, client.service.config.partial_text);
     language_ = language_code(options.transcription.language);
-    errand_.job().start(client.service.catalogue.find_model(text_of(settings, "name")),
-                        {.payload = LiveTranscription{audio_, options}, .stream = true}, "",
-                        client.wake);
+    request_.job().start(client.service.catalogue.find_model(text_of(settings, "name")),
+                         {.payload = LiveTranscription{audio_, options}, .stream = true}, "",
+                         client.wake);
     if (streams()) unsent_ = wyoming_frame("transcript-start", with_language({}));
   }
 
@@ -54,14 +54,14 @@ class Recognition final : public WyomingTask {
     }
     pushed_ = 0;
     const int frame_bytes = (2 + static_cast<int>(format.encoding)) * format.channels;
-    errand_.job().count_audio(static_cast<double>(event.payload.size()) / frame_bytes /
-                              format.rate);
+    request_.job().count_audio(static_cast<double>(event.payload.size()) / frame_bytes /
+                               format.rate);
     return true;
   }
 
   std::string next() override {
     const std::size_t before = text_.size();
-    while (const auto data = errand_.next()) {
+    while (const auto data = request_.next()) {
       const auto& event = std::any_cast<const LiveEvent&>(*data);
       text_ += event.text;
       if (!event.language.empty()) language_ = event.language;
@@ -70,7 +70,7 @@ class Recognition final : public WyomingTask {
       throw HttpError(413, "a transcript may have 64 KiB", nullptr, "too_long");
     if (streams() && text_.size() > before)
       unsent_ += wyoming_frame("transcript-chunk", {{"text", text_}});
-    if (errand_.is_done()) {
+    if (request_.is_done()) {
       unsent_ += wyoming_frame("transcript", with_language({{"text", text_}}));
       if (streams()) unsent_ += wyoming_frame("transcript-stop");
     }
@@ -82,8 +82,8 @@ class Recognition final : public WyomingTask {
     audio_->close();
   }
 
-  bool is_done() const override { return errand_.is_done(); }
-  void note(const HttpError& error) override { errand_.note(error); }
+  bool is_done() const override { return request_.is_done(); }
+  void note(const HttpError& error) override { request_.note(error); }
 
  private:
   bool streams() const { return client_.service.config.partial_text; }
@@ -94,7 +94,7 @@ class Recognition final : public WyomingTask {
   }
 
   const WyomingClient& client_;
-  Errand errand_;
+  WyomingRequest request_;
   PcmFormat format_;
   std::shared_ptr<LiveAudio> audio_;
   std::size_t pushed_ = 0;  // Of a chunk that had to wait.

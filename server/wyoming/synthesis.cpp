@@ -5,7 +5,7 @@
 #include "config/units.hpp"
 #include "server/http/syntax.hpp"
 #include "server/json_fields.hpp"
-#include "server/wyoming/errand.hpp"
+#include "server/wyoming/request.hpp"
 #include "server/wyoming/tasks.hpp"
 #include "text/pattern.hpp"
 #include "text/sentences.hpp"
@@ -67,14 +67,14 @@ class Speaking final : public WyomingTask {
   }
 
   std::string next() override {
-    while (errand_ || start_next()) {
-      if (const auto data = errand_->next()) {
+    while (request_ || start_next()) {
+      if (const auto data = request_->next()) {
         const auto& sound = std::any_cast<const Sound&>(*data);
-        errand_->job().count_audio(sound.seconds);
+        request_->job().count_audio(sound.seconds);
         if (!sound.bytes.empty())
           return audio_start_if_due() + chunk_of(std::exchange(pause_, {}) + sound.bytes);
-      } else if (errand_->is_done()) {
-        errand_.reset();
+      } else if (request_->is_done()) {
+        request_.reset();
         pause_.assign(pause_bytes, '\0');
       } else {
         return "";
@@ -89,7 +89,7 @@ class Speaking final : public WyomingTask {
   bool is_done() const override { return is_done_; }
 
   void note(const HttpError& error) override {
-    if (errand_) errand_->note(error);
+    if (request_) request_->note(error);
   }
 
  private:
@@ -120,9 +120,10 @@ class Speaking final : public WyomingTask {
     std::string text = text_.substr(0, size);
     text_.erase(0, size);
     if (is_ssml_) text = tag.replace(text, [](const auto&) { return " "; });
-    errand_ = std::make_unique<Errand>(client_.service, client_.peer, "synthesize");
-    errand_->job().start(*voice_, {.payload = Synthesis{std::move(text), options_}, .stream = true},
-                         "", client_.wake);
+    request_ = std::make_unique<WyomingRequest>(client_.service, client_.peer, "synthesize");
+    request_->job().start(*voice_,
+                          {.payload = Synthesis{std::move(text), options_}, .stream = true}, "",
+                          client_.wake);
     return true;
   }
 
@@ -134,7 +135,7 @@ class Speaking final : public WyomingTask {
 
   std::string text_;  // The text that is not yet being spoken.
   bool has_new_words_ = false;
-  std::unique_ptr<Errand> errand_;
+  std::unique_ptr<WyomingRequest> request_;
   std::string pause_;
   bool has_begun_ = false;
   bool is_done_ = false;

@@ -78,7 +78,7 @@ void check_reply(std::string_view reply) {
   require(essence(outcome) == essence(outcome_of(reply, IsSound, 3)), "splitting changes nothing");
   if (outcome.result == load::Outcome::Result::completed) {
     require(
-        outcome.endings == 1 && (IsSound ? outcome.listener.has_value() : outcome.text.has_value()),
+        outcome.endings == 1 && (IsSound ? outcome.player.has_value() : outcome.text.has_value()),
         "a completed request has one ending, and what it asked for");
   } else {
     require(!outcome.error_kind.empty(), "a failure has a kind");

@@ -6,10 +6,10 @@
 namespace troupe::server {
 
 /// One request of a Wyoming connection. It is limited, logged and counted as one over HTTP is.
-class Errand {
+class WyomingRequest {
  public:
   /// Throws `HttpError` if the server has no room, or is stopping.
-  Errand(Service& service, const std::string& peer, const char* name)
+  WyomingRequest(Service& service, const std::string& peer, const char* name)
       : call_{service,
               {.arrival = Clock::now()},
               random_id("req_"),
@@ -17,7 +17,7 @@ class Errand {
     call_.outcome = {call_.own_id, peer, "WYOMING", name, "wyoming"};
     job_ = std::make_unique<Job>(call_);
   }
-  ~Errand() {
+  ~WyomingRequest() {
     job_.reset();
     error_of([&] { call_.report(); });
   }

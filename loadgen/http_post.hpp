@@ -8,10 +8,10 @@
 namespace troupe::load {
 
 /// One POST and its reply. Destroying it before it is done closes its connection.
-class Exchange {
+class HttpPost {
  public:
-  Exchange(CurlLoop& loop, const Server& server, const std::string& url);
-  ~Exchange() { loop_.remove(handle()); }
+  HttpPost(CurlLoop& loop, const Server& server, const std::string& url);
+  ~HttpPost() { loop_.remove(handle()); }
 
   void add_header(const std::string& line);
   void add_field(const char* name, const std::string& value);
@@ -35,10 +35,9 @@ class Exchange {
   curl_mimepart* add_part(const char* name);
 
   static std::size_t on_header(char* bytes, std::size_t one, std::size_t count,
-                               void* exchange) noexcept;
-  static std::size_t on_body(char* bytes, std::size_t one, std::size_t count,
-                             void* exchange) noexcept;
-  static int on_attempt(void* exchange, char* remote, char* local, int remote_port, int local_port);
+                               void* post) noexcept;
+  static std::size_t on_body(char* bytes, std::size_t one, std::size_t count, void* post) noexcept;
+  static int on_attempt(void* post, char* remote, char* local, int remote_port, int local_port);
 
   CurlLoop& loop_;
   ReplyReader reply_;
