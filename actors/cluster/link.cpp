@@ -38,7 +38,7 @@ class Link final : public ActorBase<Link, LinkActor> {
   }
 
   void on_alarm() {
-    if (!has_joined_) quit();
+    if (!has_joined_ || awaits_only_readers()) quit();
   }
 
   void let_go() {
@@ -114,7 +114,9 @@ class Link final : public ActorBase<Link, LinkActor> {
 
   void settle() {
     report_slots();
-    if (dismissed_ && tasks_.empty()) quit();
+    if (!dismissed_) return;
+    if (tasks_.empty()) return quit();
+    awaits_only_readers() ? wake_by(now() + config().slow_reader_grace) : clear_alarm();
   }
 
  private:
@@ -137,6 +139,12 @@ class Link final : public ActorBase<Link, LinkActor> {
   }
 
   void tell(const protocol::ToNode& message) const { setup_.transport->send(to_bytes(message)); }
+
+  /// A node that is leaving does not stay for readers that have stopped. Their segments run again.
+  bool awaits_only_readers() const {
+    return dismissed_ &&
+           std::ranges::all_of(tasks_, [](auto& task) { return task.second.credit == 0; });
+  }
 
   void report_slots() {
     if (!slot_changes_.empty()) send(supervisor_, SlotsChanged{std::exchange(slot_changes_, {})});

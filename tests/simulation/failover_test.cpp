@@ -111,6 +111,26 @@ BOOST_AUTO_TEST_CASE(a_node_that_drains_finishes_its_work_and_nothing_runs_twice
   BOOST_TEST((cluster.nodes.size() == 1 && cluster.total_lost == 0 && cluster.total_reruns == 0));
 }
 
+BOOST_AUTO_TEST_CASE(a_node_that_drains_does_not_stay_for_a_reader_that_has_stopped) {
+  for (const Way way : {Way::continuous, Way::staged}) {
+    Rig rig;
+    rig.only_route_to(1);
+    Client& slow = rig.submit({.name = "s", .way = way, .steps = 1000, .emits_steps = true}, {},
+                              {.stops = true});
+    rig.world.run_for(2s);
+    rig.machines.front().drain();
+    const Duration grace = rig.ledger.config.slow_reader_grace;
+    rig.world.run_for(grace / 2);
+    BOOST_TEST(rig.state().cluster.nodes.size() == 1U);
+    rig.world.run_for(grace);
+    const ClusterState cluster = rig.state().cluster;
+    BOOST_TEST((cluster.nodes.empty() && cluster.total_lost == 0 && cluster.total_reruns == 1));
+    rig.add_node();
+    rig.resume(slow);
+    BOOST_TEST(rig.await(slow).succeeded());
+  }
+}
+
 BOOST_AUTO_TEST_CASE(work_leaves_a_node_that_has_lost_its_device) {
   for (const Way way : all_ways) {
     Rig rig;
