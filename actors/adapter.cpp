@@ -9,7 +9,8 @@ namespace {
 
 /// The work of one model that is not staged: serial runs, fixed batches and continuous batches.
 /// Tasks give their data and endings straight to their channels.
-class AdapterState final : public ActorBase<AdapterState, AdapterActor> {
+class AdapterState final : public ActorBase<AdapterState, AdapterActor>,
+                           public DeviceLink<AdapterState> {
  public:
   static constexpr const char* role = "troupe.adapter";
 
@@ -18,28 +19,17 @@ class AdapterState final : public ActorBase<AdapterState, AdapterActor> {
         setup_(std::move(setup)),
         ready_(config().scheduling) {}
 
-  void start() {
-    watch(setup_.owner);
-    link_.connect(std::exchange(setup_.device, nullptr));
-  }
-
-  void on_down(const caf::down_msg& down) {
-    if (setup_.owner == down.source) return quit();
-    link_.on_down(down);
-  }
+  using DeviceLink::on;
+  using DeviceLink::on_down;
+  using DeviceLink::start;
 
   void let_go() {
     if (turn_) turn_->abandon(now());
     turn_ = nullptr;
     tasks_.clear();
     boxes_.clear();
-    link_.let_go();
+    DeviceLink::let_go();
     setup_ = {};
-  }
-
-  template <DeviceMessage Message>
-  void on(Message& message) {
-    link_.on(message);
   }
 
   void on(StartSegment& start) {
@@ -83,7 +73,7 @@ class AdapterState final : public ActorBase<AdapterState, AdapterActor> {
   }
 
   void settle() {
-    link_.offer();
+    offer();
     if (!slot_changes_.empty()) send(setup_.owner, SlotsChanged{std::exchange(slot_changes_, {})});
   }
 
@@ -140,7 +130,7 @@ class AdapterState final : public ActorBase<AdapterState, AdapterActor> {
 
   void end_turn(const TurnEnded& ended) {
     take_back_runs(ended.outcome.error);
-    link_.yield();
+    yield();
   }
 
   void lose_turn(const Error& error) { take_back_runs(error); }
@@ -193,7 +183,7 @@ class AdapterState final : public ActorBase<AdapterState, AdapterActor> {
 
   void charge_callers(const Run& run) {
     for (const auto& task : run.tasks)
-      link_.charge(tasks_.at(task->id).claim.caller, run.took / std::ssize(run.tasks));
+      charge_caller(tasks_.at(task->id).claim.caller, run.took / std::ssize(run.tasks));
   }
 
   /// Ends a run's tasks, and the other members of its batch. Tasks yet to join get a new batch.
@@ -255,7 +245,6 @@ class AdapterState final : public ActorBase<AdapterState, AdapterActor> {
   }
 
   WorkerSetup setup_;
-  DeviceLink<AdapterState> link_{*this};
   std::map<RequestId, Held> tasks_;
   std::map<std::string, std::pair<std::shared_ptr<BatchBox>, int>> boxes_;  // With a task count.
   RunQueue ready_;

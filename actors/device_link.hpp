@@ -4,35 +4,36 @@
 
 namespace troupe::actors {
 
-template <class Message>
-concept DeviceMessage = std::same_as<Message, Grant> || std::same_as<Message, TurnEnded> ||
-                        std::same_as<Message, UseDevice>;
-
 /// A bidder's side of its device: the standing offer, the turn under way, and which device actor is
-/// the current one. The bidder passes on each `DeviceMessage` and death, and has:
+/// the current one. The bidder derives from it and uses its handlers. It has a `setup_` that names
+/// its owner and its first device, and:
 ///
 ///     vector<Bid> bids()                 one for each caller that has work
 ///     optional<StartTurn> plan_turn(callers)  none if their work has gone
-///     void end_turn(TurnEnded&)          it must `charge`, and call `yield` or `yield_later`
+///     void end_turn(TurnEnded&)          it must `charge_caller`, and `yield` or `yield_later`
 ///     void lose_turn(const Error&)       the turn's job may still be running
 template <class Bidder>
 class DeviceLink {
  public:
-  explicit DeviceLink(Bidder& bidder) : bidder_(bidder) {}
+  void start() {
+    bidder().watch(bidder().setup_.owner);
+    connect(std::exchange(bidder().setup_.device, nullptr));
+  }
 
   /// `device` is null while the device's actor is being restarted.
   void connect(DeviceActor device, const caf::error& reason = {}) {
     if (device == device_) return;
     device_ = std::move(device);
     offered_.clear();
-    bidder_.watch(device_);
-    if (std::exchange(in_turn_, false)) bidder_.lose_turn(death_of("device", reason));
+    bidder().watch(device_);
+    if (std::exchange(in_turn_, false)) bidder().lose_turn(death_of("device", reason));
     used_.clear();
   }
 
   void let_go() { device_ = nullptr; }
 
   void on_down(const caf::down_msg& down) {
+    if (bidder().setup_.owner == down.source) return bidder().quit();
     if (device_ == down.source) connect({}, down.reason);
   }
 
@@ -40,29 +41,29 @@ class DeviceLink {
 
   void on(const Grant& grant) {
     if (!is_sender()) return;
-    std::optional<StartTurn> turn = bidder_.plan_turn(grant.callers);
+    std::optional<StartTurn> turn = bidder().plan_turn(grant.callers);
     if (!turn) return yield();
     in_turn_ = true;
-    bidder_.send(device_, std::move(*turn));
+    bidder().send(device_, std::move(*turn));
   }
 
   void on(TurnEnded& ended) {
     if (!is_sender()) return;
     in_turn_ = false;
-    bidder_.end_turn(ended);
+    bidder().end_turn(ended);
   }
 
   /// Brings the standing offer up to date, unless a turn is under way.
   void offer() {
     if (in_turn_) return;
-    std::vector<Bid> bids = bidder_.bids();
+    std::vector<Bid> bids = bidder().bids();
     if (!device_ || bids == offered_) return;
     offered_ = bids;
-    caf::anon_send(device_, Offer{bidder_.handle(), std::move(bids)});
+    caf::anon_send(device_, Offer{bidder().handle(), std::move(bids)});
   }
 
   /// Counts a part of the turn that has ended against a caller's share of the device.
-  void charge(CallerId caller, Duration time) {
+  void charge_caller(CallerId caller, Duration time) {
     if (used_.empty() || used_.back().first != caller) used_.emplace_back(caller, Duration());
     used_.back().second += time;
   }
@@ -70,21 +71,24 @@ class DeviceLink {
   /// Frees the device. The offer is sent first, so that it competes for the very next turn.
   void yield() {
     offer();
-    bidder_.send(device_, Yield{bidder_.handle(), std::exchange(used_, {})});
+    bidder().send(device_, Yield{bidder().handle(), std::exchange(used_, {})});
   }
 
   /// Yields when the last copy of the result goes.
   std::shared_ptr<void> yield_later() {
     offer();
-    return {nullptr, [device = device_, yield = Yield{bidder_.handle(), std::exchange(used_, {})}](
+    return {nullptr, [device = device_, yield = Yield{bidder().handle(), std::exchange(used_, {})}](
                          void*) { caf::anon_send(device, yield); }};
   }
 
  private:
-  /// Messages from a device actor that has been replaced may still arrive.
-  bool is_sender() const { return device_ && device_ == bidder_.current_sender(); }
+  friend Bidder;
+  DeviceLink() = default;
+  Bidder& bidder() { return static_cast<Bidder&>(*this); }
 
-  Bidder& bidder_;
+  /// Messages from a device actor that has been replaced may still arrive.
+  bool is_sender() { return device_ && device_ == bidder().current_sender(); }
+
   DeviceActor device_;
   std::vector<Bid> offered_;
   std::vector<std::pair<CallerId, Duration>> used_;

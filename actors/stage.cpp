@@ -13,7 +13,7 @@ bool is_over(const Member& member) { return member.submission->has_dropped(membe
 
 /// One stage's queue. It keeps a standing offer with the device while it has work, and picks its
 /// batch only when the turn is granted, so whoever has arrived by then is in it.
-class Stage final : public ActorBase<Stage, StageActor> {
+class Stage final : public ActorBase<Stage, StageActor>, public DeviceLink<Stage> {
  public:
   static constexpr const char* role = "troupe.stage";
 
@@ -35,26 +35,15 @@ class Stage final : public ActorBase<Stage, StageActor> {
     }
   }
 
-  void start() {
-    watch(setup_.owner);
-    link_.connect(std::exchange(setup_.device, nullptr));
-  }
-
-  void on_down(const caf::down_msg& down) {
-    if (setup_.owner == down.source) return quit();
-    link_.on_down(down);
-  }
+  using DeviceLink::on;
+  using DeviceLink::on_down;
+  using DeviceLink::start;
 
   void let_go() {
     queue_.clear();
     turn_ = nullptr;
-    link_.let_go();
+    DeviceLink::let_go();
     setup_ = {};
-  }
-
-  template <DeviceMessage Message>
-  void on(Message& message) {
-    link_.on(message);
   }
 
   void on(Enqueue& enqueue) {
@@ -90,7 +79,7 @@ class Stage final : public ActorBase<Stage, StageActor> {
     });
   }
 
-  void settle() { link_.offer(); }
+  void settle() { offer(); }
 
  private:
   friend DeviceLink<Stage>;
@@ -148,14 +137,14 @@ class Stage final : public ActorBase<Stage, StageActor> {
     const std::vector<Duration> parts = parts_of_turn(members, activity, ended.took);
     TurnReport report;
     for (std::size_t i = 0; i < members.size(); ++i) {
-      link_.charge(members[i].claim.caller, parts[i]);
+      charge_caller(members[i].claim.caller, parts[i]);
       note_turn(members[i], activity, ended.took, static_cast<int>(members.size()));
       charge(members[i].claim, ended.took, members.size(), order());
       keep_or_report(std::move(members[i]), std::move(progress[i]), report);
     }
     waiting_since_ = now();
-    if (report.left.empty() && report.outputs.empty()) return link_.yield();
-    report.device_hold = link_.yield_later();
+    if (report.left.empty() && report.outputs.empty()) return yield();
+    report.device_hold = yield_later();
     tell_session(std::move(report));
   }
 
@@ -233,7 +222,6 @@ class Stage final : public ActorBase<Stage, StageActor> {
   StageSetup setup_;
   int batch_limit_ = 1;
   Duration batch_wait_{};
-  DeviceLink<Stage> link_{*this};
   std::vector<Member> queue_;  // Only members that the session has given a place.
   std::shared_ptr<StageTurn> turn_;
   TimePoint waiting_since_;

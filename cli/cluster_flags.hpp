@@ -37,10 +37,8 @@ inline void add_node_options(CLI::App& app, ClusterConfig& cluster) {
       ->envname("TROUPE_JOIN");
   app.add_option("--name", cluster.name, "In the server's reports; by default the machine's")
       ->envname("TROUPE_NAME");
-  app.add_option("-m,--model", cluster.models, "Take only these; by default all of the server's")
-      ->envname("TROUPE_MODEL")
-      ->delimiter(',')
-      ->allow_extra_args(false);
+  add_list(app, "-m,--model", cluster.models, "Take only these; by default all of the server's")
+      ->envname("TROUPE_MODEL");
   add_credentials(app, cluster);
 }
 

@@ -72,10 +72,6 @@ load::Report play(const LoadCommand& command, const load::Scenario& scenario, Co
                   : load::run(scenario, command.server, watch);
 }
 
-void write_page(const std::string& file, const std::vector<load::NamedRun>& runs) {
-  write_or_throw(file, load::to_html(runs));
-}
-
 std::vector<load::NamedRun> earlier_runs(const LoadCommand& command) {
   const bool has_work = !command.inputs.empty() || !command.manifest.empty() ||
                         !command.scenario.empty() || !command.server.url.empty();
@@ -91,7 +87,7 @@ std::vector<load::NamedRun> earlier_runs(const LoadCommand& command) {
 ExitStatus run(const LoadCommand& command, Console& console) {
   std::vector<load::NamedRun> runs = earlier_runs(command);
   if (runs.size() == 2) {
-    write_page(command.report, runs);
+    write_or_throw(command.report, load::to_html(runs));
     return ExitStatus::success;
   }
   const load::Scenario scenario = as_usage([&] { return make_scenario(command, console); });
@@ -103,7 +99,7 @@ ExitStatus run(const LoadCommand& command, Console& console) {
   for (const std::string& warning : report.warnings) console.report(warning);
   const std::vector<std::string> faults = report.faults();
   for (const std::string& fault : faults) console.report(fault);
-  if (!command.report.empty()) write_page(command.report, runs);
+  if (!command.report.empty()) write_or_throw(command.report, load::to_html(runs));
   if (report.interrupted) return ExitStatus::interrupted;
   return faults.empty() ? ExitStatus::success : ExitStatus::failure;
 }

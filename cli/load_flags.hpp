@@ -37,14 +37,10 @@ inline void add_load_inputs(CLI::App& app, LoadCommand& command) {
 }
 
 inline void add_load_shape(CLI::App& app, LoadCommand& command) {
-  auto* clients = app.add_option("--clients", command.clients,
-                                 "Each sends when its last has ended; default 1; also 1,2,4")
-                      ->delimiter(',')
-                      ->allow_extra_args(false)
+  auto* clients = add_list(app, "--clients", command.clients,
+                           "Each sends when its last has ended; default 1; also 1,2,4")
                       ->check(CLI::Range(1, load::Scenario::most_in_flight));
-  app.add_option("--rate", command.rates, "Requests a second, whatever the answers; also 1,2,4")
-      ->delimiter(',')
-      ->allow_extra_args(false)
+  add_list(app, "--rate", command.rates, "Requests a second, whatever the answers; also 1,2,4")
       ->excludes(clients);
   app.add_flag("--even", command.even, "Equal gaps at that rate, in place of random ones");
   app.add_option("--ramp-to", command.ramp_to, "The clients or the rate at the end");

@@ -20,11 +20,8 @@ using Row = std::vector<std::string>;
 
 Row fields_of(std::string_view line) {
   Row fields;
-  for (std::size_t from = 0; from <= line.size();) {
-    const std::size_t to = std::min(line.find('\t', from), line.size());
-    fields.emplace_back(trimmed(line.substr(from, to - from)));
-    from = to + 1;
-  }
+  for (auto left = std::ranges::count(line, '\t') + 1; left > 0; --left)
+    fields.emplace_back(trimmed(take_until(line, '\t')));
   return fields;
 }
 

@@ -132,14 +132,13 @@ int most_clients(const Scenario& scenario) {
 
 Report run(const Scenario& scenario, const Server& server, const Watcher& watcher) {
   check(scenario);
-  const Scenario complete = with_limit_on_errors(scenario);
-  return Run(complete, *make_target(server, most_clients(scenario)), watcher).play();
+  return Run(with_limit_on_errors(scenario), *make_target(server, most_clients(scenario)), watcher)
+      .play();
 }
 
 Report run(const Scenario& scenario, const Embedded& embedded, const Watcher& watcher) {
   check(scenario);
-  const Scenario complete = with_limit_on_errors(scenario);
-  return Run(complete, *make_target(embedded), watcher).play();
+  return Run(with_limit_on_errors(scenario), *make_target(embedded), watcher).play();
 }
 
 std::vector<std::string> Report::faults() const {
