@@ -292,6 +292,7 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
         if (!is_announced->exchange(true)) announce();
       };
     }
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the job owns what it captures.
     run_on(
         *environment()->workers, caller(),
         [submission = setup_.submission, on_input, ends = std::exchange(must_end_input_, false)] {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <map>
 
 #include "config/schema.hpp"
@@ -10,9 +11,11 @@ namespace troupe::cli {
 
 template <class Value>
 CLI::Option* add_choice(CLI::App& app, const std::string& flag, Value& value,
-                        config::Choices<Value> choices, const std::string& help) {
+                        const config::Choices<Value>& choices, const std::string& help) {
+  const auto store = [&value, &choices](const std::string& name) {
+    value = std::ranges::find(choices, name, &std::pair<const char*, Value>::first)->second;
+  };
   const std::map<std::string, Value> names(choices.begin(), choices.end());
-  const auto store = [&value, names](const std::string& name) { value = names.at(name); };
   return app.add_option_function<std::string>(flag, store, help)->check(CLI::IsMember(names));
 }
 
