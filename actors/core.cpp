@@ -11,6 +11,8 @@ namespace troupe::actors {
 namespace {
 
 constexpr Milliseconds longest_drain = std::chrono::days(3650);
+constexpr int least_readers = 4;
+constexpr int least_workers = 2;
 
 SharedEnvironment make_environment(const Host& host, const RuntimeConfig& config, TimePoint now) {
   auto environment = std::make_shared<Environment>(
@@ -20,8 +22,13 @@ SharedEnvironment make_environment(const Host& host, const RuntimeConfig& config
     return environment->executors->make(
         {threads, config.spare_threads, config.blocked_after, true});
   };
-  environment->readers = pool_of(config.reader_threads);
-  environment->workers = pool_of(config.worker_threads);
+  const int cores = environment->executors->cores();
+  environment->readers =
+      pool_of(config.reader_threads > 0 ? config.reader_threads : std::max(least_readers, cores));
+  const int workers =
+      config.worker_threads > 0 ? config.worker_threads : std::max(least_workers, cores);
+  environment->workers = pool_of(workers);
+  environment->postprocessors = pool_of(workers);
   environment->loaders = pool_of(config.loader_threads);
   environment->unloaders = pool_of(config.loader_threads);
   environment->callbacks = pool_of(config.callback_threads);

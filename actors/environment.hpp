@@ -22,6 +22,9 @@ struct Environment {
   std::shared_ptr<Executors> executors;
   std::shared_ptr<Executor> readers;
   std::shared_ptr<Executor> workers;
+  /// Apart from the workers, since these jobs hold places in a batch and must not wait behind
+  /// others.
+  std::shared_ptr<Executor> postprocessors;
   std::shared_ptr<Executor> loaders;
   std::shared_ptr<Executor> unloaders;
   std::shared_ptr<Executor> callbacks;

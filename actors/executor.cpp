@@ -8,6 +8,8 @@
 #include <thread>
 #include <utility>
 
+#include "config/machine.hpp"
+
 namespace troupe::actors {
 
 using Clock = std::chrono::steady_clock;
@@ -122,6 +124,8 @@ class ThreadExecutors::Pool final : public Executor, public std::enable_shared_f
   std::vector<std::thread> threads_;
   bool closing_ = false;
 };
+
+int ThreadExecutors::cores() const { return config::usable_cores(); }
 
 std::shared_ptr<Executor> ThreadExecutors::make(PoolSize size) {
   const std::scoped_lock lock(mutex_);

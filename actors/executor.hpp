@@ -59,6 +59,8 @@ class Executors {
  public:
   virtual ~Executors() = default;
   virtual std::shared_ptr<Executor> make(PoolSize size) = 0;
+  /// How many jobs can run at once.
+  virtual int cores() const { return 1; }
   /// The same time as the actors' clock. Jobs use this, because they may outlive the actor system.
   virtual std::chrono::steady_clock::time_point now() const = 0;
   /// Drops the waiting jobs, and abandons those that are still running after `grace`.
@@ -81,6 +83,7 @@ class ThreadExecutors final : public Executors {
   ~ThreadExecutors() override { close({}); }
 
   std::shared_ptr<Executor> make(PoolSize size) override;
+  int cores() const override;
   std::chrono::steady_clock::time_point now() const override {
     return std::chrono::steady_clock::now();
   }

@@ -1,4 +1,5 @@
 #include <map>
+#include <ranges>
 
 #include "actors/actor_base.hpp"
 #include "actors/policy/backoff.hpp"
@@ -11,8 +12,11 @@ namespace {
 constexpr std::array stage_activities{Activity::prepare, Activity::dispatch, Activity::decode,
                                       Activity::finalize};
 
+bool is_off_device(Need need) { return need == Need::preprocess || need == Need::postprocess; }
+
 /// On an executor. It opens the sequence first if that has not been done.
-Preprocessed preprocess(Member member, SegmentInput input, const Executors& executors) {
+Preprocessed work_off_device(Member member, Need need, SegmentInput input,
+                             const Executors& executors) {
   Preprocessed done{{std::move(member), {}}, 0};
   const TimePoint started = executors.now();
   auto error = error_from([&] {
@@ -21,7 +25,8 @@ Preprocessed preprocess(Member member, SegmentInput input, const Executors& exec
     if (own.submission->has_dropped(own.claim)) return;
     if (!box.sequence) box.sequence = box.staged().open(input.take());
     if (!box.sequence) throw Error(ErrorCode::internal, "the model opened no sequence");
-    done.result.progress = box.sequence->preprocess();
+    done.result.progress =
+        need == Need::preprocess ? box.sequence->preprocess() : box.sequence->postprocess();
     done.kv_cache_bytes = box.sequence->cache_bytes();
     if (done.kv_cache_bytes <= box.model->limits.cache_bytes) return;
     throw Error(ErrorCode::invalid_input, "a segment needs " + std::to_string(done.kv_cache_bytes) +
@@ -29,7 +34,9 @@ Preprocessed preprocess(Member member, SegmentInput input, const Executors& exec
                                               std::to_string(box.model->limits.cache_bytes));
   });
   if (error) done.result.progress.error = error;
-  done.result.member.profile.prepare_wall_ms += milliseconds_of(executors.now() - started);
+  Profile& profile = done.result.member.profile;
+  (need == Need::preprocess ? profile.prepare_wall_ms : profile.synth_ms) +=
+      milliseconds_of(executors.now() - started);
   return done;
 }
 
@@ -65,7 +72,7 @@ class Session final : public ActorBase<Session, SessionActor> {
   void let_go() {
     // The counts must stay right, because these requests may go on with another replica.
     for (const auto& [segment, job] : jobs_) {
-      if (job.need == Need::preprocess && !job.held) job.submission->segments_in_preprocessing--;
+      if (is_off_device(job.need) && !job.held) job.submission->segments_in_preprocessing--;
     }
     jobs_.clear();
     device_hold_ = nullptr;
@@ -85,7 +92,7 @@ class Session final : public ActorBase<Session, SessionActor> {
                   config().max_unread_chunks};
     member.profile.engine_policy_wait_ms = milliseconds_of(start.policy_wait);
     member.profile.engine_prepare_queue_admission_wait_ms = milliseconds_of(start.slot_wait);
-    send_to_preprocess(std::move(member), std::move(start.input));
+    send_to_worker(std::move(member), Need::preprocess, std::move(start.input));
   }
 
   void on(Withdraw& withdraw) {
@@ -114,6 +121,7 @@ class Session final : public ActorBase<Session, SessionActor> {
 
   void on(Preprocessed& done) {
     auto& [member, progress] = done.result;
+    postprocessing_since_.erase(member.claim.segment);
     member.kv_cache_bytes = done.kv_cache_bytes;
     member.submission->segments_in_preprocessing--;
     member.submission->note_progress();
@@ -148,6 +156,11 @@ class Session final : public ActorBase<Session, SessionActor> {
   }
 
   void settle() {
+    if (postprocessing_since_.empty()) clear_alarm();  // The others are set again below.
+    if (has_stuck_postprocess()) {
+      return quit(caf::make_error(caf::sec::runtime_error,
+                                  "postprocessing did not return within turn_limit"));
+    }
     for (const SegmentId segment : seating_.seat_in_order(now())) {
       Job& job = jobs_.at(segment);
       if (!job.held) continue;
@@ -196,13 +209,15 @@ class Session final : public ActorBase<Session, SessionActor> {
     job.stage = stage;
   }
 
-  void send_to_preprocess(Member member, SegmentInput input = {}) {
+  void send_to_worker(Member member, Need need, SegmentInput input = {}) {
     member.submission->segments_in_preprocessing++;
+    if (need == Need::postprocess) postprocessing_since_[member.claim.segment] = now();
     const CallerId caller = member.claim.caller;
-    run_on(*environment()->workers, caller,
-           [member = std::move(member), input = std::move(input),
+    run_on(need == Need::preprocess ? *environment()->workers : *environment()->postprocessors,
+           caller,
+           [member = std::move(member), need, input = std::move(input),
             executors = environment()->executors]() mutable {
-             return preprocess(std::move(member), std::move(input), *executors);
+             return work_off_device(std::move(member), need, std::move(input), *executors);
            });
   }
 
@@ -241,8 +256,8 @@ class Session final : public ActorBase<Session, SessionActor> {
       job.paused = true;
       seating_.pause(segment, now());
       slot_changes_.push_back({segment, SlotChange::paused});
-    } else if (need == Need::preprocess) {
-      return send_to_preprocess(std::move(member));
+    } else if (is_off_device(need)) {
+      return send_to_worker(std::move(member), need);
     } else if (seating_.is_seated(segment)) {
       move_to(job, &stage_for(need));
       job.stage->bound_for.push_back(segment);
@@ -254,7 +269,7 @@ class Session final : public ActorBase<Session, SessionActor> {
   }
 
   void note_status(Member& member, Need need) {
-    if (need == Need::decode || need == Need::preprocess) return;
+    if (need == Need::decode || is_off_device(need)) return;
     constexpr std::array statuses{Status::gpu_preparing, Status::ready_for_prefill, Status::created,
                                   Status::ready_for_finalize};
     const Status status = statuses.at(static_cast<int>(need));
@@ -272,6 +287,15 @@ class Session final : public ActorBase<Session, SessionActor> {
     seating_.leave(segment, device_time, now());
     ++finished_;
     slot_changes_.push_back({segment, SlotChange::left, device_time});
+  }
+
+  /// Such a segment keeps its place, so without a limit those behind it could wait for ever.
+  bool has_stuck_postprocess() {
+    if (postprocessing_since_.empty()) return false;
+    const TimePoint due =
+        std::ranges::min(std::views::values(postprocessing_since_)) + config().turn_limit;
+    wake_by(due);
+    return now() >= due;
   }
 
   void evict_slow_reader() {
@@ -312,6 +336,7 @@ class Session final : public ActorBase<Session, SessionActor> {
   WorkerSetup setup_;
   std::array<Stage, stage_activities.size()> stages_;  // In the order of `Need` and `Activity`.
   std::map<SegmentId, Job> jobs_;
+  std::map<SegmentId, TimePoint> postprocessing_since_;
   Seating seating_;
   bool is_in_the_way_ = false;  // As the stages were last told.
   std::vector<SlotChange> slot_changes_;

@@ -22,8 +22,8 @@ max_buffered_chunks: 65536
 max_sessions: 64
 
 # Threads start as they are needed, up to these numbers. When all are busy, further jobs wait.
-reader_threads: 4 # Cut input, which may block.
-worker_threads: 2 # Preprocess segments and join their outputs.
+reader_threads: 0 # Cut input, which may block. 0 is one for each usable core, and at least 4.
+worker_threads: 0 # Preprocess segments and join outputs; as many again postprocess. 0 likewise, at least 2.
 loader_threads: 4 # Load models; as many again destroy them.
 callback_threads: 16 # Call the callers' callbacks.
 # A job that has run for blocked_after stops counting against its number, so that one that blocks

@@ -68,8 +68,8 @@ struct RuntimeConfig {
   int max_buffered_chunks = 65'536;
   int max_sessions = 64;
 
-  int reader_threads = 4;
-  int worker_threads = 2;
+  int reader_threads = 0;  ///< 0 for one for each usable core, and at least 4.
+  int worker_threads = 0;  ///< Likewise, and at least 2.
   int loader_threads = 4;
   int callback_threads = 16;
   int spare_threads = 256;

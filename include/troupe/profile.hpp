@@ -20,7 +20,7 @@ struct Profile {
   double prepare_wall_ms = 0;  ///< Cutting, preprocessing and prepare turns.
   double prefill_ms = 0;
   double decode_ms = 0;
-  double synth_ms = 0;  ///< Finalize turns.
+  double synth_ms = 0;  ///< Finalize turns and postprocessing.
   double run_ms = 0;    ///< A serial or fixed-batch run.
   double pack_ms = 0;   ///< Joining the outputs.
 

@@ -13,7 +13,7 @@
 namespace troupe {
 
 /// Where a sequence goes next. It may name any stage, so a retry is a step back.
-enum class Need { prepare, dispatch, decode, finalize, preprocess, nothing };
+enum class Need { prepare, dispatch, decode, finalize, preprocess, postprocess, nothing };
 
 /// What one call did for one sequence.
 struct Progress {
@@ -35,6 +35,10 @@ class Sequence {
 
   /// Work off the device: a sequence's first step. It runs on a worker thread, beside other calls.
   virtual Progress preprocess() { return {Need::prepare}; }
+  /// Work off the device between turns or after the last, also on a worker thread. Meanwhile the
+  /// sequence keeps its place in the batch and its cache memory, so it may go back to any stage.
+  /// Like a turn, it must return within `turn_limit`.
+  virtual Progress postprocess() { return {Need::nothing}; }
   /// The cache memory to reserve before the sequence goes from `preprocess` to the device.
   virtual std::size_t cache_bytes() const { return 0; }
 };

@@ -128,6 +128,7 @@ class RandomRun {
                   .says_finished = one_in(2)};
     if (script.way == Way::staged && !one_in(3)) script.segments = world_.below(6);
     script.crashes_nodes = one_in(60);
+    script.postprocesses = names_ % 2 == 0;
     if (one_in(7)) {
       script.site =
           script.way == Way::staged || one_in(3) ? static_cast<Site>(world_.below(9)) : Site::step;

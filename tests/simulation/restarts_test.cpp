@@ -102,6 +102,17 @@ BOOST_AUTO_TEST_CASE(a_stuck_turn_retires_its_device_and_no_other_until_it_retur
   }
 }
 
+BOOST_AUTO_TEST_CASE(stuck_postprocessing_keeps_its_place_no_longer_than_a_turn_could) {
+  Rig rig({.max_batch = 1, .turn_limit = 4s});
+  const Client& stuck = rig.submit(
+      {.name = "a", .fault = Fault::hangs, .site = Site::postprocess, .postprocesses = true});
+  rig.await_all();
+  BOOST_TEST(stuck.failed_with("postprocessing did not return"));
+  BOOST_TEST((stuck.ended_at >= 4s && stuck.ended_at < 4100ms));
+  BOOST_TEST(rig.run({.name = "b"}).succeeded());
+  rig.world.release_hung();
+}
+
 BOOST_AUTO_TEST_CASE(even_a_dead_supervisor_or_manager_leaves_no_request_without_an_ending) {
   for (const char* role : {"supervisor", "manager"}) {
     Rig rig;

@@ -11,7 +11,18 @@ namespace troupe::simulation {
 inline constexpr const char* scripted_kind = "scripted";
 
 /// Where a scripted model is called. `step` is also a serial or fixed-batch run.
-enum class Site { plan, cut, open, preprocess, prepare, prefill, step, finalize, join };
+enum class Site {
+  plan,
+  cut,
+  open,
+  preprocess,
+  prepare,
+  prefill,
+  step,
+  finalize,
+  join,
+  postprocess
+};
 
 enum class Fault {
   none,
@@ -41,6 +52,7 @@ struct Script {
   Site site = Site::step;
   bool crashes_nodes = false;  ///< In its first step.
   Feed feed = Feed::file;      ///< With a segmenter.
+  bool postprocesses = false;  ///< What follows finalize is decided off the device.
 
   int data_per_segment() const { return emits_steps ? steps : 1; }
   int data() const { return segments.value_or(1) * data_per_segment(); }

@@ -4,7 +4,7 @@
 namespace troupe::simulation {
 
 TROUPE_FIELDS(Script, name, way, key, segments, steps, cost, emits_steps, cache_bytes, retries,
-              says_finished, fault, site, crashes_nodes, feed)
+              says_finished, fault, site, crashes_nodes, feed, postprocesses)
 TROUPE_FIELDS(ScriptedSegment, script, index)
 
 namespace {

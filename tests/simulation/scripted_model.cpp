@@ -178,6 +178,12 @@ class ScriptedSequence final : public Sequence {
     return {Need::prepare};
   }
 
+  Progress postprocess() override {
+    load_.ledger.world.spend(script.cost / 10);
+    act_out(load_.ledger, script, Site::postprocess);
+    return conclude();
+  }
+
   std::size_t cache_bytes() const override { return script.cache_bytes; }
 
   void hold_cache(std::size_t bytes) {
@@ -189,11 +195,19 @@ class ScriptedSequence final : public Sequence {
     if (fails_at(script, site)) return {.error = scripted_error()};
     if (site == Site::prepare) return {Need::dispatch};
     if (site == Site::prefill) return {Need::decode};
+    if (site == Site::finalize)
+      return script.postprocesses ? Progress{Need::postprocess} : conclude();
+    Progress progress{++steps_ < script.steps ? Need::decode : Need::finalize};
+    if (script.emits_steps && script.retries == 0) emit(progress);
+    return progress;
+  }
+
+  Script script;
+
+ private:
+  Progress conclude() {
     Progress progress;
-    if (site == Site::step) {
-      progress.next = ++steps_ < script.steps ? Need::decode : Need::finalize;
-      if (script.emits_steps && script.retries == 0) emit(progress);
-    } else if (script.retries-- > 0) {
+    if (script.retries-- > 0) {
       hold_cache(0);
       steps_ = 0;
       progress.next = Need::preprocess;
@@ -205,9 +219,6 @@ class ScriptedSequence final : public Sequence {
     return progress;
   }
 
-  Script script;
-
- private:
   void emit(Progress& progress) {
     ++load_.ledger.accounts[script.name].emitted;
     progress.outputs.emplace_back(next_++);

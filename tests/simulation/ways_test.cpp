@@ -147,6 +147,19 @@ BOOST_AUTO_TEST_CASE(all_that_is_ready_is_prefilled_together_and_prepared_in_lim
   BOOST_TEST(rig.ledger.turns_at(Site::finalize) == "abc de ");
 }
 
+BOOST_AUTO_TEST_CASE(a_sequence_keeps_its_cache_while_it_postprocesses_and_leaves_the_device_free) {
+  for (const std::size_t bytes : {std::size_t{1}, Ledger::cache_bytes}) {
+    Rig rig;
+    const Client& slow =
+        rig.submit({.name = "a", .cost = 1s, .cache_bytes = bytes, .postprocesses = true});
+    rig.await_turn(Site::finalize, "a");
+    const Client& quick = rig.submit({.name = "b"});
+    rig.await_all();
+    BOOST_TEST((slow.succeeded() && quick.succeeded()));
+    BOOST_TEST((quick.ended_at < slow.ended_at) == (bytes == 1));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(
     finalize_waits_for_company_without_holding_up_decode_and_a_lone_request_never_waits) {
   Rig rig({.scheduling = {.micro_batch_wait = 50ms, .finalize_batch_wait = 50ms}});
