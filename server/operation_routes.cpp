@@ -15,13 +15,27 @@ constexpr std::ptrdiff_t most_turns_listed = 2000;
                   "request_not_found");
 }
 
+bool is_serving(const ReplicaState& replica, const State& state) {
+  const auto device = std::ranges::find(state.devices, replica.device, &DeviceState::name);
+  return replica.phase == "ready" && (device == state.devices.end() || device->problem.empty());
+}
+
 bool has_working_device(const AllowedModel& model, const State& state) {
-  const auto works = [&](const ReplicaState& replica) {
-    const auto device = std::ranges::find(state.devices, replica.device, &DeviceState::name);
-    return replica.phase == "ready" && (device == state.devices.end() || device->problem.empty());
-  };
+  const auto works = [&](const ReplicaState& replica) { return is_serving(replica, state); };
   return std::ranges::any_of(state.models, [&](const ModelState& each) {
     return each.model_name == model.name && std::ranges::any_of(each.replicas, works);
+  });
+}
+
+/// A device that has had no turn yet is known only by its replicas.
+bool has_more_than_the_cpu(const State& state) {
+  for (const ModelState& model : state.models) {
+    for (const ReplicaState& replica : model.replicas) {
+      if (replica.device != "cpu" && is_serving(replica, state)) return true;
+    }
+  }
+  return std::ranges::any_of(state.devices, [](const DeviceState& device) {
+    return device.name != "cpu" && device.problem.empty();
   });
 }
 
@@ -51,6 +65,26 @@ std::string_view health_of(const Service& service, const State& state) {
   if (!state.devices.empty() && std::ranges::none_of(state.devices, works)) return "no_device";
   // An evicted model reloads on its next request, which a load balancer sends only if it is ready.
   return service.offers_default ? "ready" : status;
+}
+
+/// A server that has lost a device still serves, but only a new process gets a card back. If just
+/// the CPU is left, 503 lets a load balancer avoid the server and a supervisor restart it.
+Reply health_reply(const Service& service, const State& state) {
+  std::string_view status = health_of(service, state);
+  if (status == "ready" && service.awaits_voice) status = "loading";
+  bool is_fit = status == "ready";
+  std::vector<std::string> lost;
+  for (const DeviceState& device : state.devices) {
+    if (!device.problem.empty()) lost.push_back(device.name);
+  }
+  if (lost.empty()) return json_reply(Json::object({{"status", status}}), is_fit ? 200 : 503);
+  if (is_fit) {
+    status = "degraded";
+    is_fit = has_more_than_the_cpu(state) ||
+             status_on_nodes(service.catalogue.all().front(), state) == "ready";
+  }
+  return json_reply(Json::object({{"status", status}, {"lost_devices", Json::list(lost)}}),
+                    is_fit ? 200 : 503);
 }
 
 Json json_of(const TurnRecord& turn) {
@@ -120,11 +154,8 @@ Handling show_timeline(Call& call) {
 }
 
 Handling show_health(Call& call) {
-  return answer_from_state(call, [&call](const State& state) {
-    std::string_view status = health_of(call.service, state);
-    if (status == "ready" && call.service.awaits_voice) status = "loading";
-    return json_reply(Json::object({{"status", status}}), status == "ready" ? 200 : 503);
-  });
+  return answer_from_state(
+      call, [&call](const State& state) { return health_reply(call.service, state); });
 }
 
 Handling show_metrics(Call& call) {

@@ -2,6 +2,7 @@ import { byId, setNotice, setText } from "./dom.js";
 
 const BY_HEALTH = {
   ready: { label: "Ready", tone: "good", detail: "" },
+  degraded: { label: "Degraded", tone: "warning", detail: "A device is lost until a restart." },
   loading: { label: "Loading", tone: "warning", detail: "Files wait while the model loads." },
   unloaded: { label: "Unloaded", tone: "warning", detail: "The default model is not loaded." },
   no_device: { label: "No device", tone: "bad", detail: "The model has no working device." },

@@ -64,12 +64,13 @@ struct ScriptedAdapter final : Adapter {
       throw Error(ErrorCode::invalid_input, "the adapter refuses");
     return {Way::continuous};
   }
-  Placement placement() const override { return {{"gpu0", "gpu1"}}; }
+  Placement placement() const override { return {{"gpu0", "gpu1"}, spares}; }
   std::shared_ptr<Model> load(const Replica& replica) override {
     if (replica.model != "own") throw Error(ErrorCode::model_unavailable, "no such weights");
     return std::make_shared<ScriptedModel>(tally);
   }
 
+  std::vector<std::string> spares;
   Tally tally;
 };
 
@@ -131,7 +132,8 @@ bool eventually(const std::function<bool()>& holds) {
 }
 
 struct Host {
-  Host() {
+  explicit Host(std::vector<std::string> spares = {}) {
+    adapter->spares = std::move(spares);
     runtime.add_adapter(transcription_kind, adapter);
     runtime.load(transcription_kind, "own").get();
     serving = std::jthread([this] { server.run(); });
@@ -166,10 +168,11 @@ BOOST_FIXTURE_TEST_CASE(a_fault_in_mid_stream_is_its_last_event, Host) {
 }
 
 BOOST_FIXTURE_TEST_CASE(it_is_healthy_until_its_last_device_is_lost, Host) {
+  BOOST_TEST(has(get("/health"), {"HTTP/1.1 200", R"({"status":"ready"})"}));
   BOOST_TEST(has(ask(transcription("lose the device")), {"HTTP/1.1 429", "Retry-After"}));
   BOOST_TEST(
       eventually([&] { return bool(has(get("/v1/state"), {R"(off the bus","restarts")"})); }));
-  BOOST_TEST(has(get("/health"), {"HTTP/1.1 200", "ready"}));
+  BOOST_TEST(has(get("/health"), {"HTTP/1.1 200", R"("degraded","lost_devices":["gpu)"}));
   BOOST_TEST(has(ask(transcription("speak")), {"HTTP/1.1 200"}));
 
   BOOST_TEST(has(ask(transcription("lose the device")), {"HTTP/1.1 429"}));
@@ -177,6 +180,17 @@ BOOST_FIXTURE_TEST_CASE(it_is_healthy_until_its_last_device_is_lost, Host) {
   BOOST_TEST(has(get("/metrics"), {R"(up{device="gpu0"} 0)", R"(up{device="gpu1"} 0)"}));
   BOOST_TEST(has(ask(transcription("speak")), {"Retry-After"}));
   BOOST_TEST(has(get("/health"), {"no_device"}));
+}
+
+BOOST_AUTO_TEST_CASE(on_the_cpu_after_its_cards_are_lost_it_serves_but_is_not_healthy) {
+  const Host host({"cpu"});
+  for (int card = 0; card < 2; ++card) {
+    BOOST_TEST(has(host.get("/health"), {"HTTP/1.1 200"}));
+    BOOST_TEST(has(host.ask(transcription("lose the device")), {"HTTP/1.1 429"}));
+  }
+  BOOST_TEST(has(host.ask(transcription("speak")), {"HTTP/1.1 200"}));
+  BOOST_TEST(has(host.get("/health"),
+                 {"HTTP/1.1 503", R"({"status":"degraded","lost_devices":["gpu0","gpu1"]})"}));
 }
 
 BOOST_FIXTURE_TEST_CASE(a_reader_that_stops_pauses_its_work_and_is_dropped, Host) {
