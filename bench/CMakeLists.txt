@@ -4,6 +4,8 @@ target_link_libraries(runtime_bench PRIVATE Troupe::runtime)
 set_target_properties(runtime_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 if(TROUPE_SPEECH)
+  add_subdirectory(gpu)
+
   add_executable(waiting_node cluster/waiting_node.cpp)
   troupe_configure(waiting_node)
   target_link_libraries(waiting_node PRIVATE Troupe::cluster Troupe::whisper)

@@ -11,7 +11,8 @@ void tell_devices(const std::vector<DeviceReport>& tried, bool asked, Console& c
   if (!asked && tried.front().name.starts_with("cpu:")) return;
   for (const auto& [name, description, problem, is_default] : tried) {
     std::string line = problem.empty() ? "using " : "not using ";
-    line.append(name).append(" (").append(description).append(")");
+    line.append(name);
+    if (!description.empty()) line.append(" (").append(description).append(")");
     console.report(problem.empty() ? line : line.append(": ").append(problem));
   }
 }

@@ -33,6 +33,7 @@ struct Packing {
   Indices pages;
   int most_rows = 0;
   int most_keys = 0;
+  int end_page = 0;  ///< One past the highest of `pages`.
 };
 
 /// Sequences that need no KV cache, as a list of `RowRun`s. Rows between runs are never read, and
@@ -102,8 +103,11 @@ class Backend {
 
   /// Takes this much from the device now, so that later operations need not ask it for memory.
   virtual void reserve(std::size_t /*bytes*/) {}
+  /// Keeps the process's other models from counting on this much more, which is taken as needed.
+  virtual void earmark(std::size_t /*bytes*/) {}
   virtual std::size_t weight_bytes(std::size_t parameters) const = 0;
   virtual std::size_t page_bytes(int layers, int width) const = 0;
+  /// It takes memory only for the pages up to the highest that has been used.
   virtual KvCache make_kv_cache(const KvCacheShape& shape) = 0;
 
   /// A view of some rows.

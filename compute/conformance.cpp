@@ -7,6 +7,7 @@
 #include <numeric>
 #include <random>
 
+#include "compute/difference.hpp"
 #include "compute/packing.hpp"
 #include "compute/reference_backend.hpp"
 
@@ -15,11 +16,25 @@ namespace {
 
 constexpr float copy_tolerance = 1e-3F;
 
-struct Result {
-  std::string operation;
-  std::vector<float> values;
-  float tolerance;
-};
+using Result = OperationResult;
+
+/// Moves the sampler's random number to the middle of a likely token's share. Near the edge of a
+/// share, which in a real vocabulary is never far, rounding alone could give the next token.
+void aim_at_a_likely_token(Sampler& sampler, std::span<const float> logits,
+                           std::span<const float> mask) {
+  std::vector<double> weights(logits.size());
+  for (std::size_t token = 0; token < weights.size(); ++token)
+    weights[token] = std::exp((logits[token] + mask[token]) / sampler.temperature);
+  const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
+  const double likely = std::ranges::max(weights) / 4;
+  const double wanted = sampler.uniform * total;
+  double before = 0;
+  for (const double weight : weights) {
+    if (weight >= likely) sampler.uniform = static_cast<float>((before + weight / 2) / total);
+    before += weight;
+    if (weight >= likely && before > wanted) return;
+  }
+}
 
 /// Gives one backend the trial's inputs, which depend on the seed alone, and keeps its results.
 class TrialRun {
@@ -287,7 +302,14 @@ class TrialRun {
       samplers[row] = {row % 2, 0.5F * static_cast<float>(row % 3), 0.5F + noise(1, 0.49F)[0],
                        row % trial_.outputs};
     }
-    const Tensor logits = noise_tensor(rows_, trial_.outputs, 5);
+    const std::vector<float> values = noise(rows_ * trial_.outputs, 5);
+    for (int row = 0; row < rows_; ++row) {
+      if (samplers[row].temperature == 0) continue;
+      aim_at_a_likely_token(samplers[row],
+                            std::span(values).subspan(row * trial_.outputs, trial_.outputs),
+                            std::span(masks).subspan(samplers[row].mask * trial_.outputs));
+    }
+    const Tensor logits = backend_.upload(values, trial_.outputs);
     Result tokens{"sampled tokens", {}, 0};
     Result figures{"sampled probabilities", {}, copy_tolerance};
     for (const Choice& choice :
@@ -323,18 +345,6 @@ class TrialRun {
   int rows_;
   std::vector<Result> results_;
 };
-
-std::optional<std::string> difference(const Result& got, const Result& expected) {
-  if (got.values.size() != expected.values.size()) return got.operation + " has the wrong size";
-  float largest = 0;
-  for (const float value : expected.values) largest = std::max(largest, std::abs(value));
-  for (std::size_t i = 0; i < got.values.size(); ++i) {
-    if (std::abs(got.values[i] - expected.values[i]) <= got.tolerance * largest) continue;
-    return got.operation + " gave " + std::to_string(got.values[i]) + " where the reference gave " +
-           std::to_string(expected.values[i]);
-  }
-  return std::nullopt;
-}
 
 }  // namespace
 

@@ -13,10 +13,11 @@ void PackingBuilder::add(int rows, int keys, std::span<const std::int32_t> pages
   rows_ += rows;
   most_rows_ = std::max(most_rows_, rows);
   most_keys_ = std::max(most_keys_, keys);
+  for (const int page : pages.first(needed)) end_page_ = std::max(end_page_, page + 1);
 }
 
 Packing PackingBuilder::upload(Backend& backend) const {
-  return {backend.upload(sequences_), backend.upload(pages_), most_rows_, most_keys_};
+  return {backend.upload(sequences_), backend.upload(pages_), most_rows_, most_keys_, end_page_};
 }
 
 Runs upload_runs(Backend& backend, std::span<const RowRun> runs) {

@@ -20,6 +20,7 @@ class PackingBuilder {
   int rows_ = 0;
   int most_rows_ = 0;
   int most_keys_ = 0;
+  int end_page_ = 0;
 };
 
 Runs upload_runs(Backend& backend, std::span<const RowRun> runs);

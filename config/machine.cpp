@@ -56,6 +56,20 @@ CgroupLimits read_cgroup_limits(const fs::path& membership, const fs::path& moun
   return limits;
 }
 
+bool has_nvidia_card(const fs::path& pci_devices) {
+  const auto word_in = [](const fs::path& file) {
+    std::string word;
+    std::ifstream(file) >> word;
+    return word;
+  };
+  std::error_code no_bus;
+  return std::ranges::any_of(fs::directory_iterator(pci_devices, no_bus), [&](const auto& device) {
+    // The class is that of display controllers, since NVIDIA makes bridges and sound devices too.
+    return word_in(device.path() / "vendor") == "0x10de" &&
+           word_in(device.path() / "class").starts_with("0x03");
+  });
+}
+
 int usable_cores() {
   cpu_set_t allowed;
   double cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0

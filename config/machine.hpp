@@ -11,6 +11,9 @@ int usable_cores();
 /// The bytes of memory that it may use: the machine's, or its control groups' limit.
 std::size_t usable_memory();
 
+/// Whether an NVIDIA graphics card is on the PCI bus, with or without a driver.
+bool has_nvidia_card(const std::filesystem::path& pci_devices = "/sys/bus/pci/devices");
+
 struct CgroupLimits {
   std::optional<double> cores;
   std::optional<double> memory_bytes;

@@ -1,4 +1,4 @@
-set(sources blas.cpp cards.cpp gpu_backend.cpp pool.cpp status.cpp stream.cpp)
+set(sources blas.cpp cards.cpp gpu_backend.cpp kv_pages.cpp pool.cpp status.cpp stream.cpp)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 file(GLOB kernels kernels/*.cu)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels)

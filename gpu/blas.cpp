@@ -63,7 +63,7 @@ void check_blas(cublasStatus_t status, const char* action) {
 
 std::string Blas::problem() { return library().problem; }
 
-Blas::Blas(const Stream& stream, std::shared_ptr<void> workspace)
+Blas::Blas(Stream& stream, std::shared_ptr<void> workspace)
     : stream_(stream), workspace_(std::move(workspace)) {
   const Library& cublas = library();
   if (!cublas.problem.empty()) throw Error(ErrorCode::internal, cublas.problem);

@@ -20,7 +20,7 @@ class Blas {
   static std::string problem();
 
   /// With a `workspace` of its own on the card, cuBLAS allocates nothing in a product.
-  Blas(const Stream& stream, std::shared_ptr<void> workspace);
+  Blas(Stream& stream, std::shared_ptr<void> workspace);
 
   /// product = input x weightsᵀ, both in float16. `weights` has a row for each of the product's
   /// columns, padding included.

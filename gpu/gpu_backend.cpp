@@ -5,6 +5,7 @@
 #include "gpu/blas.hpp"
 #include "gpu/gpu.hpp"
 #include "gpu/kernels/kernels.hpp"
+#include "gpu/kv_pages.hpp"
 #include "gpu/pool.hpp"
 #include "troupe/error.hpp"
 
@@ -54,25 +55,14 @@ void require_of_heads(int count, const char* things, int most) {
                   ", and a GPU takes at most " + std::to_string(most));
 }
 
-PagedLayer layer_of(const KvView& view) {
-  const compute::KvCacheShape& shape = view.cache.shape;
-  const int head_size = shape.width / view.heads;
-  require_of_heads(head_size, "values", kernels::largest_head);
-  return {.data = static_cast<std::byte*>(view.cache.memory.get()) +
-                  view.layer * layer_bytes(shape.width),
-          .page_bytes = shape.layers * layer_bytes(shape.width),
-          .heads = view.heads,
-          .head_size = head_size,
-          .sequences = sequences_of(view.packing),
-          .pages = values_of(view.packing.pages)};
-}
-
 /// What is uploaded is float32, and so are the sums that build on it and the logits. What only
 /// passes from one product to the next is float16.
 class GpuBackend final : public compute::Backend {
  public:
-  explicit GpuBackend(int card)
-      : pool_(card), stream_(card), blas_(stream_, pool_.allocate(Blas::workspace_bytes)) {}
+  GpuBackend(int card, Pooling pooling)
+      : pool_(card, pooling),
+        stream_(card),
+        blas_(stream_, pool_.allocate(Blas::workspace_bytes)) {}
 
   Weights load(const compute::WeightSource& source) override {
     auto weights = std::make_shared<StoredWeights>(
@@ -121,7 +111,7 @@ class GpuBackend final : public compute::Backend {
   }
 
   Indices upload(std::span<const std::int32_t> values) override {
-    return {upload_bytes(std::as_bytes(values)), static_cast<int>(values.size())};
+    return {stream_.gather_for_upload(values, pool_), static_cast<int>(values.size())};
   }
 
   std::vector<float> download(const Tensor& tensor) override {
@@ -143,6 +133,8 @@ class GpuBackend final : public compute::Backend {
   // The block is released at once, and the pool keeps its memory.
   void reserve(std::size_t bytes) override { pool_.allocate(bytes); }
 
+  void earmark(std::size_t bytes) override { pool_.earmark(bytes); }
+
   std::size_t weight_bytes(std::size_t parameters) const override {
     return parameters * static_cast<int>(Format::float16);
   }
@@ -152,7 +144,8 @@ class GpuBackend final : public compute::Backend {
   }
 
   compute::KvCache make_kv_cache(const compute::KvCacheShape& shape) override {
-    return {pool_.allocate(shape.pages * page_bytes(shape.layers, shape.width)), shape};
+    return {std::make_shared<KvPages>(pool_, shape.pages, page_bytes(shape.layers, shape.width)),
+            shape};
   }
 
   Tensor slice(const Tensor& tensor, int first_row, int rows) override {
@@ -318,20 +311,25 @@ class GpuBackend final : public compute::Backend {
                                       std::span<const compute::Sampler> samplers) override {
     std::vector<compute::Choice> choices(logits.rows);
     const auto choice_bytes = std::as_writable_bytes(std::span(choices));
-    const auto samplers_there = upload_bytes(std::as_bytes(samplers));
     const auto choices_there = pool_.allocate(choice_bytes.size());
-    kernels::sample(stream_.use(), matrix_of(logits), matrix_of(masks),
-                    static_cast<const compute::Sampler*>(samplers_there.get()),
+    kernels::sample(stream_.use(), matrix_of(logits), matrix_of(masks), samplers,
                     static_cast<compute::Choice*>(choices_there.get()));
     stream_.download(choices_there.get(), choice_bytes);
     return choices;
   }
 
  private:
-  std::shared_ptr<void> upload_bytes(std::span<const std::byte> bytes) {
-    auto memory = pool_.allocate(bytes.size());
-    stream_.upload(bytes, memory.get());
-    return memory;
+  PagedLayer layer_of(const KvView& view) {
+    const compute::KvCacheShape& shape = view.cache.shape;
+    const int head_size = shape.width / view.heads;
+    require_of_heads(head_size, "values", kernels::largest_head);
+    auto& pages = *static_cast<KvPages*>(view.cache.memory.get());
+    return {.page_addresses = pages.addresses_up_to(view.packing.end_page, pool_, stream_),
+            .offset = view.layer * layer_bytes(shape.width),
+            .heads = view.heads,
+            .head_size = head_size,
+            .sequences = sequences_of(view.packing),
+            .pages = values_of(view.packing.pages)};
   }
 
   void copy(const Tensor& from, const Tensor& to) {
@@ -360,8 +358,8 @@ class GpuBackend final : public compute::Backend {
 
 }  // namespace
 
-std::unique_ptr<compute::Backend> make_backend(int card) {
-  return std::make_unique<GpuBackend>(card);
+std::unique_ptr<compute::Backend> make_backend(int card, Pooling pooling) {
+  return std::make_unique<GpuBackend>(card, pooling);
 }
 
 }  // namespace troupe::gpu

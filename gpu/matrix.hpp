@@ -56,8 +56,8 @@ struct RowRuns {
 
 /// One layer of a cache, and the sequences of a batch in it.
 struct PagedLayer {
-  std::byte* data = nullptr;  ///< In the first page.
-  std::size_t page_bytes = 0;
+  std::byte* const* page_addresses = nullptr;
+  std::size_t offset = 0;  ///< Of the layer within each page, in bytes.
   int heads = 0;
   int head_size = 0;
   Sequences sequences;

@@ -1,9 +1,11 @@
 #include "speech/backends.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <future>
 #include <utility>
 
+#include "compute/real_size_check.hpp"
 #include "config/machine.hpp"
 #include "cpu/cpu_backend.hpp"
 #include "gpu/gpu.hpp"
@@ -14,14 +16,15 @@ namespace {
 
 using speech::Device;
 using speech::DeviceChoice;
+using speech::mebibytes;
 
 constexpr int most_threads = 1024;
+/// A card with no more memory than this has no room for the check at real sizes beside its driver.
+constexpr std::size_t too_small_for_real_sizes = std::size_t{1} << 30;
 
 [[noreturn]] void refuse(const std::string& reason) {
   throw Error(ErrorCode::invalid_input, reason);
 }
-
-std::string mebibytes(std::size_t bytes) { return std::to_string(bytes >> 20) + " MiB"; }
 
 /// What is wrong with a backend's results, or nothing.
 std::string first_difference(compute::Backend& backend, const compute::Tolerance& tolerance) {
@@ -49,7 +52,11 @@ DeviceReport check(const gpu::Card& card) {
                       card.problem};
   if (!report.problem.empty()) return report;
   try {
-    report.problem = first_difference(*gpu::make_backend(card.index), gpu::tolerance);
+    const auto backend = gpu::make_backend(card.index);
+    report.problem = first_difference(*backend, gpu::tolerance);
+    // cuBLAS chooses its kernels by a product's size, so small trials say little of large ones.
+    if (report.problem.empty() && card.memory_bytes > too_small_for_real_sizes)
+      report.problem = compute::compare_at_real_sizes(*backend, gpu::tolerance).value_or("");
   } catch (const Error& error) {
     report.problem = error.what();
   }
@@ -78,12 +85,25 @@ Device device_of(const gpu::Card& card) {
           [index = card.index] { return gpu::free_bytes(index); }};
 }
 
+/// Whether the machine seems to have a card that the survey lacks, and the user has not hidden it.
+bool misses_a_card(const gpu::Survey& survey) {
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  const bool is_hidden = visible != nullptr && (*visible == '\0' || *visible == '-');
+  return survey.cards.empty() && !is_hidden &&
+         (survey.has_faulty_driver || config::has_nvidia_card());
+}
+
+DeviceReport lack_of_cards(const gpu::Survey& survey) {
+  return {.name = "gpu", .problem = survey.why_none};
+}
+
 /// The cards that `wanted` names and that give the reference's results.
 DeviceChoice choose_gpus(const std::string& wanted) {
   gpu::Survey survey = gpu::find_cards();
   if (survey.cards.empty() && wanted != "auto") {
     refuse("device " + wanted + " cannot be used: " + survey.why_none);
   }
+  if (misses_a_card(survey)) return {.tried = {lack_of_cards(survey)}};
   if (wanted.starts_with("cuda:")) {
     std::erase_if(survey.cards, [&](const gpu::Card& card) { return name_of(card) != wanted; });
   }
@@ -122,6 +142,32 @@ DeviceChoice choose_cpu(const std::string& wanted, const DeviceOptions& options)
   refuse("there is no device \"" + wanted + "\" here; the choices are " + names);
 }
 
+DeviceChoice choose_afresh(const DeviceOptions& options) {
+  if (options.threads < 0 || options.threads > most_threads) {
+    refuse("threads must be 1 to " + std::to_string(most_threads) + ", or 0 for every core");
+  }
+  const std::string& wanted = options.device;
+  const bool names_gpu = wanted == "cuda" || wanted.starts_with("cuda:");
+  const bool cpu_precision = options.precision != Precision::automatic;
+  if (names_gpu && cpu_precision) refuse("a GPU works in float16, so its precision must be auto");
+
+  DeviceChoice choice;
+  if (names_gpu || (wanted == "auto" && !cpu_precision)) choice = choose_gpus(wanted);
+  choice.is_automatic = wanted == "auto";
+  if (!choice.devices.empty()) {
+    const DeviceChoice cpu = choose_cpu("cpu", options);
+    if (!cpu.devices.empty()) choice.spare = cpu.devices.front();
+    return choice;
+  }
+  if (!names_gpu) {
+    const DeviceChoice cpu = choose_cpu(wanted, options);
+    choice.devices = cpu.devices;
+    choice.tried.insert(choice.tried.end(), cpu.tried.begin(), cpu.tried.end());
+  }
+  if (choice.devices.empty()) refuse_for_lack_of(wanted, choice);
+  return choice;
+}
+
 }  // namespace
 
 std::vector<DeviceReport> list_devices() {
@@ -137,7 +183,7 @@ std::vector<DeviceReport> list_devices() {
     if (report.problem.empty()) report = check(set, false);
     report.is_default = report.problem.empty() && !std::exchange(has_default, true);
   }
-  if (survey.cards.empty()) reports.push_back({.name = "gpu", .problem = survey.why_none});
+  if (survey.cards.empty()) reports.push_back(lack_of_cards(survey));
   return reports;
 }
 
@@ -162,36 +208,19 @@ void DeviceChoice::tell_of_fallback(const Replica& replica, const DeviceObserver
 }
 
 DeviceOptions checked(DeviceOptions options, const DeviceObserver& observer) {
-  options.choice = std::make_shared<const DeviceChoice>(speech::choose_devices(options));
-  if (observer) observer(options.choice->tried);
+  options.choice = std::make_shared<const DeviceChoice>(speech::choose_devices(options, observer));
   return options;
 }
 
-DeviceChoice speech::choose_devices(const DeviceOptions& options) {
+DeviceChoice speech::choose_devices(const DeviceOptions& options, const DeviceObserver& observer) {
   if (options.choice) return *options.choice;
-  if (options.threads < 0 || options.threads > most_threads) {
-    refuse("threads must be 1 to " + std::to_string(most_threads) + ", or 0 for every core");
-  }
-  const std::string& wanted = options.device;
-  const bool names_gpu = wanted == "cuda" || wanted.starts_with("cuda:");
-  const bool cpu_precision = options.precision != Precision::automatic;
-  if (names_gpu && cpu_precision) refuse("a GPU works in float16, so its precision must be auto");
-
-  DeviceChoice choice;
-  if (names_gpu || (wanted == "auto" && !cpu_precision)) choice = choose_gpus(wanted);
-  choice.is_automatic = wanted == "auto";
-  if (!choice.devices.empty()) {
-    const DeviceChoice cpu = choose_cpu("cpu", options);
-    if (!cpu.devices.empty()) choice.spare = cpu.devices.front();
-    return choice;
-  }
-  if (!names_gpu) {
-    const DeviceChoice cpu = choose_cpu(wanted, options);
-    choice.devices = cpu.devices;
-    choice.tried.insert(choice.tried.end(), cpu.tried.begin(), cpu.tried.end());
-  }
-  if (choice.devices.empty()) refuse_for_lack_of(wanted, choice);
+  DeviceChoice choice = choose_afresh(options);
+  if (observer) observer(choice.tried);
   return choice;
+}
+
+std::string speech::mebibytes(std::size_t bytes) {
+  return std::to_string((bytes + (1U << 20) - 1) >> 20) + " MiB";
 }
 
 }  // namespace troupe

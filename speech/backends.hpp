@@ -38,7 +38,11 @@ struct DeviceChoice {
 };
 
 /// The fastest devices that fit the options and give the reference's results. Throws an `Error`
-/// that says why there is none.
-DeviceChoice choose_devices(const DeviceOptions& options);
+/// that says why there is none. It tells `observer` what it tried, unless the options bring a
+/// choice.
+DeviceChoice choose_devices(const DeviceOptions& options, const DeviceObserver& observer = {});
+
+/// Such as "64 MiB", rounded up.
+std::string mebibytes(std::size_t bytes);
 
 }  // namespace troupe::speech

@@ -3,10 +3,12 @@
 #include <numeric>
 
 #include "bench/gpu/measure.hpp"
+#include "bench/gpu/parts.hpp"
 #include "compute/packing.hpp"
 #include "gpu/blas.hpp"
 #include "gpu/kernels/kernels.hpp"
 #include "gpu/pool.hpp"
+#include "models/whisper/shape.hpp"
 
 namespace troupe::bench {
 namespace {
@@ -14,6 +16,26 @@ namespace {
 using compute::Tensor;
 using gpu::Format;
 using gpu::matrix_of;
+
+struct Workload {
+  whisper::Shape shape;
+  std::vector<int> batches;
+  int encoded_at_once = 0;
+  int tokens = 0;           ///< In the text of a window.
+  int largest_product = 0;  ///< The side of the product that stands for the card's limit.
+  double seconds_for_each_kernel = 0;
+};
+
+Workload large_v3() {
+  return {.shape = {128, 1280, 51866, {32, 20, 5120, 1500}, {32, 20, 5120, 448}},
+          .batches = {1, 32, 128},
+          .encoded_at_once = 8,
+          .tokens = 100,
+          .largest_product = 8192,
+          .seconds_for_each_kernel = 0.1};
+}
+
+Workload toy() { return {{8, 64, 300, {1, 1, 128, 150}, {2, 1, 128, 64}}, {1, 3}, 2, 6, 64, 0}; }
 
 double bytes_of(const Tensor& tensor) { return static_cast<double>(matrix_of(tensor).bytes()); }
 
@@ -34,7 +56,7 @@ class KernelTimes {
     operations_per_second_ =
         2.0 * side * side * side / time_product(side, side, side, Format::float16);
     std::printf(
-        "\nThe card's limits: %.0f GB/s, by its memory clock, and %.0f TFLOP/s, by a product of "
+        "The card's limits: %.0f GB/s, by its memory clock, and %.0f TFLOP/s, by a product of "
         "side %d.\nWhat fits in its cache can pass the first.\n\n"
         "| Kernel | Rows | Microseconds | GB/s | TFLOP/s | Of the limit "
         "|\n|---|---|---|---|---|---|\n",
@@ -43,6 +65,8 @@ class KernelTimes {
     layer(workload_.encoded_at_once * frames);
     attention("encoder attention", workload_.encoded_at_once, frames, frames);
     copies(frames);
+    voice_and_lockstep(workload_.encoded_at_once * frames);
+    conformer(workload_.encoded_at_once, frames / 4);
     for (const int batch : workload_.batches) {
       layer(batch);
       attention("attention to text", batch, 1, workload_.tokens);
@@ -182,6 +206,67 @@ class KernelTimes {
               seconds_for([&] { backend_->add_embeddings(embeddings, indices, sum); }));
   }
 
+  void voice_and_lockstep(int rows) {
+    const int heads = workload_.shape.encoder.heads;
+    Tensor hidden = noise(Format::float16, rows, width_);
+    print_row("gate", rows, 1.5 * bytes_of(hidden), 0,
+              seconds_for([&] { backend_->gate(hidden, compute::Gate::silu_times_plain); }));
+    const Tensor rotations = noise(Format::float32, rows, width_ / heads);
+    print_row("rotate", rows, 2 * bytes_of(hidden) + bytes_of(rotations), 0,
+              seconds_for([&] { backend_->rotate(hidden, rotations, heads); }));
+
+    const int sentence = 3 * workload_.tokens;
+    const std::array whole{compute::RowRun{0, rows}};
+    const std::array first{compute::RowRun{0, sentence}};
+    constexpr int channels = 128;
+    constexpr int taps = 7;
+    const Tensor sound = noise(Format::float32, rows, channels);
+    const compute::Filter filter = backend_->load_filter(
+        {channels, taps * channels,
+         [](int /*row*/, std::span<float> values) { fill_with_noise(values, 0.1F); }},
+        taps);
+    const compute::Runs runs = upload_runs(*backend_, whole);
+    print_row("convolution, of three kernels", rows, 2 * bytes_of(sound),
+              2.0 * rows * taps * channels * channels,
+              seconds_for([&] { backend_->convolve(sound, filter, runs, {}); }));
+
+    const compute::Neighbourhood near{2, 4};
+    const Tensor projected =
+        noise(Format::float16, sentence, 3 * channels + near.heads * near.offsets());
+    const compute::Runs text = upload_runs(*backend_, first);
+    print_row("attention to neighbours", sentence, bytes_of(projected) * 4 / 3,
+              4.0 * sentence * sentence * channels,
+              seconds_for([&] { backend_->attend_nearby(projected, text, near); }));
+  }
+
+  void conformer(int sequences, int rows_each) {
+    const int rows = sequences * rows_each;
+    std::vector<compute::RowRun> list(sequences);
+    for (int i = 0; i < sequences; ++i) list[i] = {i * rows_each, rows_each};
+    const compute::Runs runs = upload_runs(*backend_, list);
+    const Tensor projected = noise(Format::float16, rows, 3 * width_);
+    const compute::RelativePositions positions{noise(Format::float32, width_, 2 * rows_each - 1),
+                                               noise(Format::float32, 1, width_),
+                                               gpu::divide_up(width_, gpu::kernels::largest_head)};
+    print_row("attention with relative positions", rows, bytes_of(projected) * 4 / 3,
+              6.0 * rows * rows_each * width_,
+              seconds_for([&] { backend_->attend_relative(projected, runs, positions); }));
+
+    constexpr int taps = 9;
+    const Tensor hidden = noise(Format::float16, rows, width_);
+    const Tensor filter = noise(Format::float32, taps + 1, width_);
+    print_row("depthwise convolution", rows, 2 * bytes_of(hidden), 0, seconds_for([&] {
+                backend_->convolve_depthwise(hidden, filter, runs, {.time_taps = taps});
+              }));
+    const Tensor addend = noise(Format::float16, rows, width_);
+    print_row("add", rows, 3 * bytes_of(hidden), 0,
+              seconds_for([&] { backend_->add(hidden, addend, compute::Activation::relu); }));
+    const Tensor gates = noise(Format::float16, sequences, 4 * width_);
+    Tensor cells = noise(Format::float32, sequences, width_);
+    print_row("LSTM step", sequences, bytes_of(gates) + 2.5 * bytes_of(cells), 0,
+              seconds_for([&] { backend_->step_lstm(gates, cells); }));
+  }
+
   void sampling(int rows) {
     const Tensor logits = noise(Format::float32, rows, workload_.shape.vocabulary);
     const Tensor masks = backend_->upload(std::vector<float>(logits.columns), logits.columns);
@@ -206,8 +291,8 @@ class KernelTimes {
 
 }  // namespace
 
-void time_kernels(const gpu::Card& card, const Workload& workload) {
-  KernelTimes(card, workload).print();
+void time_kernels(const Setting& setting) {
+  KernelTimes(setting.card, setting.small ? toy() : large_v3()).print();
 }
 
 }  // namespace troupe::bench

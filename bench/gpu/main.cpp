@@ -1,86 +1,53 @@
-// Checks the GPU backend on a card, and times it. It needs nothing but the CUDA toolkit.
+// One part of scripts/gpu-check. Each is a process of its own, since a fault on the card leaves the
+// process no use of it.
 
-#include <algorithm>
 #include <cstdio>
-#include <set>
-#include <string_view>
+#include <stdexcept>
+#include <string>
+#include <vector>
 
-#include "bench/gpu/measure.hpp"
-#include "fixtures/small_voice.hpp"
-#include "fixtures/small_whisper.hpp"
+#include "bench/gpu/parts.hpp"
 
 namespace troupe::bench {
 namespace {
 
 constexpr const char* usage =
-    "usage: gpu_bench [--small] [conformance] [network] [kernels] [whisper]\n"
-    "Runs these parts, or all, on the first card that CUDA_VISIBLE_DEVICES leaves.\n"
-    "--small times a toy in place of large-v3, for runs under compute-sanitizer.\n";
+    "usage: gpu_check [--small] card | conformance | without-pool | kernels\n"
+    "       gpu_check [--small] speech BUNDLE\n"
+    "       gpu_check [--small] speed BUNDLE MODEL\n"
+    "Runs one part of scripts/gpu-check, on the first card that CUDA_VISIBLE_DEVICES leaves.\n";
 
-Workload large_v3() {
-  return {
-      .shape = {128, 1280, 51866, {32, 20, 5120, 1500}, {32, 20, 5120, 448}},
-      .batches = {1, 32, 128},
-      .encoded_at_once = 8,
-      .tokens = 100,
-      .alignment_heads = 10,
-      .largest_product = 8192,
-      .seconds_for_each_kernel = 0.1,
-      .large_trials = {{{2, 1}, 1499, 20, 64, 51866, 100}, {{500, 300}, 1000, 20, 64, 1280, 101}}};
-}
-
-Workload toy() { return {{8, 64, 300, {1, 1, 128, 150}, {2, 1, 128, 64}}, {1, 3}, 2, 6, 2, 64, 0}; }
-
-bool conforms(const gpu::Card& card, const Workload& workload) {
-  auto trials = compute::awkward_trials();
-  trials.insert(trials.end(), workload.large_trials.begin(), workload.large_trials.end());
-  const auto backend = gpu::make_backend(card.index);
-  int passed = 0;
-  for (const compute::Trial& trial : trials) {
-    const auto differences = compute::compare_with_reference(*backend, gpu::tolerance, trial);
-    for (const std::string& line : differences)
-      std::printf("Trial %u: %s\n", trial.seed, line.c_str());
-    if (differences.empty()) ++passed;
-  }
-  std::printf("\nConformance: %d of %zu trials passed.\n", passed, trials.size());
-  return passed == std::ssize(trials);
-}
-
-bool gives_the_references_logits(const gpu::Card& card) {
-  const float error = fixtures::error_in_logits(*gpu::make_backend(card.index));
-  std::printf("\nA small Whisper's logits are within %.1e of the reference's; %.0e is allowed.\n",
-              error, fixtures::float16_error_in_logits);
-  return error < fixtures::float16_error_in_logits;
-}
-
-bool gives_the_references_sound(const gpu::Card& card) {
-  const double decibels = fixtures::agreement_with_reference(*gpu::make_backend(card.index));
-  std::printf("A small voice agrees with the reference's to %.0f dB; %.0f are needed.\n", decibels,
-              fixtures::float16_decibels);
-  return decibels > fixtures::float16_decibels;
-}
-
-int run(std::set<std::string_view> parts) {
-  const std::set<std::string_view> all_parts{"conformance", "network", "kernels", "whisper"};
-  const Workload workload = parts.erase("--small") != 0 ? toy() : large_v3();
-  if (parts.empty()) parts = all_parts;
-  if (!std::ranges::includes(all_parts, parts)) {
-    std::fputs(usage, stderr);
-    return parts.contains("--help") ? 0 : 2;
-  }
+gpu::Card first_card() {
   const gpu::Survey survey = gpu::find_cards();
   if (survey.cards.empty()) throw std::runtime_error("there is no GPU: " + survey.why_none);
   const gpu::Card& card = survey.cards.front();
   if (!card.problem.empty()) throw std::runtime_error(card.model + " is unusable: " + card.problem);
-  std::printf("%s, %zu MiB, %d multiprocessors\n", card.model.c_str(), card.memory_bytes >> 20,
-              card.multiprocessors);
+  return card;
+}
 
-  bool sound = !parts.contains("conformance") || conforms(card, workload);
-  if (parts.contains("network") && !gives_the_references_logits(card)) sound = false;
-  if (parts.contains("network") && !gives_the_references_sound(card)) sound = false;
-  if (!sound) return 1;
-  if (parts.contains("kernels")) time_kernels(card, workload);
-  if (parts.contains("whisper")) time_whisper(card, workload);
+int run(std::vector<std::string> words) {
+  const bool small = std::erase(words, "--small") > 0;
+  const auto asks_for = [&](const char* part, std::size_t arguments) {
+    return words.size() == 1 + arguments && words.front() == part;
+  };
+  const auto setting = [&] {
+    return Setting{first_card(), small, words.size() > 1 ? words[1] : ""};
+  };
+  if (asks_for("conformance", 0)) return check_conformance(setting()) ? 0 : 1;
+  if (asks_for("without-pool", 0)) return check_without_pool(setting()) ? 0 : 1;
+  if (asks_for("speech", 1)) return check_speech(setting()) ? 0 : 1;
+  if (asks_for("kernels", 0)) {
+    time_kernels(setting());
+  } else if (asks_for("speed", 2)) {
+    time_model(setting(), words[2]);
+  } else if (asks_for("card", 0)) {
+    const gpu::Card card = first_card();
+    std::printf("%s, %zu MiB, %d multiprocessors\n", card.model.c_str(), card.memory_bytes >> 20,
+                card.multiprocessors);
+  } else {
+    std::fputs(usage, stderr);
+    return asks_for("--help", 0) ? 0 : 2;
+  }
   return 0;
 }
 
@@ -92,7 +59,7 @@ int main(int count, char** arguments) {
     std::setvbuf(stdout, nullptr, _IOLBF, 0);
     return troupe::bench::run({arguments + 1, arguments + count});
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "gpu_bench: %s\n", error.what());
+    std::fprintf(stderr, "gpu_check: %s\n", error.what());
     return 1;
   }
 }

@@ -6,25 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "gpu/gpu.hpp"
-#include "models/whisper/shape.hpp"
-
 namespace troupe::bench {
-
-struct Workload {
-  whisper::Shape shape;
-  std::vector<int> batches;  ///< Rising.
-  int encoded_at_once = 0;
-  int tokens = 0;  ///< In the text of a window.
-  int alignment_heads = 0;
-  int largest_product = 0;  ///< The side of the product that stands for the card's limit.
-  double seconds_for_each_kernel = 0;
-  std::vector<compute::Trial> large_trials;  ///< Beside those of the tests.
-};
-
-/// Each prints a Markdown table.
-void time_kernels(const gpu::Card& card, const Workload& workload);
-void time_whisper(const gpu::Card& card, const Workload& workload);
 
 inline double seconds_of(const std::function<void()>& work) {
   const auto start = std::chrono::steady_clock::now();

@@ -38,8 +38,8 @@ class FetchedPage {
   __device__ void share(SharedPage<Heads>& page) const {
 #pragma unroll
     for (int round = 0; round < rounds; ++round) {
-      copy_pack(keys_[round].values, &page.keys[slot(round)][first()]);
-      copy_pack(values_[round].values, &page.values[slot(round)][first()]);
+      put_pack(keys_[round], &page.keys[slot(round)][first()]);
+      put_pack(values_[round], &page.values[slot(round)][first()]);
     }
     if (thread_index() < page_positions) page.biases[thread_index()] = bias_ * log2_of_e;
   }

@@ -2,6 +2,8 @@
 
 #include <cuda_runtime_api.h>
 
+#include <span>
+
 #include "gpu/matrix.hpp"
 
 // Each of these queues one kernel, for the operation of the same name in compute/backend.hpp or a
@@ -82,7 +84,8 @@ void attention_weights(cudaStream_t stream, const Matrix& rows, const PagedLayer
 void add_alignment(cudaStream_t stream, const Matrix& weights, const Sequences& sequences,
                    const Matrix& scratch, const Matrix& sum);
 
+/// A kernel for each 128 rows. `samplers` are the host's, and `choices` the card's.
 void sample(cudaStream_t stream, const Matrix& logits, const Matrix& masks,
-            const compute::Sampler* samplers, compute::Choice* choices);
+            std::span<const compute::Sampler> samplers, compute::Choice* choices);
 
 }  // namespace troupe::gpu::kernels

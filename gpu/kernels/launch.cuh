@@ -11,7 +11,8 @@ inline constexpr int warp_lanes = 32;
 inline constexpr int block_threads = 256;
 inline constexpr int block_warps = block_threads / warp_lanes;
 
-extern __shared__ uint4 block_memory[];
+/// Bytes, since those may hold an object of any type.
+alignas(16) extern __shared__ unsigned char block_memory[];
 
 /// The block's shared memory, as the type that its launch named.
 template <class Shared>

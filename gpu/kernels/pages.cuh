@@ -27,7 +27,12 @@ struct HeadPage {
 __device__ inline HeadPage page_of(const PagedLayer& cache, const PackedSequence& sequence,
                                    int head, int position) {
   const int page = cache.pages[sequence.first_page + position / page_positions];
-  auto* halves = reinterpret_cast<__half*>(cache.data + page * cache.page_bytes);
+  std::byte* address = cache.page_addresses[page];
+#ifdef __CUDA_ARCH__
+  // The compiler cannot see where an address from memory points, and would use slower loads.
+  __builtin_assume(__isGlobal(address));
+#endif
+  auto* halves = reinterpret_cast<__half*>(address + cache.offset);
   const int part = page_positions * cache.head_size;
   return {halves + 2 * head * part, halves + (2 * head + 1) * part,
           reinterpret_cast<float*>(halves + 2 * cache.heads * part)};

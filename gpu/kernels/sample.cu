@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "gpu/kernels/kernels.hpp"
 #include "gpu/kernels/reduce.cuh"
 #include "gpu/kernels/values.cuh"
@@ -11,6 +13,13 @@ using compute::Sampler;
 struct Shared {
   BlockReduction reduction;
   float weight_of_run[block_threads];
+};
+
+/// They travel as a kernel's parameter, which may have 4 KiB, so that they need no upload.
+struct Samplers {
+  static constexpr int most = 128;
+
+  Sampler of_row[most];
 };
 
 struct Logits {
@@ -77,9 +86,8 @@ __device__ int draw(const Logits& row, float highest, const Sampler& sampler) {
 }
 
 /// A block for each row.
-__global__ void choose_tokens(Matrix logits, Matrix masks, const Sampler* samplers,
-                              Choice* choices) {
-  const Sampler sampler = samplers[blockIdx.x];
+__global__ void choose_tokens(Matrix logits, Matrix masks, Samplers samplers, Choice* choices) {
+  const Sampler sampler = samplers.of_row[blockIdx.x];
   const Logits row{logits, masks, static_cast<int>(blockIdx.x), sampler.mask};
   BlockReduction& reduction = shared<Shared>().reduction;
 
@@ -114,9 +122,15 @@ __global__ void choose_tokens(Matrix logits, Matrix masks, const Sampler* sample
 
 }  // namespace
 
-void sample(cudaStream_t stream, const Matrix& logits, const Matrix& masks, const Sampler* samplers,
-            Choice* choices) {
-  launch<Shared>(stream, dim3(logits.rows), choose_tokens, logits, masks, samplers, choices);
+void sample(cudaStream_t stream, const Matrix& logits, const Matrix& masks,
+            std::span<const Sampler> samplers, Choice* choices) {
+  for (int first = 0; first < logits.rows; first += Samplers::most) {
+    const int rows = std::min(Samplers::most, logits.rows - first);
+    Samplers own;
+    std::copy_n(&samplers[first], rows, own.of_row);
+    launch<Shared>(stream, dim3(rows), choose_tokens, logits.slice(first, rows), masks, own,
+                   choices + first);
+  }
 }
 
 }  // namespace troupe::gpu::kernels

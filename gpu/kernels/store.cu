@@ -20,7 +20,7 @@ __global__ void store_rows(Matrix rows, Matrix key_bias, PagedLayer cache) {
         (at < width ? page.keys : page.values) + slot * cache.head_size + at % cache.head_size;
     const int column = rows.columns - 2 * width + at;
     if constexpr (Run == pack_size) {
-      copy_pack(convert<__half>(read_pack(rows, row, column)).values, to);
+      put_pack(convert<__half>(read_pack(rows, row, column)), to);
     } else {
       *to = static_cast<__half>(read(rows, row, column));
     }

@@ -2,6 +2,8 @@
 
 #include <cuda_fp16.h>
 
+#include <cstring>
+
 // The instructions that C++ cannot express. All lanes of a warp run each together.
 //
 // They work on squares of 8 x 8 float16 values that are spread over the warp: lane n holds, in one
@@ -29,7 +31,9 @@ __device__ void multiply_add(const FourSquares& left, Square right0, Square righ
 
 __device__ inline Square square_from(float first, float second) {
   const __half2 pair = __floats2half2_rn(first, second);
-  return *reinterpret_cast<const Square*>(&pair);
+  Square square;
+  memcpy(&square, &pair, sizeof square);
+  return square;
 }
 
 #ifdef __CUDACC__

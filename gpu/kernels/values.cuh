@@ -3,6 +3,7 @@
 #include <cuda_fp16.h>
 
 #include <cmath>
+#include <cstring>
 
 #include "gpu/kernels/launch.cuh"
 #include "gpu/matrix.hpp"
@@ -20,12 +21,33 @@ struct alignas(16) Pack {
   __device__ const Value& operator[](int i) const { return values[i]; }
 };
 
-/// As whole 16-byte words: left to itself, the compiler may move the values one by one.
+// A pack moves as whole 16-byte words: left to itself, the compiler may move the values one by one.
+// The words are copied as bytes, since reading values as another type would be undefined.
+// nvcc keeps the words whole only if it is told of the alignment in just this way.
 template <class Value>
-__device__ void copy_pack(const Value* from, Value* to) {
+inline constexpr int values_in_word = sizeof(uint4) / sizeof(Value);
+
+template <class Value>
+__device__ Pack<Value> pack_at(const Value* first) {
+  const auto* bytes = static_cast<const char*>(__builtin_assume_aligned(first, sizeof(uint4)));
+  Pack<Value> pack;
 #pragma unroll
-  for (unsigned i = 0; i < sizeof(Pack<Value>) / sizeof(uint4); ++i) {
-    reinterpret_cast<uint4*>(to)[i] = reinterpret_cast<const uint4*>(from)[i];
+  for (int i = 0; i < pack_size; i += values_in_word<Value>) {
+    uint4 word;
+    memcpy(&word, bytes + i * sizeof(Value), sizeof word);
+    memcpy(static_cast<void*>(&pack[i]), &word, sizeof word);
+  }
+  return pack;
+}
+
+template <class Value>
+__device__ void put_pack(const Pack<Value>& pack, Value* first) {
+  auto* bytes = static_cast<char*>(__builtin_assume_aligned(first, sizeof(uint4)));
+#pragma unroll
+  for (int i = 0; i < pack_size; i += values_in_word<Value>) {
+    uint4 word;
+    memcpy(&word, &pack[i], sizeof word);
+    memcpy(bytes + i * sizeof(Value), &word, sizeof word);
   }
 }
 
@@ -55,13 +77,6 @@ __device__ inline void write(const Matrix& matrix, int row, int column, float va
   }
 }
 
-template <class Value>
-__device__ Pack<Value> pack_at(const Value* first) {
-  Pack<Value> pack;
-  copy_pack(first, pack.values);
-  return pack;
-}
-
 /// `column` is a multiple of the pack size, here and in `write_pack`.
 __device__ inline Pack<float> read_pack(const Matrix& matrix, int row, int column) {
   if (matrix.format == Format::float32) return pack_at(address<float>(matrix, row, column));
@@ -71,9 +86,9 @@ __device__ inline Pack<float> read_pack(const Matrix& matrix, int row, int colum
 __device__ inline void write_pack(const Matrix& matrix, int row, int column,
                                   const Pack<float>& pack) {
   if (matrix.format == Format::float32) {
-    copy_pack(pack.values, address<float>(matrix, row, column));
+    put_pack(pack, address<float>(matrix, row, column));
   } else {
-    copy_pack(convert<__half>(pack).values, address<__half>(matrix, row, column));
+    put_pack(convert<__half>(pack), address<__half>(matrix, row, column));
   }
 }
 

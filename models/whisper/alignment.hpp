@@ -8,6 +8,7 @@ namespace troupe::whisper {
 /// How strongly each token attends to each frame of sound, summed over heads.
 class AttentionMap {
  public:
+  AttentionMap() = default;
   /// `strength` has a row of `stride` for each token.
   AttentionMap(std::span<const float> strength, int stride, int frames)
       : tokens_(static_cast<int>(strength.size()) / stride),
@@ -19,9 +20,9 @@ class AttentionMap {
   std::vector<int> first_frames() const;
 
  private:
-  int tokens_;
-  int frames_;
-  int stride_;
+  int tokens_ = 0;
+  int frames_ = 0;
+  int stride_ = 0;
   std::vector<float> strength_;
 };
 

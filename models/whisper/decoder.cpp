@@ -60,9 +60,11 @@ Tensor Decoder::run_layers(const compute::KvCache& cache, std::span<const Feed> 
   }
   const compute::Packing own = own_builder.upload(backend_);
   const compute::Packing sound = sound_builder.upload(backend_);
+  // A GPU sends indices together, as long as no operation comes between them.
+  const compute::Indices ids = backend_.upload(tokens);
 
   Tensor hidden = backend_.gather(positions_, backend_.upload(positions), 1);
-  backend_.add_embeddings(embeddings_, backend_.upload(tokens), hidden);
+  backend_.add_embeddings(embeddings_, ids, hidden);
   for (int index = 0; index < std::ssize(layers_); ++index) {
     const Layer& layer = layers_[index];
     layer.self_attention.add_to(backend_, hidden, {cache, own, index, heads_}, nullptr, true);
@@ -87,7 +89,8 @@ Tensor Decoder::logits(const compute::KvCache& cache, std::span<const Feed> feed
     rows.push_back(after == After::first ? first : end - 1);
     first = end;
   }
-  const Tensor chosen = backend_.gather(run_layers(cache, feeds), backend_.upload(rows), 1);
+  const compute::Indices wanted = backend_.upload(rows);
+  const Tensor chosen = backend_.gather(run_layers(cache, feeds), wanted, 1);
   return backend_.linear(chosen, output_, {.norm = &norm_});
 }
 

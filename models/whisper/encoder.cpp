@@ -45,12 +45,13 @@ Encoder::Encoder(const layers::Loader& loader, const Shape& shape)
   }
 }
 
-bool Encoder::finished(const Encoding& encoding) const {
-  return (encoding.steps_done - shape_.encoder.layers) * decoder_layers_per_step >=
-         shape_.decoder.layers;
+int Encoder::steps() const {
+  return shape_.encoder.layers +
+         (shape_.decoder.layers + decoder_layers_per_step - 1) / decoder_layers_per_step;
 }
 
-void Encoder::advance(const compute::KvCache& cache, std::span<Encoding* const> encodings) const {
+void Encoder::advance(const compute::KvCache& cache, std::span<Encoding* const> encodings,
+                      int count) const {
   std::map<int, std::vector<Encoding*>> by_step;
   for (Encoding* encoding : encodings) {
     if (encoding->steps_done == 0) {
@@ -59,7 +60,8 @@ void Encoder::advance(const compute::KvCache& cache, std::span<Encoding* const> 
     }
     by_step[encoding->steps_done].push_back(encoding);
   }
-  for (const auto& [step, batch] : by_step) run_step(cache, step, batch);
+  for (const auto& [step, batch] : by_step)
+    run_steps(cache, step, std::min(step + count, steps()), batch);
 }
 
 Tensor Encoder::embed(const Encoding& encoding) const {
@@ -81,8 +83,8 @@ Tensor Encoder::embed(const Encoding& encoding) const {
                          {.activation = compute::Activation::gelu, .add_to = &hidden});
 }
 
-void Encoder::run_step(const compute::KvCache& cache, int step,
-                       std::span<Encoding* const> batch) const {
+void Encoder::run_steps(const compute::KvCache& cache, int first_step, int end_step,
+                        std::span<Encoding* const> batch) const {
   compute::PackingBuilder builder;
   std::vector<Tensor> parts;
   std::vector<float> biases;
@@ -95,6 +97,20 @@ void Encoder::run_step(const compute::KvCache& cache, int step,
   Tensor hidden = backend_.concatenate(parts);
   const Tensor key_bias = backend_.upload(biases, hidden.rows);
 
+  for (int step = first_step; step < end_step; ++step)
+    run_step(cache, packing, step, key_bias, hidden);
+
+  int row = 0;
+  for (Encoding* encoding : batch) {
+    encoding->steps_done = end_step;
+    encoding->hidden =
+        finished(*encoding) ? Tensor{} : backend_.slice(hidden, row, encoding->frames.size());
+    row += encoding->frames.size();
+  }
+}
+
+void Encoder::run_step(const compute::KvCache& cache, const compute::Packing& packing, int step,
+                       const Tensor& key_bias, Tensor& hidden) const {
   if (step < shape_.encoder.layers) {
     layers_[step].attention.add_to(backend_, hidden, {cache, packing, 0, shape_.encoder.heads},
                                    &key_bias, false);
@@ -106,14 +122,6 @@ void Encoder::run_step(const compute::KvCache& cache, int step,
       backend_.store(backend_.linear(hidden, decoder_keys_values_[layer], {.norm = &norm_}),
                      &key_bias, {cache, packing, layer, shape_.decoder.heads});
     }
-  }
-
-  int row = 0;
-  for (Encoding* encoding : batch) {
-    ++encoding->steps_done;
-    encoding->hidden =
-        finished(*encoding) ? Tensor{} : backend_.slice(hidden, row, encoding->frames.size());
-    row += encoding->frames.size();
   }
 }
 

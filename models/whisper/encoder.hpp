@@ -24,9 +24,12 @@ class Encoder {
  public:
   Encoder(const layers::Loader& loader, const Shape& shape);
 
-  /// Takes each encoding one step further. Those at the same step run as one batch.
-  void advance(const compute::KvCache& cache, std::span<Encoding* const> encodings) const;
-  bool finished(const Encoding& encoding) const;
+  /// Of a whole pass.
+  int steps() const;
+  /// Takes each encoding up to `count` steps further. Those at the same step run as one batch.
+  void advance(const compute::KvCache& cache, std::span<Encoding* const> encodings,
+               int count = 1) const;
+  bool finished(const Encoding& encoding) const { return encoding.steps_done == steps(); }
 
  private:
   struct Layer {
@@ -35,7 +38,10 @@ class Encoder {
   };
 
   compute::Tensor embed(const Encoding& encoding) const;
-  void run_step(const compute::KvCache& cache, int step, std::span<Encoding* const> batch) const;
+  void run_steps(const compute::KvCache& cache, int first_step, int end_step,
+                 std::span<Encoding* const> batch) const;
+  void run_step(const compute::KvCache& cache, const compute::Packing& packing, int step,
+                const compute::Tensor& key_bias, compute::Tensor& hidden) const;
 
   compute::Backend& backend_;
   Shape shape_;

@@ -21,7 +21,8 @@ MemoryPlan reserve_memory(const AsrFamily& family, const std::filesystem::path& 
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   const MemoryPlan plan = plan_memory(family.input, needs, device, wanted_cache_bytes);
-  backend.reserve(plan.total_bytes);
+  backend.reserve(needs.fixed);
+  backend.earmark(plan.total_bytes - needs.fixed);
   return plan;
 }
 
@@ -30,9 +31,7 @@ class AsrAdapter final : public Adapter {
   AsrAdapter(AsrFamilies families, WhisperOptions options)
       : families_(families),
         options_(std::move(options)),
-        choice_(choose_devices(options_.device)) {
-    if (options_.on_devices && !options_.device.choice) options_.on_devices(choice_.tried);
-  }
+        choice_(choose_devices(options_.device, options_.on_devices)) {}
 
   Placement placement() const override { return choice_.placement(); }
 

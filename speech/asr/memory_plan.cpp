@@ -17,8 +17,6 @@ constexpr std::size_t enough_windows_on_gpu = 16;
 constexpr std::size_t left_to_the_driver = std::size_t{256} << 20;
 constexpr std::size_t most_streams = 256;
 
-std::string mebibytes(std::size_t bytes) { return std::to_string((bytes >> 20) + 1) + " MiB"; }
-
 std::size_t less(std::size_t bytes, std::size_t taken) { return bytes - std::min(bytes, taken); }
 
 [[noreturn]] void refuse(std::size_t needed, const std::string& what_there_is) {
@@ -30,7 +28,7 @@ MemoryPlan plan_for_cpu(const MemoryNeeds& needs, const Device& device, std::siz
   const std::size_t needed = needs.fixed + std::max(needs.window, wanted);
   if (needed > device.memory_bytes) {
     refuse(needed,
-           "this process may use " + mebibytes(device.memory_bytes - 1) + "; choose a smaller one");
+           "this process may use " + mebibytes(device.memory_bytes) + "; choose a smaller one");
   }
   const std::size_t by_default = std::min(windows_on_cpu * device.parallel_sequences * needs.window,
                                           (device.memory_bytes - needs.fixed) / 2);
@@ -45,8 +43,8 @@ MemoryPlan plan_for_gpu(const MemoryNeeds& needs, const Device& device, std::siz
   const std::size_t least = (std::max(needs.window, wanted) + needs.window - 1) / needs.window;
   const std::size_t free = device.free_bytes();
   if (overhead + least * each > free) {
-    refuse(overhead + least * each, device.name + " has " + std::to_string(free >> 20) +
-                                        " MiB free; choose a smaller one, or the device cpu");
+    refuse(overhead + least * each, device.name + " has " + mebibytes(free) +
+                                        " free; choose a smaller one, or the device cpu");
   }
   const std::size_t in_half = less(device.memory_bytes / 2, overhead) / each;
   const std::size_t usual = std::clamp(in_half, enough_windows_on_gpu, most_windows_on_gpu);
@@ -60,7 +58,7 @@ MemoryPlan plan_for_streams(const MemoryNeeds& needs, const Device& device, std:
   const std::size_t cache = wanted != 0 ? wanted : less(there, needs.fixed) / 2;
   const std::size_t streams = std::clamp<std::size_t>(cache / needs.window, 2, most_streams);
   const std::size_t total = needs.fixed + streams * needs.window;
-  if (total > there) refuse(total, device.name + " has " + std::to_string(there >> 20) + " MiB");
+  if (total > there) refuse(total, device.name + " has " + mebibytes(there));
   return {.total_bytes = total, .batch = static_cast<int>(streams)};
 }
 

@@ -23,7 +23,7 @@ struct MemoryNeeds {
 
 struct MemoryPlan {
   int cache_pages = 0;          ///< 0 for streams.
-  std::size_t total_bytes = 0;  ///< Weights, cache and activations.
+  std::size_t total_bytes = 0;  ///< Weights, cache and activations, at the fullest batch.
   int batch = 0;                ///< 0 where memory does not decide it.
 };
 

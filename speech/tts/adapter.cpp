@@ -42,9 +42,7 @@ class TtsAdapter final : public Adapter {
   TtsAdapter(TtsFamilies families, PiperOptions options)
       : families_(families),
         options_(std::move(options)),
-        choice_(choose_devices(options_.device)) {
-    if (options_.on_devices && !options_.device.choice) options_.on_devices(choice_.tried);
-  }
+        choice_(choose_devices(options_.device, options_.on_devices)) {}
 
   Placement placement() const override { return choice_.placement(); }
 

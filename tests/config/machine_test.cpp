@@ -37,6 +37,20 @@ BOOST_AUTO_TEST_CASE(version_1_in_a_container_is_read_at_the_mount) {
   BOOST_TEST(limits.memory_bytes.value_or(0) == 4096);
 }
 
+BOOST_AUTO_TEST_CASE(a_card_is_told_from_other_devices_on_the_bus) {
+  const test::ScratchFolder bus;
+  const auto has_card_after_adding = [&](const std::string& slot, const char* vendor,
+                                         const char* kind) {
+    test::write_whole_file(bus / (slot + "/vendor"), vendor);
+    test::write_whole_file(bus / (slot + "/class"), kind);
+    return has_nvidia_card(bus.path());
+  };
+  BOOST_TEST(!has_nvidia_card(bus / "missing"));
+  BOOST_TEST(!has_card_after_adding("0", "0x8086\n", "0x030000\n"));
+  BOOST_TEST(!has_card_after_adding("1", "0x10de\n", "0x040300\n"));
+  BOOST_TEST(has_card_after_adding("2", "0x10de\n", "0x030200\n"));
+}
+
 BOOST_AUTO_TEST_CASE(cores_follow_the_affinity) {
   int cores = 0;
   std::thread([&] {

@@ -2,8 +2,10 @@
 #include <future>
 #include <numeric>
 
+#include "compute/packing.hpp"
 #include "fixtures/small_whisper.hpp"
 #include "gpu/gpu.hpp"
+#include "gpu/kv_pages.hpp"
 #include "gpu/stream.hpp"
 #include "tests/gpu/stand_in/machine.hpp"
 #include "tests/support/errors.hpp"
@@ -48,11 +50,12 @@ BOOST_AUTO_TEST_CASE(a_step_waits_once_allocates_nothing_and_returns_only_its_ch
   const whisper::Encoding sound{{}, whisper::full_window(9, 9), pool.take(1)};
   const compute::Pages pages = pool.take(1);
   const std::int32_t token = 7;
+  const std::array feeds{whisper::Feed{{&token, 1}, 0, pages, sound}};
+  decoder.prefill(cache, feeds);
   backend->synchronize();
 
   const stand_in::Counts before = stand_in::counts_of(0);
-  const auto logits =
-      decoder.logits(cache, std::array{whisper::Feed{{&token, 1}, 0, pages, sound}});
+  const auto logits = decoder.logits(cache, feeds);
   BOOST_TEST(stand_in::counts_of(0).stream_waits == before.stream_waits);
   backend->sample(logits, masks, std::array{compute::Sampler{}});
   const stand_in::Counts after = stand_in::counts_of(0);
@@ -60,6 +63,54 @@ BOOST_AUTO_TEST_CASE(a_step_waits_once_allocates_nothing_and_returns_only_its_ch
   BOOST_TEST(after.device_waits == before.device_waits);
   BOOST_TEST(after.allocations == before.allocations);
   BOOST_TEST(after.downloaded_bytes == before.downloaded_bytes + sizeof(compute::Choice));
+}
+
+BOOST_AUTO_TEST_CASE(draws_from_a_real_vocabulary_match_the_reference) {
+  stand_in::set_up_machine({{}});
+  const auto differences =
+      compute::compare_with_reference(*make_backend(0), tolerance, {{23, 1}, 1, 1, 8, 51866});
+  BOOST_TEST(differences == std::vector<std::string>(), boost::test_tools::per_element());
+}
+
+BOOST_AUTO_TEST_CASE(a_cache_takes_memory_as_its_pages_come_into_use_and_keeps_what_they_hold) {
+  stand_in::set_up_machine({{}});
+  const auto backend = make_backend(0);
+  constexpr compute::KvCacheShape shape{400, 64, 2000};  // 13 GB.
+  const std::size_t page = backend->page_bytes(shape.layers, shape.width);
+  const auto cache = backend->make_kv_cache(shape);
+  const compute::Tensor rows = backend->upload(std::vector<float>(128, 3), 128);
+  const auto packing_of = [&](std::int32_t own_page) {
+    compute::PackingBuilder builder;
+    builder.add(1, 1, {&own_page, 1});
+    return builder.upload(*backend);
+  };
+  const std::size_t idle = stand_in::used_bytes(0);
+  for (const std::size_t pages : {1, 20, 21, 50}) {
+    backend->store(rows, nullptr, {cache, packing_of(pages - 1), 399});
+    BOOST_TEST(stand_in::used_bytes(0) - idle >= pages * page);
+    BOOST_TEST(stand_in::used_bytes(0) - idle <= pages * page + KvPages::growth_bytes);
+  }
+  BOOST_TEST(test::fails_with(ErrorCode::overloaded, {"out of memory"},
+                              [&] { backend->store(rows, nullptr, {cache, packing_of(1999)}); }));
+  for (const int used : {0, 19, 20, 49}) {
+    const auto attended = backend->attend(rows, {cache, packing_of(used), 399}, false);
+    BOOST_TEST(backend->download(attended) == std::vector<float>(64, 3));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(earmarked_memory_is_not_free_until_its_backend_has_gone) {
+  stand_in::set_up_machine({{}, {}});
+  constexpr std::size_t earmarked = 300 << 20;
+  const std::size_t all = free_bytes(0);
+  auto backend = make_backend(0);
+  const std::size_t before = free_bytes(0);
+  backend->earmark(earmarked);
+  BOOST_TEST(free_bytes(0) == before - earmarked);
+  BOOST_TEST(free_bytes(1) == all);
+  backend->reserve(earmarked / 2);
+  BOOST_TEST(free_bytes(0) == before - earmarked);
+  backend.reset();
+  BOOST_TEST(free_bytes(0) == all);
 }
 
 BOOST_AUTO_TEST_CASE(the_first_of_equal_logits_is_taken_and_a_draw_keeps_to_allowed_tokens) {

@@ -3,6 +3,7 @@
 #include "gpu/gpu.hpp"
 #include "speech/families/whisper/family.hpp"
 #include "tests/gpu/stand_in/machine.hpp"
+#include "tests/hub/scoped_variables.hpp"
 #include "tests/support/errors.hpp"
 
 namespace troupe::speech {
@@ -27,7 +28,7 @@ BOOST_AUTO_TEST_CASE(auto_takes_every_card_that_gives_the_right_results) {
   BOOST_TEST(chosen_for({}) == "cuda:0 cuda:4 or cpu");
   BOOST_TEST(chosen_for({"cuda"}) == "cuda:0 cuda:4 or cpu");
   const auto reports = list_devices();
-  BOOST_TEST(reports[0].description == "Stand-in, 2048 MiB");
+  BOOST_TEST(reports[0].description == "Stand-in, 1024 MiB");
   BOOST_TEST(reports[1].problem.starts_with("linear gave"));
   BOOST_TEST(reports[2].problem.ends_with("below 7.5"));
   BOOST_TEST(reports[3].problem.ends_with("out of memory"));
@@ -57,13 +58,32 @@ BOOST_AUTO_TEST_CASE(a_card_that_is_not_chosen_is_not_touched) {
 BOOST_AUTO_TEST_CASE(the_reason_for_no_card_is_given) {
   for (const auto& [driver, reason] :
        {std::pair{0, "no NVIDIA driver is installed"},
-        {12040, "the driver is for CUDA 12.4, and this build needs 13.0"},
+        {12040, "the driver is for CUDA 12.4, and this build needs 13.0 (driver 580 or later)"},
         {13000, "the driver sees no GPU"}}) {
     set_up_machine({}, driver);
     BOOST_TEST(refuses({"cuda:0"}, {"cuda:0", reason}));
     BOOST_TEST(list_devices().back().problem == reason);
     BOOST_TEST(chosen_for({}) == "cpu alone");
   }
+}
+
+BOOST_AUTO_TEST_CASE(auto_tells_of_a_driver_that_it_cannot_use_unless_the_cards_are_hidden) {
+  set_up_machine({{}}, 12040);
+  const auto first_told_with = [](const char* visible) {
+    test::ScopedVariables variables;
+    variables.set("CUDA_VISIBLE_DEVICES", visible);
+    DeviceReport first;
+    choose_devices({}, [&](const auto& tried) { first = tried.front(); });
+    return first;
+  };
+  BOOST_TEST(first_told_with("0").problem.starts_with("the driver is for CUDA 12.4"));
+  BOOST_TEST(first_told_with("").name.starts_with("cpu:"));
+}
+
+BOOST_AUTO_TEST_CASE(a_card_that_is_wrong_only_at_real_sizes_is_refused) {
+  set_up_machine({{std::size_t{2} << 30, 90, true, 1024}});
+  BOOST_TEST(compute::compare_with_reference(*gpu::make_backend(0), gpu::tolerance).empty());
+  BOOST_TEST(refuses({"cuda:0"}, {"cuda:0", "a step's linear gave"}));
 }
 
 BOOST_AUTO_TEST_CASE(the_batch_follows_the_cards_memory) {

@@ -33,7 +33,7 @@ BOOST_AUTO_TEST_CASE(a_lack_of_memory_fails_one_operation_and_no_later_one) {
   stand_in::set_up_machine({{.memory_bytes = 100 << 20}});
   const auto backend = make_backend(0);
   BOOST_TEST(test::fails_with(ErrorCode::overloaded, {"out of memory"},
-                              [&] { backend->make_kv_cache({32, 1280, 10}); }));
+                              [&] { backend->reserve(100 << 20); }));
   BOOST_TEST(is_sound(*backend));
 }
 

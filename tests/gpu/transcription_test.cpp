@@ -45,17 +45,20 @@ const std::string& exact_text() {
   return text;
 }
 
-BOOST_AUTO_TEST_CASE(two_cards_share_the_work_and_allocate_nothing_for_it) {
+BOOST_AUTO_TEST_CASE(two_cards_share_the_work_and_take_their_caches_only_for_it) {
   stand_in::set_up_machine({small_card, small_card});
   Service service;
   const std::array before{stand_in::counts_of(0), stand_in::counts_of(1)};
+  const std::array idle_bytes{stand_in::used_bytes(0), stand_in::used_bytes(1)};
   std::array handles{service.submit(), service.submit()};
   for (Handle& handle : handles) BOOST_TEST(read_transcript(handle).text() == exact_text());
   BOOST_TEST(exact_text().find("10 meters") != std::string::npos);
   for (const int card : {0, 1}) {
     const stand_in::Counts after = stand_in::counts_of(card);
     BOOST_TEST(after.kernels > before[card].kernels);
-    BOOST_TEST(after.allocations == before[card].allocations);
+    BOOST_TEST(after.allocations == before[card].allocations + 1);
+    const std::size_t grown = stand_in::used_bytes(card) - idle_bytes[card];
+    BOOST_TEST((grown > 0 && grown <= std::size_t{33} << 20), grown);
     BOOST_TEST(after.device_waits == before[card].device_waits);
     BOOST_TEST(after.streams == before[card].streams);
   }

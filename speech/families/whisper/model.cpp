@@ -9,6 +9,10 @@
 namespace troupe::speech {
 namespace {
 
+/// A card stands idle between turns, and takes only milliseconds for a layer. So there the encoder
+/// runs in this many turns, and not in one for each layer.
+constexpr int turns_on_gpu = 4;
+
 /// Thin padding was measured to lose no accuracy for base and small. See docs/performance.md.
 bool thinning_is_measured_safe(const whisper::Shape& shape) {
   const auto is = [&](int width, int layers) {
@@ -53,6 +57,8 @@ class WhisperModel final : public StagedModel {
                 .cache_bytes = plan.cache_pages * assets_.page_bytes,
                 .prepare_batch = device.parallel_sequences},
         encoder_(loader, assets_.config.shape),
+        steps_in_a_turn_(device.is_gpu() ? (encoder_.steps() + turns_on_gpu - 1) / turns_on_gpu
+                                         : 1),
         decoder_(loader, assets_.config.shape,
                  assets_.config.tied_output ? std::nullopt : std::optional("proj_out")),
         masks_(backend_->upload(make_masks(assets_), assets_.config.shape.vocabulary)),
@@ -72,7 +78,7 @@ class WhisperModel final : public StagedModel {
   std::vector<Progress> prepare(Batch batch) override {
     const auto encodings = gather<WhisperSequence>(
         batch, [&](WhisperSequence& member) { return &member.encoding(pages_); });
-    encoder_.advance(cache_, encodings);
+    encoder_.advance(cache_, encodings, steps_in_a_turn_);
     backend_->synchronize();
     std::vector<Progress> progress(batch.size());
     for (std::size_t i = 0; i < batch.size(); ++i) {
@@ -115,7 +121,7 @@ class WhisperModel final : public StagedModel {
   std::vector<Progress> finalize(Batch batch) override {
     auto maps = decoder_.attention_maps(cache_, feeds_of(batch, &Attempt::text_to_align),
                                         assets_.config.alignment_heads);
-    return scatter<WhisperSequence>(batch, std::move(maps), &WhisperSequence::conclude);
+    return scatter<WhisperSequence>(batch, std::move(maps), &WhisperSequence::hear_alignment);
   }
 
  private:
@@ -123,6 +129,7 @@ class WhisperModel final : public StagedModel {
   WhisperAssets assets_;
   Limits limits_;
   whisper::Encoder encoder_;
+  int steps_in_a_turn_;
   whisper::Decoder decoder_;
   compute::Tensor masks_;
   compute::KvCache cache_;

@@ -209,9 +209,15 @@ Progress WhisperSequence::hear_step(const compute::Choice& choice) {
   return {goes_on ? Need::decode : Need::finalize};
 }
 
-Progress WhisperSequence::conclude(const whisper::AttentionMap& map) {
+Progress WhisperSequence::hear_alignment(whisper::AttentionMap map) {
+  map_ = std::move(map);
+  return {Need::postprocess};
+}
+
+Progress WhisperSequence::postprocess() {
+  const std::vector<int> first_frames = std::exchange(map_, {}).first_frames();
   Reading reading =
-      read_attempt(attempt_, map.first_frames(), assets_.tokenizer, piece(), quiet_, found_.sound);
+      read_attempt(attempt_, first_frames, assets_.tokenizer, piece(), quiet_, found_.sound);
   reading.evidence.thinned = encoding_.frames.thinned();
   if (!options_.guards) return deliver(std::move(reading.text));
   if (found_.question == Question::is_it_speech) {

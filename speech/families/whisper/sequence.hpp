@@ -30,7 +30,9 @@ class WhisperSequence final : public Sequence {
   TokenRun uncached_prefix() const;
   const Attempt& attempt() const { return attempt_; }
   Progress hear_step(const compute::Choice& choice);
-  Progress conclude(const whisper::AttentionMap& map);
+  /// Only keeps the map. Finding the words' times and judging the text would hold up the device.
+  Progress hear_alignment(whisper::AttentionMap map);
+  Progress postprocess() override;
 
  private:
   /// What is being found out about a part, in this order. Clear speech skips most of them.
@@ -102,6 +104,7 @@ class WhisperSequence final : public Sequence {
   std::optional<LanguageScan> scan_;
   std::vector<std::int32_t> probe_;
   Attempt attempt_;
+  whisper::AttentionMap map_;
 };
 
 }  // namespace troupe::speech

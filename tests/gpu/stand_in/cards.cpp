@@ -1,11 +1,13 @@
 #include "tests/gpu/stand_in/cards.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <span>
 #include <utility>
 
 namespace troupe::stand_in {
@@ -13,11 +15,28 @@ namespace {
 
 /// So much of a new block is filled with what is not a number in any format. More would be slow.
 constexpr std::size_t spoiled_bytes = std::size_t{16} << 20;
+/// In bytes. No kernel reads more at once, so no block needs a wider alignment.
+constexpr std::size_t widest_access = 16;
+
+std::size_t page_size() { return sysconf(_SC_PAGESIZE); }
+
+std::size_t rounded_up(std::size_t bytes, std::size_t unit) {
+  return (bytes + unit - 1) / unit * unit;
+}
+
+/// The whole pages of the host's memory that hold a block.
+std::span<std::byte> pages_of(const std::byte* start, std::size_t bytes) {
+  const std::size_t before = reinterpret_cast<std::uintptr_t>(start) % page_size();
+  return {const_cast<std::byte*>(start) - before, rounded_up(before + bytes, page_size())};
+}
+
+void protect(const std::byte* start, std::size_t bytes, int access) {
+  const auto pages = pages_of(start, bytes);
+  require(mprotect(pages.data(), pages.size(), access) == 0, "mprotect failed");
+}
 
 void protect(const Blocks& blocks, int access) {
-  for (const auto& [start, bytes] : blocks) {
-    require(mprotect(const_cast<std::byte*>(start), bytes, access) == 0, "mprotect failed");
-  }
+  for (const auto& [start, bytes] : blocks) protect(start, bytes, access);
 }
 
 }  // namespace
@@ -41,13 +60,17 @@ std::size_t Card::used_bytes() const {
   return used;
 }
 
+// A block ends at a page that can never be used, so a kernel that overruns it ends the process.
 void* Card::allocate(std::size_t bytes) {
-  void* block = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+  const std::size_t usable = rounded_up(bytes, page_size());
+  void* pages = mmap(nullptr, usable + page_size(), PROT_NONE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  require(block != MAP_FAILED, "the host has no memory for the card");
+  require(pages != MAP_FAILED, "the host has no memory for the card");
+  std::byte* block = static_cast<std::byte*>(pages) + usable - rounded_up(bytes, widest_access);
+  protect(block, bytes, PROT_READ | PROT_WRITE);
   std::memset(block, 0xFF, std::min(bytes, spoiled_bytes));
-  memory[static_cast<std::byte*>(block)] = bytes;
-  protect(memory, PROT_NONE);
+  protect(block, bytes, PROT_NONE);
+  memory[block] = bytes;
   ++counts.allocations;
   return block;
 }
@@ -55,7 +78,8 @@ void* Card::allocate(std::size_t bytes) {
 void Card::release(void* block) {
   const auto found = memory.find(static_cast<std::byte*>(block));
   require(found != memory.end(), "memory was freed that the current card did not give");
-  munmap(block, found->second);
+  const auto pages = pages_of(found->first, found->second);
+  munmap(pages.data(), pages.size() + page_size());
   memory.erase(found);
 }
 

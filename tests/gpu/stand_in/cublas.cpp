@@ -116,7 +116,8 @@ cublasStatus_t multiply(cublasHandle_t handle, Product product) {
       require(reinterpret_cast<std::uintptr_t>(matrix.data) % 16 == 0 && matrix.leading % 8 == 0,
               "a matrix is not aligned for tensor cores");
     }
-    if (card.setup.gives_wrong_products) product.alpha *= 1.05F;
+    if (card.setup.gives_wrong_products && product.k >= card.setup.least_wrong_inputs)
+      product.alpha *= 1.05F;
     card.enqueue(handle->stream, product);
   });
 }

@@ -17,9 +17,10 @@ inline constexpr bool defers_work = true;
 #endif
 
 struct CardSetup {
-  std::size_t memory_bytes = std::size_t{2} << 30;
+  std::size_t memory_bytes = std::size_t{1} << 30;
   int capability = 90;
   bool gives_wrong_products = false;
+  int least_wrong_inputs = 0;  ///< Products of shorter rows are right all the same.
 };
 
 /// Since the machine was set up.
@@ -29,6 +30,7 @@ struct Counts {
   int stream_waits = 0;
   int streams = 0;
   int kernels = 0;
+  int uploads = 0;
   std::size_t downloaded_bytes = 0;
 };
 

@@ -154,7 +154,11 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
     const bool down = kind == cudaMemcpyDeviceToHost;
     require(card.memory.hold(down ? from : to, bytes), "a copy goes beyond the card's memory");
     require(machine().pinned.hold(down ? to : from, bytes), "a copy's host memory is not pinned");
-    if (down) card.counts.downloaded_bytes += bytes;
+    if (down) {
+      card.counts.downloaded_bytes += bytes;
+    } else {
+      ++card.counts.uploads;
+    }
     card.enqueue(stream, [=] { std::memcpy(to, from, bytes); });
     return cudaSuccess;
   });

@@ -21,7 +21,7 @@ dim3 gridDim;
 dim3 blockIdx;
 dim3 threadIdx;
 // NOLINTEND(readability-identifier-naming)
-uint4 troupe::gpu::kernels::block_memory[(most_shared_bytes + guard_bytes) / sizeof(uint4)];
+alignas(16) unsigned char troupe::gpu::kernels::block_memory[most_shared_bytes + guard_bytes];
 
 namespace troupe::stand_in {
 namespace {
