@@ -1,4 +1,5 @@
 troupe_library(audio
-  SOURCES cutter.cpp loudness.cpp mel.cpp power_spectrum.cpp sample_source.cpp whitened_energy.cpp
+  SOURCES condensed.cpp cutter.cpp loudness.cpp mel.cpp mel_filters.cpp power_spectrum.cpp sample_source.cpp
+          standardised_mel.cpp whitened_energy.cpp
   LINKS PkgConfig::TroupeKissFFT)
 add_subdirectory(live)

@@ -5,7 +5,6 @@
 namespace troupe::audio {
 namespace {
 
-constexpr int longest_piece = samples_in(30);
 // Shorter pieces cost less attention, and longer ones give the model more context.
 constexpr Stretch cut_range{samples_in(12), samples_in(26)};
 constexpr int overlap_each_side = samples_in(2);

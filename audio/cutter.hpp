@@ -10,7 +10,9 @@
 
 namespace troupe::audio {
 
-/// Part of a recording, of at most 30 seconds.
+inline constexpr int longest_piece = samples_in(30);
+
+/// Part of a recording, no longer than that.
 struct Piece {
   std::int64_t start = 0;  ///< In samples, from the start of the recording.
   std::vector<float> samples;

@@ -127,6 +127,10 @@ std::vector<Stretch> Loudness::lulls() const {
                          1);
 }
 
+std::vector<Stretch> Loudness::silences(int least) const {
+  return steady_or_below(std::clamp(background_level_ + 6, speech_level_ - 45, speech_level_ - 20), least);
+}
+
 std::vector<Stretch> Loudness::steady_or_below(float ceiling, int least) const {
   std::vector<bool> paused = steady_;
   const std::vector<float> level = levels(syllable_frames);

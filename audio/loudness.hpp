@@ -36,6 +36,10 @@ class Loudness {
   /// lull cannot hold a much fainter speaker.
   std::vector<Stretch> lulls() const;
 
+  /// Stretches of at least `least` samples that are steady, or both at the level of the background
+  /// and far below the speech. Not even a faint word is in one.
+  std::vector<Stretch> silences(int least) const;
+
   struct Dip {
     int position = 0;
     bool is_pause = false;  ///< So quiet that no word can be in it.

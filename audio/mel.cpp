@@ -4,25 +4,15 @@
 #include <array>
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 #include "audio/power_spectrum.hpp"
-#include "troupe/audio_source.hpp"
 
 namespace troupe::audio {
 namespace {
 
 constexpr int fft_size = 400;
-constexpr int frequencies = fft_size / 2 + 1;
 constexpr float least_power = 1e-10F;
 constexpr float decades_kept = 8;  // Below the loudest value.
-
-// Slaney's scale is linear up to 1 kHz, which is 15 mel, and logarithmic above.
-const double log_step = std::log(6.4) / 27;
-
-double hertz_of(double mel) {
-  return mel < 15 ? mel * 1000 / 15 : 1000 * std::exp((mel - 15) * log_step);
-}
 
 std::vector<float> logarithms_of(std::vector<float> mel, float lowest) {
   for (float& value : mel)
@@ -32,22 +22,7 @@ std::vector<float> logarithms_of(std::vector<float> mel, float lowest) {
 
 }  // namespace
 
-MelSpectrogram::MelSpectrogram(int bins) : filters_(bins) {
-  const double spacing = (15 + std::log(speech_sample_rate / 2000.0) / log_step) / (bins + 1);
-  for (int bin = 0; bin < bins; ++bin) {
-    const double low = hertz_of(bin * spacing);
-    const double peak = hertz_of((bin + 1) * spacing);
-    const double high = hertz_of((bin + 2) * spacing);
-    Filter& filter = filters_[bin];
-    for (int i = 0; i < frequencies; ++i) {
-      const double hertz = static_cast<double>(i) * speech_sample_rate / fft_size;
-      const double height = std::min((hertz - low) / (peak - low), (high - hertz) / (high - peak));
-      if (height <= 0) continue;
-      if (filter.weights.empty()) filter.first = i;
-      filter.weights.push_back(static_cast<float>(height * 2 / (high - low)));
-    }
-  }
-}
+MelSpectrogram::MelSpectrogram(int bins) : filters_(bins, fft_size) {}
 
 std::vector<float> MelSpectrogram::compute(std::span<const float> samples, float gain,
                                            int window_frames) const {
@@ -63,7 +38,7 @@ std::vector<float> MelSpectrogram::compute(std::span<const float> samples, float
   PowerSpectrum spectrum(fft_size);
   std::array<float, fft_size> frame{};
   std::vector<float> mel;
-  mel.reserve((frames + 1) * filters_.size());
+  mel.reserve((frames + 1) * filters_.bins());
   for (int row = 0; row < frames; ++row) {
     const int start = row * mel_hop - fft_size / 2;
     if (start >= 0 && start + fft_size <= length) {
@@ -71,9 +46,9 @@ std::vector<float> MelSpectrogram::compute(std::span<const float> samples, float
     } else {
       for (int i = 0; i < fft_size; ++i) frame[i] = sample_at(start + i);
     }
-    add_row(spectrum.of(frame, gain), mel);
+    filters_.add_row(spectrum.of(frame, gain), mel);
   }
-  mel.resize(mel.size() + filters_.size(), 0);
+  mel.resize(mel.size() + filters_.bins(), 0);
 
   const float lowest =
       std::max(least_power, std::ranges::max(mel) * std::pow(10.0F, -decades_kept));
@@ -88,14 +63,9 @@ std::vector<float> MelSpectrogram::rows_from(std::span<const float> samples, int
   for (int row = 0; row < count; ++row) {
     const int start = first_centre + row * mel_hop - fft_size / 2;
     for (int i = 0; i < fft_size; ++i) frame[i] = samples[std::abs(start + i)];
-    add_row(spectrum.of(frame), mel);
+    filters_.add_row(spectrum.of(frame), mel);
   }
   return logarithms_of(std::move(mel), std::pow(10.0F, -6.5F));
-}
-
-void MelSpectrogram::add_row(std::span<const float> power, std::vector<float>& mel) const {
-  for (const auto& [first, weights] : filters_)
-    mel.push_back(std::inner_product(weights.begin(), weights.end(), &power[first], 0.0F));
 }
 
 }  // namespace troupe::audio

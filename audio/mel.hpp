@@ -3,10 +3,9 @@
 #include <span>
 #include <vector>
 
-namespace troupe::audio {
+#include "audio/mel_filters.hpp"
 
-/// Samples from one mel frame to the next.
-inline constexpr int mel_hop = 160;
+namespace troupe::audio {
 
 /// A log-mel spectrogram on Slaney's scale, with frames of 25 ms. Any thread may use it.
 class MelSpectrogram {
@@ -23,15 +22,7 @@ class MelSpectrogram {
   std::vector<float> rows_from(std::span<const float> samples, int first_centre, int count) const;
 
  private:
-  /// A triangle over some neighbouring frequencies.
-  struct Filter {
-    int first = 0;
-    std::vector<float> weights;
-  };
-
-  void add_row(std::span<const float> power, std::vector<float>& mel) const;
-
-  std::vector<Filter> filters_;
+  MelFilters filters_;
 };
 
 }  // namespace troupe::audio

@@ -18,22 +18,25 @@ struct PowerSpectrum::Transform {
   }
 };
 
-PowerSpectrum::PowerSpectrum(int frame_samples)
-    : transform_(std::make_unique<Transform>(frame_samples)),
-      hann_(frame_samples),
-      frame_(frame_samples),
-      power_(transform_->spectrum.size()) {
-  for (int i = 0; i < frame_samples; ++i) {
-    hann_[i] = static_cast<float>(0.5 - 0.5 * std::cos(2 * std::numbers::pi * i / frame_samples));
-  }
+std::vector<float> hann_window(int count, int period) {
+  std::vector<float> window(count);
+  for (int i = 0; i < count; ++i)
+    window[i] = static_cast<float>(0.5 - 0.5 * std::cos(2 * std::numbers::pi * i / period));
+  return window;
 }
+
+PowerSpectrum::PowerSpectrum(std::vector<float> window)
+    : transform_(std::make_unique<Transform>(static_cast<int>(window.size()))),
+      window_(std::move(window)),
+      frame_(window_.size()),
+      power_(transform_->spectrum.size()) {}
 
 PowerSpectrum::PowerSpectrum(PowerSpectrum&& other) noexcept = default;
 PowerSpectrum& PowerSpectrum::operator=(PowerSpectrum&& other) noexcept = default;
 PowerSpectrum::~PowerSpectrum() = default;
 
 std::span<const float> PowerSpectrum::of(std::span<const float> samples, float gain) {
-  for (std::size_t i = 0; i < frame_.size(); ++i) frame_[i] = samples[i] * (hann_[i] * gain);
+  for (std::size_t i = 0; i < frame_.size(); ++i) frame_[i] = samples[i] * (window_[i] * gain);
   kiss_fftr(transform_->plan.get(), frame_.data(), transform_->spectrum.data());
   std::ranges::transform(transform_->spectrum, power_.begin(),
                          [](auto z) { return z.r * z.r + z.i * z.i; });

@@ -6,11 +6,16 @@
 
 namespace troupe::audio {
 
-/// The power at each frequency of frames under a periodic Hann window. For one thread at a time.
+/// The first `count` values of a Hann window that is back at zero after `period` of them.
+std::vector<float> hann_window(int count, int period);
+
+/// The power at each frequency of frames under a window. For one thread at a time.
 class PowerSpectrum {
  public:
-  /// `frame_samples` is even.
-  explicit PowerSpectrum(int frame_samples);
+  /// With a periodic Hann window. `frame_samples` is even.
+  explicit PowerSpectrum(int frame_samples)
+      : PowerSpectrum(hann_window(frame_samples, frame_samples)) {}
+  explicit PowerSpectrum(std::vector<float> window);
   PowerSpectrum(PowerSpectrum&& other) noexcept;
   PowerSpectrum& operator=(PowerSpectrum&& other) noexcept;
   ~PowerSpectrum();
@@ -23,7 +28,7 @@ class PowerSpectrum {
   struct Transform;
 
   std::unique_ptr<Transform> transform_;
-  std::vector<float> hann_;
+  std::vector<float> window_;
   std::vector<float> frame_;
   std::vector<float> power_;
 };

@@ -92,8 +92,8 @@ class Backend {
   virtual Weights load(const WeightSource& source) = 0;
   /// Each row of `source` has the weights of its first tap, then those of its second, and so on.
   virtual Filter load_filter(const WeightSource& source, int taps) = 0;
-  /// If those two give plain bytes in host memory, which can be saved and used again, this names
-  /// all that their layout depends on. Otherwise it is empty.
+  /// If weights, filters and tensors are plain bytes in host memory, which can be saved and used
+  /// again, this names all that their layout depends on. Otherwise it is empty.
   virtual std::string packed_layout() const { return ""; }
   virtual Tensor upload(std::span<const float> values, int columns) = 0;
   virtual Indices upload(std::span<const std::int32_t> values) = 0;

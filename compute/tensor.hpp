@@ -17,6 +17,8 @@ struct Tensor {
   std::shared_ptr<void> memory;
   int rows = 0;
   int columns = 0;
+  std::size_t bytes =
+      0;  ///< Of `memory`, if it is a result of a backend that has a `packed_layout`.
 };
 
 /// A list of 32-bit integers.
@@ -30,7 +32,7 @@ struct Weights {
   std::shared_ptr<void> memory;
   int outputs = 0;
   int inputs = 0;
-  std::size_t bytes = 0;  ///< Of `memory`, if the backend has a `packed_layout`.
+  std::size_t bytes = 0;  ///< As for a `Tensor`.
 };
 
 /// A convolution's weights and bias, packed once. They are never quantised, as that can be heard.
@@ -39,7 +41,7 @@ struct Filter {
   int outputs = 0;
   int channels = 0;
   int taps = 0;           ///< An odd number.
-  std::size_t bytes = 0;  ///< As for `Weights`.
+  std::size_t bytes = 0;  ///< As for a `Tensor`.
 };
 
 /// Gives a matrix a few rows at a time, so that it is never in memory twice.

@@ -1,6 +1,8 @@
 #include <array>
+#include <atomic>
 #include <cstring>
 #include <numeric>
+#include <utility>
 
 #include "compute/packing.hpp"
 #include "cpu/common_backend.hpp"
@@ -8,8 +10,10 @@
 namespace troupe::cpu {
 namespace {
 
-constexpr int rows_per_task = 96;  // Their bytes stay in the second-level cache.
-static_assert(rows_per_task % rows_per_tile == 0 && rows_per_task % most_rows_per_tile == 0);
+// A task's rows stay in the second-level cache, beside two panels.
+constexpr int row_bytes_per_task = 256 * 1024;
+constexpr int least_rows_per_task = 128;
+constexpr int most_rows_per_task = 384;
 constexpr int weights_per_task = 128 * 1024;
 
 /// A view of a matrix's one block of memory. That holds panels of `panel_columns` outputs, filled
@@ -142,8 +146,40 @@ int tile_rows(const Workspace& workspace) {
   return workspace.int8 ? workspace.kernels.int8->tile_rows : rows_per_tile;
 }
 
+/// A product cut into blocks of rows, all about as large, and of columns.
+class Tasks {
+ public:
+  Tasks(const Workspace& workspace, int rows, int columns, int depth)
+      : rows_(rows),
+        columns_(columns),
+        columns_each_(round_up(divide_up(weights_per_task, depth), panel_columns)),
+        across_(divide_up(columns, columns_each_)) {
+    const int row_bytes = depth * (workspace.int8 ? 1 : static_cast<int>(sizeof(float)));
+    const int most_rows = std::clamp(row_bytes_per_task / row_bytes, least_rows_per_task, most_rows_per_task);
+    // A narrow matrix is cut into more blocks of rows, so that every thread has a few tasks.
+    const int for_threads = std::min(divide_up(3 * workspace.pool.threads(), across_), rows / (2 * rows_per_tile));
+    const int blocks = std::max({1, divide_up(rows, most_rows), for_threads});
+    rows_each_ = round_up(std::max(1, divide_up(rows, blocks)), tile_rows(workspace));
+  }
+
+  int count() const { return divide_up(rows_, rows_each_) * across_; }
+  int first_column(int task) const { return task % across_ * columns_each_; }
+  int end_column(int task) const { return std::min(columns_, first_column(task) + columns_each_); }
+  compute::RowRun rows(int task) const {
+    const int first = task / across_ * rows_each_;
+    return {first, std::min(rows_each_, rows_ - first)};
+  }
+
+ private:
+  int rows_;
+  int columns_;
+  int columns_each_;
+  int across_;
+  int rows_each_;
+};
+
 void multiply_tile(const Workspace& workspace, const Operand& operand, const Packed& weights,
-                   const compute::Fusion& fusion, const Tensor& result, int row, int column) {
+                   const compute::Fusion& fusion, const Tensor& result, int row, int column, Lookahead ahead) {
   const int stride = stride_of(result.columns);
   const std::size_t start = static_cast<std::size_t>(row) * weights.depth;
   TileFinish finish{.bias = &weights.bias[column],
@@ -160,7 +196,7 @@ void multiply_tile(const Workspace& workspace, const Operand& operand, const Pac
   if (workspace.int8) {
     workspace.kernels.int8->multiply_panel(
         static_cast<const std::uint8_t*>(operand.rows.get()) + start, weights.depth, finish.rows,
-        weights.at<std::int8_t>(column, 0), integer_sums.data());
+        weights.at<std::int8_t>(column, 0), integer_sums.data(), ahead);
     finish.sums = integer_sums.data();
     finish.row_scales = &operand.scales[row];
     finish.column_steps = &weights.steps[column];
@@ -218,17 +254,26 @@ Tensor CommonBackend::linear(const Tensor& input, const Weights& weights,
   Tensor result = fusion.add_to ? *fusion.add_to : workspace_.tensor(input.rows, weights.outputs);
   const Operand operand = make_operand(workspace_, input, fusion.norm);
   const Packed panels(workspace_, weights);
-  const int task_columns = round_up(divide_up(weights_per_task, panels.depth), panel_columns);
-  const int column_tasks = divide_up(weights.outputs, task_columns);
-  workspace_.pool.run(divide_up(input.rows, rows_per_task) * column_tasks, [&](int task) {
-    const int first_row = task / column_tasks * rows_per_task;
-    const int first_column = task % column_tasks * task_columns;
-    const int row_end = std::min(input.rows, first_row + rows_per_task);
-    const int column_end = std::min(weights.outputs, first_column + task_columns);
-    for (int column = first_column; column < column_end; column += panel_columns) {
-      for (int row = first_row; row < row_end; row += tile_rows(workspace_)) {
-        multiply_tile(workspace_, operand, panels, fusion, result, row, column);
+  const Tasks tasks(workspace_, input.rows, weights.outputs, panels.depth);
+  const int threads = std::min(workspace_.pool.threads(), tasks.count());
+  const int panel_bytes = panel_columns * panels.depth;
+  // A thread claims its next task before it ends this one, so that it can fetch those weights from
+  // memory while it multiplies.
+  std::atomic<int> unclaimed = threads;
+  workspace_.pool.run(threads, [&](int task) {
+    bool is_fetched = false;
+    for (int column = tasks.first_column(task); task < tasks.count();) {
+      const auto [first_row, rows] = tasks.rows(task);
+      int next = column + panel_columns;
+      if (next >= tasks.end_column(task)) next = tasks.first_column(task = unclaimed++);
+      const std::int8_t* upcoming = panels.at<std::int8_t>(task < tasks.count() ? next : column, 0);
+      for (int row = 0; row < rows; row += tile_rows(workspace_)) {
+        const Lookahead ahead{upcoming + panel_bytes / rows * row,
+                              panel_bytes / rows * std::min(tile_rows(workspace_), rows - row)};
+        multiply_tile(workspace_, operand, panels, fusion, result, first_row + row, column,
+                      std::exchange(is_fetched, true) ? ahead : Lookahead());
       }
+      column = next;
     }
   });
   return result;

@@ -22,7 +22,8 @@ struct Workspace {
   /// Its values are undefined, apart from the zeros that pad each row.
   compute::Tensor tensor(int rows, int columns) const {
     const int stride = stride_of(columns);
-    compute::Tensor tensor{arena->allocate(sizeof(float) * rows * stride), rows, columns};
+    const std::size_t bytes = sizeof(float) * rows * stride;
+    compute::Tensor tensor{arena->allocate(bytes), rows, columns, bytes};
     for (int row = 0; row < rows && stride != columns; ++row) {
       std::fill(row_of(tensor, row) + columns, row_of(tensor, row + 1), 0.0F);
     }

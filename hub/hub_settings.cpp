@@ -91,6 +91,12 @@ std::chrono::milliseconds timeout_variable(const char* name, std::chrono::millis
 
 }  // namespace
 
+fs::path assets_folder() {
+  if (const auto folder = path_variable({"HF_ASSETS_CACHE"})) return *folder / "troupe";
+  const auto home = hugging_face_home();
+  return home ? *home / "assets" / "troupe" : fs::path();
+}
+
 HubSettings hub_settings_from_environment() {
   HubSettings settings;
   settings.cache = cache_folder();

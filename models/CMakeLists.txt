@@ -1,3 +1,3 @@
-foreach(folder layers lockstep vits whisper)
+foreach(folder layers lockstep parakeet vits whisper)
   add_subdirectory(${folder})
 endforeach()

@@ -6,7 +6,7 @@
 
 #include "server/http/message.hpp"
 #include "server/http/syntax.hpp"
-#include "speech/families/model_facts.hpp"
+#include "speech/families/asr_table.hpp"
 #include "troupe/error.hpp"
 #include "troupe/models.hpp"
 #include "troupe/synthesis.hpp"

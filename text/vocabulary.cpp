@@ -209,6 +209,26 @@ Vocabulary read_vocabulary_file(const fs::path& file) {
                          : with_merges_sorted(read_single_file(root, file));
 }
 
+TokenTable read_sentence_pieces(const fs::path& file) {
+  const json::object root = hub::read_json_object(file);
+  const auto* ids = hub::member(root.if_contains("model"), "vocab");
+  const auto* decoder = hub::member(root.if_contains("decoder"), "type");
+  if (ids == nullptr || !ids->is_object() || decoder == nullptr || *decoder != "Metaspace")
+    throw hub::file_error(file,
+                          "not this model's kind of tokenizer, which has a Metaspace decoder");
+  constexpr std::string_view space = "▁";
+  TokenTable table;
+  for (const auto& entry : ids->get_object()) {
+    std::string piece = entry.key();
+    const int id = token_id(&entry.value(), piece, file);
+    for (std::size_t at = piece.find(space); at != std::string::npos; at = piece.find(space, at))
+      piece.erase(at, space.size() - 1).at(at) = ' ';
+    const bool is_name = piece.starts_with('<') && piece.ends_with('>');
+    is_name ? table.set_hidden(id, piece) : table.set(id, piece);
+  }
+  return table;
+}
+
 Vocabulary read_vocabulary(const fs::path& folder) {
   const fs::path single_file = folder / "tokenizer.json";
   const bool has_single_file = hub::file_exists(single_file);

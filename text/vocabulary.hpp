@@ -40,4 +40,8 @@ Vocabulary read_vocabulary(const std::filesystem::path& folder);
 /// Reads one file: a tokenizer.json, or a tekken.json, whose tokens can be decoded and no more.
 Vocabulary read_vocabulary_file(const std::filesystem::path& file);
 
+/// The tokens of a tokenizer.json that was made from a SentencePiece model, which spells a space
+/// as "▁". They can be decoded, and no more.
+TokenTable read_sentence_pieces(const std::filesystem::path& file);
+
 }  // namespace troupe::text

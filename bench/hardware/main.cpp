@@ -31,9 +31,9 @@ double best_rate(ThreadPool& pool, int threads, double amount, const Work& work)
   return best;
 }
 
-template <class Row, class Weight, class Sum>
+template <class Row, class Weight, class Sum, class... Hints>
 double product_rate(ThreadPool& pool, int threads, int number_bytes,
-                    void (*product)(const Row*, int, int, const Weight*, Sum*),
+                    void (*product)(const Row*, int, int, const Weight*, Sum*, Hints...),
                     int count = rows_per_tile) {
   const double operations = 2.0 * count * panel_columns * depth_bytes / number_bytes;
   return best_rate(pool, threads, operations * products_per_round, [&](int) {
@@ -44,7 +44,7 @@ double product_rate(ThreadPool& pool, int threads, int number_bytes,
     rows.fill(1);
     panel.fill(1);
     for (int i = 0; i < products_per_round; ++i)
-      product(rows.data(), depth, count, panel.data(), tile.data());
+      product(rows.data(), depth, count, panel.data(), tile.data(), Hints()...);
   });
 }
 

@@ -110,7 +110,7 @@ void attend_int16(const Queries& queries, const HeadPages& head, const Int8Kerne
   float* biases = aligned_in(float_scratch, 2 * length);
   const auto multiply = [&](int depth, int count, const std::int32_t* panel, std::int32_t* tile) {
     kernel.multiply_pairs(reinterpret_cast<const std::uint8_t*>(rows), 2 * depth, count,
-                          reinterpret_cast<const std::int8_t*>(panel), tile);
+                          reinterpret_cast<const std::int8_t*>(panel), tile, {});
   };
 
   const int strip = kernel.strip_columns;

@@ -96,9 +96,9 @@ void multiply_many(const std::uint8_t* rows, std::ptrdiff_t depth, int count,
 }
 
 void multiply_panel(const std::uint8_t* rows, int depth, int count, const std::int8_t* panel,
-                    std::int32_t* tile) {
+                    std::int32_t* tile, Lookahead ahead) {
   if (count < least_rows || depth % step != 0) {
-    int8_avx512_vnni.multiply_panel(rows, depth, count, panel, tile);
+    int8_avx512_vnni.multiply_panel(rows, depth, count, panel, tile, ahead);
   } else {
     (count <= side ? multiply_few : multiply_many)(rows, depth, count, panel, tile);
   }

@@ -9,9 +9,16 @@ inline constexpr int rows_per_tile = 12;       ///< A multiple of every vector k
 inline constexpr int most_rows_per_tile = 32;  ///< What a matrix unit takes.
 inline constexpr int narrow_sum_limit = 128;   ///< 255 times as much fits 16 bits.
 
+/// Weights that are needed soon, to be fetched at an even pace during a product. With none, the
+/// product fetches its own, just ahead of their use.
+struct Lookahead {
+  const std::int8_t* from = nullptr;
+  int bytes = 0;
+};
+
 /// Multiplies `count` rows of `depth` bytes by one panel, into a tile of 64 columns.
 using Int8Product = void(const std::uint8_t* rows, int depth, int count, const std::int8_t* panel,
-                         std::int32_t* tile);
+                         std::int32_t* tile, Lookahead ahead);
 
 struct Int8Kernel {
   Int8Product* multiply_panel;

@@ -6,7 +6,7 @@ namespace {
 
 // With strips of one output this is a plain dot product, which compilers vectorise.
 void multiply_panel(const std::uint8_t* rows, int depth, int count, const std::int8_t* panel,
-                    std::int32_t* tile) {
+                    std::int32_t* tile, Lookahead /*ahead*/) {
   for (int column = 0; column < panel_columns; ++column, panel += depth) {
     for (int row = 0; row < count; ++row) {
       const std::uint8_t* inputs = rows + row * depth;

@@ -33,20 +33,22 @@ struct Int8Tiles {
     }
   }
 
-  template <int Rows = Set::rows>
+  /// If `Paced`, each step fetches at `ahead`, and moves it on by `pace`.
+  template <bool Paced, int Rows = Set::rows>
   static void multiply_strip(const std::uint8_t* rows, std::ptrdiff_t depth, int count,
-                             const std::int8_t* strip, std::int32_t* tile) {
+                             const std::int8_t* strip, std::int32_t* tile, const std::int8_t* ahead, std::ptrdiff_t pace) {
     if constexpr (Rows > 1) {
-      if (count < Rows) return multiply_strip<Rows - 1>(rows, depth, count, strip, tile);
+      if (count < Rows) return multiply_strip<Paced, Rows - 1>(rows, depth, count, strip, tile, ahead, pace);
     }
     Vector sums[Rows][Set::vectors];
 #pragma GCC unroll 32
     for (int at = 0; at < Rows * Set::vectors; ++at) {
       sums[at / Set::vectors][at % Set::vectors] = Set::broadcast(0);
     }
-    for (std::ptrdiff_t k = 0; k < depth; k += step, strip += step * strip_columns) {
+    for (std::ptrdiff_t k = 0; k < depth; k += step, strip += step * strip_columns, ahead += pace) {
+      if constexpr (Paced) __builtin_prefetch(ahead, 0, 2);
 #pragma GCC unroll 4
-      for (int line = 0; line < step * strip_columns && !Pairs; line += 64)
+      for (int line = 0; line < step * strip_columns && !Pairs && !Paced; line += 64)
         __builtin_prefetch(strip + fetch_ahead + line, 0, 2);
       Vector weights[fours * Set::vectors];
 #pragma GCC unroll 8
@@ -75,11 +77,18 @@ struct Int8Tiles {
   }
 
   static void multiply_panel(const std::uint8_t* rows, int depth, int count,
-                             const std::int8_t* panel, std::int32_t* tile) {
+                             const std::int8_t* panel, std::int32_t* tile, Lookahead ahead) {
+    const int passes = tile_columns / strip_columns * ((count + Set::rows - 1) / Set::rows);
+    const int steps = depth / step;
+    const int needed_pace = (ahead.bytes + passes * steps - 1) / (passes * steps);
+    // With few rows, one line at each step could not keep up.
+    const bool is_paced = !Pairs && ahead.from != nullptr && needed_pace <= 64;
+    const int pace = is_paced ? needed_pace : 0;
+    const auto multiply = is_paced ? multiply_strip<!Pairs> : multiply_strip<false>;
     for (int column = 0; column < tile_columns; column += strip_columns) {
-      for (int row = 0; row < count; row += Set::rows) {
-        multiply_strip(rows + row * depth, depth, count - row, panel + column * depth,
-                       tile + row * tile_columns + column);
+      for (int row = 0; row < count; row += Set::rows, ahead.from += pace * steps) {
+        multiply(rows + row * depth, depth, count - row, panel + column * depth,
+                 tile + row * tile_columns + column, ahead.from, pace);
       }
     }
   }

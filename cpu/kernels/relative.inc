@@ -19,6 +19,11 @@ void attend_relative_head(const compute::Tensor& rows, const compute::RowRun& ru
   float* scores = values + size * keys;
   float* by_distance = scores + tile_rows * keys;
   float* biased = by_distance + tile_rows * distances;
+  // These short pieces of long rows lie too far apart for the hardware to fetch them ahead.
+  for (int row = 0; row < run.rows; ++row) {
+    for (int part = 0; part < 3; ++part)
+      fetch(queries + row * stride + part * width, sizeof(float) * size);
+  }
   transpose_keys(queries + width, stride, run.rows, size, own_keys);
   for (int row = 0; row < run.rows; ++row)
     std::copy_n(queries + row * stride + 2 * width, size, values + row * size);
@@ -33,10 +38,10 @@ void attend_relative_head(const compute::Tensor& rows, const compute::RowRun& ru
     }
     const int to_first_key = positions.keys.columns / 2 - top;  // From the tile's first query.
     const int first = (to_first_key - count + 1) / lanes * lanes;
-    multiply_rows(
-        Product<float>{biased, size, position_keys + first, stride_of(positions.keys.columns), size,
-                       by_distance, distances, false, position_keys + first},
-        count, round_up(to_first_key + run.rows - first, lanes));
+    multiply_rows(Product<float>{biased, size, position_keys + first,
+                                 stride_of(positions.keys.columns), size, by_distance, distances,
+                                 false, position_keys + std::max(0, first - widest_vector)},
+                  count, round_up(to_first_key + run.rows - first, lanes));
     for (int row = 0; row < count; ++row) {
       float* own = scores + row * keys;
       const float* added = by_distance + row * distances + to_first_key - row - first;

@@ -16,6 +16,7 @@ struct Product {
   int result_stride;
   bool add;
   /// The next product's right factor, to fetch meanwhile: hardware cannot guess the next page.
+  /// If it is `right` itself, nothing is fetched.
   const Element* upcoming;
 };
 
@@ -33,7 +34,8 @@ HWY_INLINE void multiply_tile(Tag tag, const Product<Element>& product, int colu
   const std::ptrdiff_t ahead = product.upcoming - product.right;
   for (std::ptrdiff_t k = 0; k < product.depth; ++k, right += product.right_stride) {
 #pragma GCC unroll 8
-    for (int i = 0; i < Vectors * width; i += 64 / sizeof(Element)) fetch(right + ahead + i);
+    for (int i = 0; i < Vectors * width && ahead != 0; i += 64 / sizeof(Element))
+      fetch(right + ahead + i);
     hn::Vec<Tag> factors[Vectors];
 #pragma GCC unroll 8
     for (int v = 0; v < Vectors; ++v) factors[v] = load(tag, right + v * width);

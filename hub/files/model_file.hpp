@@ -26,6 +26,7 @@ class ModelFile {
 
   const std::filesystem::path& path() const { return path_; }
   std::uint64_t size() const { return size_; }
+  int descriptor() const { return descriptor_.get(); }
   /// Fills all of `bytes`.
   void read(std::uint64_t offset, std::span<std::byte> bytes) const;
   std::string read_text(std::uint64_t offset, std::size_t length) const;

@@ -22,6 +22,7 @@ class WeightFiles {
  public:
   explicit WeightFiles(const std::filesystem::path& folder);
 
+  std::span<const ModelFile> files() const { return files_; }
   bool contains(const std::string& name) const;
   /// Throws unless the tensor is there with this shape, in float32, float16 or bfloat16.
   void require(const std::string& name, const std::vector<std::int64_t>& shape) const;

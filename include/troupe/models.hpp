@@ -34,7 +34,7 @@ std::vector<std::string> short_model_names();
 /// since a folder called "base" or "small" is mostly there for something else.
 bool names_folder(const std::string& model);
 
-/// The folder that holds a Whisper model's files. `model` is a folder, a hub name, or a short
+/// The folder that holds a transcription model's files. `model` is a folder, a hub name, or a short
 /// name such as "small". Files that the Hugging Face cache lacks are downloaded into it; a cached
 /// model needs no network. Throws `Error`.
 std::filesystem::path fetch_model(const std::string& model, const DownloadObserver& observer = {});

@@ -25,8 +25,8 @@ struct WhisperOptions {
   DeviceObserver on_devices;
 };
 
-/// The adapter for `transcription_kind`, with Whisper or a lock-step model, for a `Transcription`
-/// or a `LiveTranscription`. Throws `Error` if the options name no usable device.
+/// The adapter for `transcription_kind`, with Whisper, Parakeet or a lock-step model, for a
+/// `Transcription` or a `LiveTranscription`. Throws `Error` if the options name no usable device.
 std::shared_ptr<Adapter> make_whisper_adapter(WhisperOptions options = {});
 
 }  // namespace troupe

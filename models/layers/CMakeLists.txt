@@ -1,1 +1,1 @@
-troupe_library(layers SOURCES loader.cpp LINKS Troupe::compute)
+troupe_library(layers SOURCES loader.cpp lstm.cpp packed_cache.cpp LINKS Troupe::compute Troupe::hub)

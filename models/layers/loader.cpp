@@ -2,6 +2,9 @@
 
 #include <numeric>
 #include <stdexcept>
+#include <utility>
+
+#include "models/layers/packed_cache.hpp"
 
 namespace troupe::layers {
 namespace {
@@ -57,10 +60,17 @@ std::vector<float> Parameter::values() const {
   return all;
 }
 
-Loader::Loader(compute::Backend& backend, const TensorMap& tensors)
+compute::WeightSource Parameter::as_source(std::vector<float> bias) const {
+  return {static_cast<int>(shape[0]), static_cast<int>(shape[1]),
+          [this](std::size_t row, std::span<float> rows) { read(row * shape[1], rows); },
+          std::move(bias)};
+}
+
+Loader::Loader(compute::Backend& backend, const TensorMap& tensors, PackedCache* cache)
     : backend(backend),
       contains([&tensors](const std::string& name) { return tensors.contains(name); }),
-      find(std::bind_front(find_in, std::cref(tensors))) {}
+      find(std::bind_front(find_in, std::cref(tensors))),
+      cache(cache) {}
 
 int Loader::count(const std::string& before, const std::string& after, int step) const {
   int found = 0;
@@ -100,9 +110,17 @@ compute::Weights Loader::linear(const std::vector<Projection>& parts, int inputs
       bias.push_back(own[sources.back().second]);
     }
   }
-  if (std::ranges::count(parts, Bias::stored, &Projection::bias) == 0) bias.clear();
+  std::ranges::transform(layout.added_bias, bias, bias.begin(), std::plus());
+  const auto scale = [&](std::span<float> values) {
+    if (layout.scale == 1) return;
+    for (float& value : values) value *= layout.scale;
+  };
+  scale(bias);
+  if (std::ranges::count(parts, Bias::stored, &Projection::bias) == 0 && layout.added_bias.empty())
+    bias.clear();
 
-  std::vector<int> columns(layout.input_at || row != Dimensions{inputs} ? inputs : 0);
+  std::vector<int> columns(layout.input_at || std::cmp_not_equal(elements_in(row), inputs) ? inputs
+                                                                                           : 0);
   for (int i = 0; int& column : columns) column = layout.input_at ? layout.input_at(i++) : i++;
   // Rows that follow one another in a file are read at once.
   const auto read = [&](int output, std::span<float> rows) {
@@ -114,11 +132,26 @@ compute::Weights Loader::linear(const std::vector<Projection>& parts, int inputs
         ++run;
       const std::size_t size = static_cast<std::size_t>(run) * inputs;
       read_columns(matrices[matrix], first, columns, rows.first(size));
+      scale(rows.first(size));
       rows = rows.subspan(size);
       output += run;
     }
   };
-  return backend.load({static_cast<int>(sources.size()), inputs, read, bias});
+  return load({static_cast<int>(sources.size()), inputs, read, bias});
+}
+
+compute::Weights Loader::load(const compute::WeightSource& source) const {
+  return cache != nullptr ? cache->load(source) : backend.load(source);
+}
+
+compute::Tensor Loader::product(const std::string& layer, int rows,
+                                const compute::Weights& weights) const {
+  const Parameter matrix = find(layer + ".weight", {rows, weights.inputs});
+  const auto multiply = [&] {
+    return backend.linear(backend.upload(matrix.values(), weights.inputs), weights, {});
+  };
+  return cache != nullptr ? cache->derive(matrix.as_source(), weights.outputs, multiply)
+                          : multiply();
 }
 
 compute::Weights Loader::convolution_as_linear(const std::string& layer, int outputs, int channels,
@@ -146,7 +179,9 @@ Kernel Loader::kernel(const std::string& layer, int outputs, int channels) const
 Convolution Loader::load(const Kernel& kernel) const {
   const auto source =
       compute::source_of(kernel.weights, kernel.taps * kernel.channels, kernel.bias);
-  return {backend.load_filter(source, kernel.taps), kernel.dilation};
+  return {cache != nullptr ? cache->load_filter(source, kernel.taps)
+                           : backend.load_filter(source, kernel.taps),
+          kernel.dilation};
 }
 
 }  // namespace troupe::layers

@@ -6,11 +6,15 @@
 
 namespace troupe::layers {
 
+class PackedCache;
+
 using Dimensions = std::vector<std::int64_t>;
 
 /// A tensor in a model's files. Its values are read on demand.
 struct Parameter {
   std::vector<float> values() const;
+  /// For a matrix. It must outlive the result.
+  compute::WeightSource as_source(std::vector<float> bias = {}) const;
 
   Dimensions shape;
   hub::TensorReader read;
@@ -32,10 +36,12 @@ struct Layout {
   Dimensions stored_inputs;           ///< The shape of one output's weights in the files.
   std::function<int(int)> output_at;  ///< For each wanted output, which stored one it is.
   std::function<int(int)> input_at;   ///< For each wanted input, which stored one it is.
+  std::vector<float> added_bias;      ///< For the first outputs.
+  float scale = 1;                    ///< Of the weights and the whole bias.
 };
 
-/// Puts a model's weights on a device. The backend and the files must outlive the loader. A `layer`
-/// is a module's name in PyTorch, to which ".weight" and ".bias" are added.
+/// Puts a model's weights on a device. The backend, the files and any cache must outlive the
+/// loader. A `layer` is a module's name in PyTorch, to which ".weight" and ".bias" are added.
 class Loader {
  public:
   /// Stands for a size that the file decides. Only a `TensorMap` allows it.
@@ -44,16 +50,18 @@ class Loader {
   /// For files that are read on demand, as safetensors are. They report their own faults. A name
   /// that they lack is looked for with `prefix` before it.
   template <class Files>
-  Loader(compute::Backend& backend, const Files& files, const std::string& prefix = "")
+  Loader(compute::Backend& backend, const Files& files, const std::string& prefix = "",
+         PackedCache* cache = nullptr)
       : backend(backend),
         contains([&files, prefix](const std::string& name) {
           return files.contains(name) || files.contains(prefix + name);
         }),
         find([&files, prefix](const std::string& name, const Dimensions& shape) {
           return Parameter{shape, files.reader(files.contains(name) ? name : prefix + name, shape)};
-        }) {}
+        }),
+        cache(cache) {}
   /// A tensor that is missing or has another shape causes a `std::invalid_argument`.
-  Loader(compute::Backend& backend, const TensorMap& tensors);
+  Loader(compute::Backend& backend, const TensorMap& tensors, PackedCache* cache = nullptr);
 
   /// Counts the tensors named `before` + number + `after`, for the numbers 0, `step`, and so on.
   int count(const std::string& before, const std::string& after, int step = 1) const;
@@ -70,6 +78,11 @@ class Loader {
   compute::Weights convolution_as_linear(const std::string& layer, int outputs, int channels,
                                          int taps) const;
 
+  compute::Weights load(const compute::WeightSource& source) const;
+  /// The product of a stored matrix, as the input, with weights that are no part of the files.
+  compute::Tensor product(const std::string& layer, int rows,
+                          const compute::Weights& weights) const;
+
   Kernel kernel(const std::string& layer, int outputs, int channels) const;
   Convolution load(const Kernel& kernel) const;
   Convolution convolution(const std::string& layer, int outputs, int channels) const {
@@ -80,6 +93,7 @@ class Loader {
   std::function<bool(const std::string& name)> contains;
   /// Throws unless the tensor is there with this shape.
   std::function<Parameter(const std::string& name, const Dimensions& shape)> find;
+  PackedCache* cache;
 };
 
 /// Throws `std::invalid_argument` with that text unless `holds`.

@@ -1,6 +1,7 @@
 #include "server/replies.hpp"
 #include "server/wyoming/tasks.hpp"
-#include "speech/families/model_facts.hpp"
+#include "speech/families/asr_table.hpp"
+#include "speech/families/voice_facts.hpp"
 #include "troupe/synthesis.hpp"
 #include "troupe/transcription.hpp"
 
@@ -27,13 +28,14 @@ std::string wyoming_info(const Service& service) {
     std::vector<Json> models;
     for (const AllowedModel& model : service.catalogue.all()) {
       if (model.kind != kind) continue;
-      const auto [source, languages] = model.kind == synthesis_kind
-                                           ? speech::facts_of_voice(model.id)
-                                           : speech::facts_of_model(model.id);
+      const bool is_voice = model.kind == synthesis_kind;
+      const std::string source = is_voice ? speech::voices_repository : model.id;
+      const auto languages = is_voice ? std::vector{speech::language_of_voice(model.id)}
+                                      : speech::languages_by_name(model.id);
       const bool is_from_hub = source.find('/') != std::string::npos;
       models.push_back(
           described(model.id, credit(source, is_from_hub ? "https://huggingface.co/" + source : ""),
-                    {{"languages", Json::list(languages.empty() ? language_codes() : languages)}}));
+                    {{"languages", Json::list(languages)}}));
     }
     if (models.empty()) return Json::written("[]");
     return Json::list(std::array{described("troupe", credit("Troupe", ""),

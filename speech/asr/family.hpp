@@ -40,6 +40,12 @@ struct AsrFamily {
   /// What a model on a GPU takes of the process's own memory, for staging and its tokenizer.
   std::size_t host_bytes_beside_gpu = std::size_t{128} << 20;
 
+  // These two go by a name alone, in lower case, before any file is read. Either may be null.
+  /// The languages that the name limits a model to. Empty if it is no name of this family's.
+  std::vector<std::string> (*languages_by_name)(std::string_view name) = nullptr;
+  /// The short name for what another program calls one of its models; any other name as it is.
+  std::string (*own_name)(std::string name) = nullptr;
+
   /// Fetches what it reads besides config.json and the weights. Returns what is missing, if any.
   std::optional<std::string> (*fetch_files)(hub::Snapshot&, std::string_view model_type) = nullptr;
   /// Opens and checks every file that `load` reads. Those files make the model's fingerprint.

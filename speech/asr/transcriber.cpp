@@ -64,7 +64,7 @@ class Transcriber final : public Segmenter {
     part.warnings.insert(part.warnings.end(), warnings_.begin(), warnings_.end());
     if (untold_warnings_ > 0) {
       part.warnings.push_back(std::to_string(untold_warnings_) +
-                              " later stretches seem to be speech too, but gave no text");
+                              " later stretches gave no text, or doubtful text, too");
     }
     return {std::move(part)};
   }

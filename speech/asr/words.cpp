@@ -1,6 +1,7 @@
 #include "speech/asr/words.hpp"
 
 #include <utf8proc.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <array>
@@ -47,9 +48,9 @@ void move_up_if_stranded(Word& first, const Word& second, std::span<const audio:
 }  // namespace
 
 std::vector<DecodedWord> group_words(std::span<const TimedToken> tokens,
-                                     const text::Tokenizer& tokenizer) {
+                                     const std::shared_ptr<const text::TokenTable>& table) {
   std::vector<DecodedWord> words;
-  text::TokenDecoder decoder(tokenizer.table());
+  text::TokenDecoder decoder(table);
   std::string text;
   std::size_t first = 0;
   for (std::size_t last = 0; last < tokens.size(); ++last) {
@@ -64,7 +65,7 @@ std::vector<DecodedWord> group_words(std::span<const TimedToken> tokens,
     current.word.end = tokens[last].end;
     for (; first <= last; ++first) {
       const TimedToken& token = tokens[first];
-      current.tokens.push_back({token.id, std::string(tokenizer.bytes(token.id)), token.logprob});
+      current.tokens.push_back({token.id, std::string(table->text(token.id)), token.logprob});
       current.word.probability += std::exp(token.logprob);
     }
   }
@@ -111,6 +112,11 @@ std::string bare_word(std::string_view text) {
   return text::to_utf8(bare);
 }
 
+bool ends_with_mark(const Word& word) {
+  const std::u32string characters = base::code_points(word.text);
+  return !characters.empty() && !text::is_letter_or_digit(characters.back());
+}
+
 bool ends_sentence(std::string_view text) {
   const std::u32string characters = base::code_points(text);
   const auto last = characters.find_last_not_of(U"\"')]»”’」』 ");
@@ -121,6 +127,16 @@ bool ends_sentence(std::string_view text) {
   constexpr std::array titles{"mr", "mrs", "ms", "dr", "st", "prof"};
   const bool is_initial = bare.size() == 1 && bare[0] >= 'a';
   return !is_initial && std::ranges::find(titles, bare) == titles.end();
+}
+
+float compression_ratio(std::string_view text) {
+  std::vector<Bytef> packed(compressBound(text.size()));
+  uLongf size = packed.size();
+  if (compress(packed.data(), &size, reinterpret_cast<const Bytef*>(text.data()), text.size()) !=
+      Z_OK) {
+    throw std::bad_alloc();
+  }
+  return static_cast<float>(text.size()) / static_cast<float>(size);
 }
 
 }  // namespace troupe::speech

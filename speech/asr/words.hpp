@@ -1,11 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "audio/loudness.hpp"
-#include "text/tokenizer.hpp"
+#include "text/token_table.hpp"
 #include "troupe/transcript.hpp"
 
 namespace troupe::speech {
@@ -26,7 +27,7 @@ struct TimedToken {
 /// Groups tokens into words of whole characters, with their punctuation. In scripts that have no
 /// spaces, a word is the least run of tokens that is whole characters.
 std::vector<DecodedWord> group_words(std::span<const TimedToken> tokens,
-                                     const text::Tokenizer& tokenizer);
+                                     const std::shared_ptr<const text::TokenTable>& table);
 
 /// Alignment gives every moment to some word. This takes the pauses out again.
 void trim_pauses(std::span<DecodedWord> words, std::span<const audio::Stretch> pauses);
@@ -34,6 +35,10 @@ void trim_pauses(std::span<DecodedWord> words, std::span<const audio::Stretch> p
 /// A word's letters and digits, in lower case: what two hearings of it have in common.
 std::string bare_word(std::string_view text);
 
+bool ends_with_mark(const Word& word);
 bool ends_sentence(std::string_view text);
+
+/// How many times smaller zlib makes the text. Repetition makes it high.
+float compression_ratio(std::string_view text);
 
 }  // namespace troupe::speech

@@ -2,17 +2,37 @@
 
 #include <array>
 
+#include "base/ascii.hpp"
 #include "speech/asr/adapter.hpp"
 #include "speech/asr/model_files.hpp"
 #include "speech/families/lockstep/family.hpp"
+#include "speech/families/parakeet/family.hpp"
 #include "speech/families/whisper/family.hpp"
+#include "troupe/transcription.hpp"
 
 namespace troupe {
 
 speech::AsrFamilies speech::asr_families() {
   // It is never destroyed, since a load that was left behind may still read it at exit.
-  static const auto* const table = new std::array{whisper_family(), lockstep_family()};
+  static const auto* const table =
+      new std::array{whisper_family(), parakeet_family(), lockstep_family()};
   return *table;
+}
+
+std::vector<std::string> speech::languages_by_name(const std::string& model) {
+  for (const AsrFamily& family : asr_families()) {
+    if (family.languages_by_name == nullptr) continue;
+    if (auto codes = family.languages_by_name(base::lower_case(model)); !codes.empty())
+      return codes;
+  }
+  return language_codes();
+}
+
+std::string speech::original_model_name(std::string model) {
+  for (const AsrFamily& family : asr_families()) {
+    if (family.own_name != nullptr) model = family.own_name(std::move(model));
+  }
+  return full_model_name(asr_families(), model);
 }
 
 std::shared_ptr<Adapter> make_whisper_adapter(WhisperOptions options) {

@@ -1,1 +1,2 @@
-troupe_test(audio SOURCES cutter_test.cpp g711_test.cpp mel_test.cpp LINKS Troupe::audio)
+troupe_test(audio SOURCES condensed_test.cpp cutter_test.cpp g711_test.cpp mel_test.cpp
+  LINKS Troupe::audio)

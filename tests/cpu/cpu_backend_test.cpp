@@ -76,7 +76,7 @@ std::vector<std::int32_t> sums_of(const Int8Kernel& kernel, std::span<const std:
              input % 4) = weights[at];
   }
   const int count = static_cast<int>(rows.size()) / depth;
-  kernel.multiply_panel(rows.data(), depth, count, panel.data(), tile.data());
+  kernel.multiply_panel(rows.data(), depth, count, panel.data(), tile.data(), {});
   return {tile.begin(), tile.begin() + count * panel_columns};
 }
 

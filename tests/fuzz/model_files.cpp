@@ -3,6 +3,7 @@
 
 #include "hub/files/safetensors.hpp"
 #include "speech/families/lockstep/config.hpp"
+#include "speech/families/parakeet/config.hpp"
 #include "speech/families/piper/onnx_file.hpp"
 #include "speech/families/piper/voice_config.hpp"
 #include "speech/families/whisper/model_config.hpp"
@@ -87,6 +88,19 @@ void check_lockstep(std::string_view input) {
   });
 }
 
+void check_parakeet(std::string_view input) {
+  with_files(
+      input, {"config.json", processor_file_name, "tokenizer.json"}, [](const fs::path& folder) {
+        const auto [shape, mel] = read_parakeet_config(folder);
+        require(shape.conformer.width % shape.conformer.heads == 0, "heads divide the width");
+        require(shape.decoder.blank < shape.decoder.vocabulary, "the blank is one of the tokens");
+        require(mel.window <= mel.transform_size, "a window fits its transform");
+        const text::TokenTable table = text::read_sentence_pieces(folder / "tokenizer.json");
+        for (int id = 0; id < table.count(); ++id)
+          require(table.text(id).find("▁") == std::string_view::npos, "a space is spelt as one");
+      });
+}
+
 void check_shards(std::string_view input) {
   with_files(input, {"index.json"}, [](const fs::path& folder) {
     for (const auto& [shard, tensors] : hub::read_shard_index(folder / "index.json")) {
@@ -159,6 +173,7 @@ void check_onnx(std::string_view input) {
 void try_input(std::string_view input) {
   try_named_parser(input, {{"whisper", check_whisper},
                            {"lockstep", check_lockstep},
+                           {"parakeet", check_parakeet},
                            {"shards", check_shards},
                            {"tokenizer", check_tokenizer},
                            {"vocabulary", check_vocabulary},

@@ -170,6 +170,18 @@ def _whisper(tokens: dict) -> list[bytes]:
     ]
 
 
+def _parakeet() -> bytes:
+    encoder = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 1}
+    encoder |= {"num_attention_heads": 2, "conv_kernel_size": 9, "num_mel_bins": 16}
+    encoder |= {"subsampling_factor": 8, "subsampling_conv_channels": 16}
+    encoder |= {"subsampling_conv_kernel_size": 3}
+    config = {"encoder_config": encoder, "vocab_size": 3, "blank_token_id": 2, "durations": [0, 1]}
+    config |= {"num_decoder_layers": 1, "decoder_hidden_size": 8, "max_symbols_per_step": 10}
+    processor = {"feature_extractor": {"n_fft": 512, "hop_length": 160, "win_length": 400}}
+    tokens = {"model": {"vocab": {"<unk>": 0, "▁a": 1}}, "decoder": {"type": "Metaspace"}}
+    return named("parakeet", config, processor, tokens)
+
+
 def model_files() -> list[bytes]:
     vocabulary = {"a": 0, "Ġ": 1, "Ġa": 2}
     specials = "endoftext startoftranscript en translate transcribe startofprev - notimestamps"
@@ -202,6 +214,7 @@ def model_files() -> list[bytes]:
         *_whisper(tokens),
         named("lockstep", {"model_type": "voxtral_realtime", **stacks}),
         named("lockstep", {"model_type": "audio8_asr_infinite", "projection_size": 128, **stacks}),
+        _parakeet(),
         named("shards", {"weight_map": {"a": "one.safetensors", "b": "two.safetensors"}}),
         named("tokenizer", "a a's é\n" + json.dumps(tokens | {"decoder": {"type": "ByteLevel"}})),
         named("vocabulary", "a a\n" + json.dumps(vocabulary), "#version\nĠ a\n", *added_files),

@@ -141,6 +141,7 @@ TARGETS = {
     "model_files": Target(
         "speech/families/whisper/model_config.cpp speech/families/whisper/default_task.cpp"
         " speech/families/lockstep/config.cpp speech/families/lockstep/stream_profile.cpp"
+        " speech/families/parakeet/config.cpp"
         " speech/families/piper/voice_config.cpp speech/families/piper/phoneme_ids.cpp"
         " speech/families/piper/onnx_file.cpp text/tokenizer.cpp text/vocabulary.cpp"
         " text/tekken.cpp text/word_splitter.cpp text/pattern.cpp text/languages.cpp"

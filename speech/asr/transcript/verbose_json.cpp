@@ -48,7 +48,10 @@ Json segment_object(const TranscriptSegment& segment, std::size_t id) {
 Json word_object(const Word& word) {
   std::string text = word.text;
   text.erase(text.find_last_not_of(' ') + 1).erase(0, text.find_first_not_of(' '));
-  return Json::object({{"word", text}, {"start", seconds(word.start)}, {"end", seconds(word.end)}});
+  return Json::object({{"word", text},
+                       {"start", seconds(word.start)},
+                       {"end", seconds(word.end)},
+                       {"probability", real(word.probability)}});
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "hub/files/weight_files.hpp"
+#include "models/layers/packed_cache.hpp"
 #include "speech/batch.hpp"
 #include "speech/families/lockstep/sequence.hpp"
 #include "text/token_table_maker.hpp"
@@ -46,13 +47,13 @@ std::vector<float> mask_of(const LockstepAssets& assets) {
 class LockstepModel final : public StreamingModel {
  public:
   LockstepModel(std::unique_ptr<compute::Backend> backend, LockstepAssets assets,
-                const hub::WeightFiles& files, const Device& device, int streams)
+                const layers::Loader& loader, const Device& device, int streams)
       : backend_(std::move(backend)),
         assets_(std::move(assets)),
         limits_{.device = device.name,
                 .cache_bytes = places_for_files(streams) * assets_.stream_bytes,
                 .usual_batch = streams},
-        network_({*backend_, files}, assets_.shape, streams),
+        network_(loader, assets_.shape, streams),
         mask_(backend_->upload(mask_of(assets_), assets_.shape.vocabulary)),
         stream_cache_(streams - places_for_files(streams)) {
     backend_->synchronize();
@@ -85,6 +86,11 @@ class LockstepModel final : public StreamingModel {
   StreamCache<Hearing> stream_cache_;
 };
 
+std::vector<std::string> audio8_languages(std::string_view name) {
+  if (name.find("audio8") == std::string_view::npos) return {};
+  return {"en", "zh"};
+}
+
 std::optional<std::string> fetch_tokenizer(hub::Snapshot& snapshot, std::string_view model_type) {
   const char* file = model_type == voxtral_type ? "tekken.json" : "tokenizer.json";
   if (snapshot.fetch(file)) return std::nullopt;
@@ -103,8 +109,12 @@ std::shared_ptr<StagedModel> load_lockstep(AsrLoading loading) {
   LockstepAssets assets{files.shape, files.table, audio::MelSpectrogram(files.shape.mel_bins),
                         lockstep::Network::stream_bytes(*loading.backend, files.shape)};
   assets.protocol_for({});  // So that a tokenizer that does not fit fails the load.
-  return std::make_shared<LockstepModel>(std::move(loading.backend), std::move(assets),
-                                         files.weights, loading.device, loading.plan.batch);
+  layers::PackedCache packed(*loading.backend, files.weights.files());
+  const layers::Loader loader(*loading.backend, files.weights, "", &packed);
+  auto model = std::make_shared<LockstepModel>(std::move(loading.backend), std::move(assets),
+                                               loader, loading.device, loading.plan.batch);
+  packed.save();
+  return model;
 }
 
 }  // namespace
@@ -115,6 +125,7 @@ AsrFamily lockstep_family() {
                           {"voxtral", "mistralai/Voxtral-Mini-4B-Realtime-2602"}},
           .input = AsrInput::streams,
           .host_bytes_beside_gpu = working_bytes,
+          .languages_by_name = audio8_languages,
           .fetch_files = fetch_tokenizer,
           .open_files = [](const auto& folder) { const LockstepFiles files(folder); },
           .memory_needs = lockstep_memory_needs,

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "hub/files/model_file.hpp"
+#include "models/layers/packed_cache.hpp"
 #include "models/vits/network.hpp"
 #include "speech/batch.hpp"
 #include "speech/families/piper/onnx_file.hpp"
@@ -125,16 +126,16 @@ void require_settings_fit(const VoiceConfig& config, const vits::Network& networ
 
 class Voice final : public StagedModel {
  public:
-  Voice(VoiceConfig config, const layers::TensorMap& parameters, const Device& device,
-        std::shared_ptr<text::Espeak> espeak)
+  Voice(VoiceConfig config, std::unique_ptr<compute::Backend> backend, const layers::Loader& loader,
+        const Device& device, std::shared_ptr<text::Espeak> espeak)
       : config_(std::move(config)),
         espeak_(std::move(espeak)),
         limits_{.device = device.name,
                 .prepare_batch = device.parallel_sequences,
                 .usual_batch = usual_batch,
                 .step_batch = device.parallel_sequences},
-        backend_(device.make_backend()),
-        network_({*backend_, parameters}) {
+        backend_(std::move(backend)),
+        network_(loader) {
     require_settings_fit(config_, network_);
     backend_->reserve(working_bytes * device.parallel_sequences);
     backend_->synchronize();
@@ -185,8 +186,14 @@ std::shared_ptr<StagedModel> load_voice(const std::filesystem::path& onnx_file,
   // So that a language which eSpeak NG lacks fails the load, and not each request.
   if (!config.espeak_voice.empty()) espeak->require_voice(config.espeak_voice);
   try {
-    return std::make_shared<Voice>(std::move(config), read_onnx_parameters(files.weights), device,
-                                   std::move(espeak));
+    const layers::TensorMap parameters = read_onnx_parameters(files.weights);
+    auto backend = device.make_backend();
+    layers::PackedCache packed(*backend, {&files.weights, 1});
+    const layers::Loader loader(*backend, parameters, &packed);
+    auto voice = std::make_shared<Voice>(std::move(config), std::move(backend), loader, device,
+                                         std::move(espeak));
+    packed.save();
+    return voice;
   } catch (const std::invalid_argument& problem) {
     throw hub::file_error(onnx_file, std::string("this is no voice of Piper's: ") + problem.what());
   }

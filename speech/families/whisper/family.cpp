@@ -34,6 +34,24 @@ std::vector<ShortName> whisper_names() {
   };
 }
 
+std::vector<std::string> english_by_suffix(std::string_view name) {
+  if (name.ends_with(".en")) return {"en"};
+  return {};
+}
+
+/// "small" for "whisper-small" and "systran/faster-whisper-small", and so on. Any other owner's
+/// model may be a fine-tune, and so keeps its name.
+std::string short_whisper_name(std::string name) {
+  constexpr std::string_view conversion = "faster-";
+  const std::size_t start = name.rfind('/') + 1;
+  if (name.substr(start).starts_with(conversion)) name.erase(0, start + conversion.size());
+  if (name.ends_with("-ct2")) name.resize(name.size() - 4);
+  for (const std::string_view prefix : {"whisper-", "distil-whisper-"}) {
+    if (name.starts_with(prefix)) name.erase(prefix.find("whisper-"), 8);
+  }
+  return name;
+}
+
 /// Optional files are always asked for. Two machines with the same commit then read the same files,
 /// and so have the same fingerprint.
 std::optional<std::string> fetch_whisper_files(hub::Snapshot& snapshot, std::string_view /*type*/) {
@@ -65,6 +83,8 @@ MemoryNeeds whisper_memory_needs(const whisper::Shape& shape, const compute::Bac
 AsrFamily whisper_family() {
   return {.model_types = {"whisper"},
           .short_names = whisper_names(),
+          .languages_by_name = english_by_suffix,
+          .own_name = short_whisper_name,
           .fetch_files = fetch_whisper_files,
           .open_files = [](const auto& folder) { const WhisperFiles files(folder); },
           .memory_needs =

@@ -1,7 +1,5 @@
 #include "speech/families/whisper/guards.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
 #include <utility>
 #include <vector>
@@ -54,16 +52,6 @@ bool are_alike(std::string_view left, std::string_view right) {
     }
   }
   return 10 * longest.back() > 3 * (left.size() + right.size());
-}
-
-float compression_ratio(std::string_view text) {
-  std::vector<Bytef> packed(compressBound(text.size()));
-  uLongf size = packed.size();
-  if (compress(packed.data(), &size, reinterpret_cast<const Bytef*>(text.data()), text.size()) !=
-      Z_OK) {
-    throw std::bad_alloc();
-  }
-  return static_cast<float>(text.size()) / static_cast<float>(size);
 }
 
 bool has_plain_language(const Impression& sound) { return sound.language_prob >= 0.9F; }

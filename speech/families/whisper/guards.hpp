@@ -22,9 +22,6 @@ bool echoes(std::span<const std::int32_t> text, std::span<const std::int32_t> pr
 /// speech would.
 bool are_alike(std::string_view left, std::string_view right);
 
-/// How many times smaller zlib makes the text. Repetition makes it high.
-float compression_ratio(std::string_view text);
-
 /// What the model makes of some sound before it writes anything.
 struct Impression {
   float no_speech_prob = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "models/layers/packed_cache.hpp"
 #include "speech/batch.hpp"
 #include "speech/families/whisper/sequence.hpp"
 
@@ -151,9 +152,12 @@ WhisperFiles::WhisperFiles(const std::filesystem::path& folder)
 std::shared_ptr<StagedModel> load_whisper(AsrLoading loading) {
   const WhisperFiles files(loading.folder);
   WhisperAssets assets = make_assets(files, loading.padding, *loading.backend);
-  const layers::Loader loader(*loading.backend, files.weights, "model.");
-  return std::make_shared<WhisperModel>(std::move(loading.backend), std::move(assets), loader,
-                                        loading.device, loading.plan);
+  layers::PackedCache packed(*loading.backend, files.weights.files());
+  const layers::Loader loader(*loading.backend, files.weights, "model.", &packed);
+  auto model = std::make_shared<WhisperModel>(std::move(loading.backend), std::move(assets), loader,
+                                              loading.device, loading.plan);
+  packed.save();
+  return model;
 }
 
 }  // namespace troupe::speech

@@ -8,7 +8,7 @@ namespace troupe::speech {
 Reading read_attempt(const Attempt& attempt, const std::vector<int>& first_frames,
                      const text::Tokenizer& tokenizer, const audio::Piece& piece,
                      const Quiet& quiet, const Impression& sound) {
-  auto words = group_words(attempt.timed_tokens(first_frames), tokenizer);
+  auto words = group_words(attempt.timed_tokens(first_frames), tokenizer.table());
   auto gaps = open_gaps(words, quiet.lulls, static_cast<int>(piece.samples.size()));
   trim_pauses(words, quiet.pauses);
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "speech/asr/gaps.hpp"
 #include "speech/asr/pieces.hpp"
 #include "speech/families/whisper/attempt.hpp"
-#include "speech/families/whisper/gaps.hpp"
 #include "speech/families/whisper/guards.hpp"
 
 namespace troupe::speech {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "speech/asr/parts.hpp"
 #include "speech/families/whisper/language_scan.hpp"
-#include "speech/families/whisper/parts.hpp"
 #include "speech/families/whisper/reading.hpp"
 #include "troupe/staged_model.hpp"
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <random>
 
+#include "text/tokenizer.hpp"
 #include "text/utf8.hpp"
 #include "troupe/models.hpp"
 
@@ -21,7 +22,7 @@ std::vector<DecodedWord> words_from(const std::vector<int>& ids) {
   std::vector<TimedToken> tokens;
   tokens.reserve(ids.size());
   for (const int id : ids) tokens.push_back({id});
-  return group_words(tokens, tokenizer());
+  return group_words(tokens, tokenizer().table());
 }
 
 std::string split(std::string_view text) {

@@ -3,6 +3,8 @@
 #include <boost/test/unit_test.hpp>
 #include <numeric>
 
+#include "speech/asr/words.hpp"
+
 namespace troupe::speech {
 namespace {
 

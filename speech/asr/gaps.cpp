@@ -1,4 +1,4 @@
-#include "speech/families/whisper/gaps.hpp"
+#include "speech/asr/gaps.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -31,11 +31,6 @@ double usual_length(const Word& word) {
 
 bool has_digit(const Word& word) {
   return word.text.find_first_of("0123456789") != std::string::npos;
-}
-
-bool ends_with_mark(const Word& word) {
-  const std::u32string characters = base::code_points(word.text);
-  return !characters.empty() && !text::is_letter_or_digit(characters.back());
 }
 
 /// Where the words lie, if each has its usual length. Alignment stretches a word over the silence

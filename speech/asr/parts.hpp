@@ -2,8 +2,8 @@
 
 #include <deque>
 
+#include "speech/asr/gaps.hpp"
 #include "speech/asr/pieces.hpp"
-#include "speech/families/whisper/gaps.hpp"
 
 namespace troupe::speech {
 
@@ -38,7 +38,9 @@ class Parts {
   int gaps_ = 0;
 };
 
-/// For sound that was judged to be speech. The times are in seconds.
+/// How a warning names a stretch of a recording. The times are in seconds.
+std::string sound_between(double start, double end);
+/// For sound that was judged to be speech.
 std::string no_text_warning(double start, double end);
 
 }  // namespace troupe::speech

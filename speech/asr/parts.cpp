@@ -1,4 +1,4 @@
-#include "speech/families/whisper/parts.hpp"
+#include "speech/asr/parts.hpp"
 
 #include <algorithm>
 #include <iomanip>
@@ -52,12 +52,15 @@ void Parts::finish(PieceText text, std::span<const Gap> gaps) {
   std::ranges::move(text.warnings, std::back_inserter(texts_.back().warnings));
 }
 
+std::string sound_between(double start, double end) {
+  std::ostringstream name;
+  name.imbue(std::locale::classic());
+  name << std::fixed << std::setprecision(1) << "the sound from " << start << " s to " << end << " s";
+  return name.str();
+}
+
 std::string no_text_warning(double start, double end) {
-  std::ostringstream warning;
-  warning.imbue(std::locale::classic());
-  warning << std::fixed << std::setprecision(1) << "the sound from " << start << " s to " << end
-          << " s seems to be speech, but gave no text";
-  return warning.str();
+  return sound_between(start, end) + " seems to be speech, but gave no text";
 }
 
 }  // namespace troupe::speech

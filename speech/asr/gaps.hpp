@@ -6,7 +6,7 @@
 #include "audio/loudness.hpp"
 #include "speech/asr/words.hpp"
 
-// Whisper skips speech that is unlike the rest of a piece, such as a fainter second speaker's.
+// A model may skip speech that is unlike the rest of a piece, such as a fainter second speaker's.
 namespace troupe::speech {
 
 struct Gap {

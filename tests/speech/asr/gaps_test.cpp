@@ -1,4 +1,4 @@
-#include "speech/families/whisper/gaps.hpp"
+#include "speech/asr/gaps.hpp"
 
 #include <boost/test/unit_test.hpp>
 

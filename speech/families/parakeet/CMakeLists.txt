@@ -1,0 +1,3 @@
+troupe_library(parakeet_family
+  SOURCES config.cpp family.cpp languages.cpp reading.cpp sequence.cpp
+  LINKS Troupe::asr Troupe::parakeet_network)

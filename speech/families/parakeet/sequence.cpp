@@ -1,0 +1,158 @@
+#include "speech/families/parakeet/sequence.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/ascii.hpp"
+#include "speech/families/parakeet/languages.hpp"
+#include "speech/families/parakeet/reading.hpp"
+#include "speech/seeds.hpp"
+
+namespace troupe::speech {
+namespace {
+
+/// The model can give no text at all for a clip that is mostly silence, and silence costs time.
+constexpr int silence_kept = audio::samples_in(0.2);
+/// The mean for speech in its languages is seldom below -0.3, and for others seldom above -0.4.
+constexpr float unsure_logprob = -0.45F;
+/// Noise comes out as a word or two below this. A real word, even a lone letter in hiss, seldom
+/// does.
+constexpr float noise_logprob = -0.65F;
+constexpr std::size_t most_words_in_noise = 2;
+/// Where speakers or languages change, the model can pass over a whole piece, yet hear its halves.
+constexpr int shortest_to_halve = audio::samples_in(8);
+
+std::string warning_for(const PieceText& text, std::string_view what) {
+  return sound_between(text.start, text.end)
+      .append(what)
+      .append("; it may be noise, unclear speech, or a language that Parakeet lacks");
+}
+
+}  // namespace
+
+ParakeetSequence::ParakeetSequence(const ParakeetAssets& assets, PieceTask task)
+    : assets_(assets),
+      options_(std::move(task.options)),
+      is_draft_(task.is_draft),
+      neighbours_(std::move(task.neighbours)),
+      languages_(allowed_languages(assets.languages, options_)),
+      parts_(std::move(task.piece)) {
+  if (options_.translate)
+    throw Error(ErrorCode::invalid_input,
+                "Parakeet does not translate; use a Whisper model such as small");
+  if (!base::trimmed(options_.prompt).empty())
+    throw Error(ErrorCode::invalid_input,
+                "Parakeet takes no prompt; use a Whisper model such as small");
+  for (const std::string& code : languages_) scripts_ |= text::scripts_of_language(code);
+}
+
+Progress ParakeetSequence::preprocess() {
+  if (is_decoded_) finish_part();
+  while (!parts_.are_done()) {
+    if (std::ssize(piece().samples) > audio::longest_piece) {
+      split(audio::halve(piece()));
+    } else if (start_part()) {
+      return {Need::prepare};
+    } else {
+      finish_part();
+    }
+  }
+  return {.outputs = {std::move(parts_.texts())}, .finish_reason = "eos_argmax"};
+}
+
+bool ParakeetSequence::start_part() {
+  const ParakeetConfig& config = assets_.config;
+  const std::span whole = piece().samples;
+  heard_ = options_.guards ? audio::Condensed(whole, silence_kept)
+                           : audio::Condensed(static_cast<int>(whole.size()));
+  if (heard_.length() < 2 * config.mel.hop) return false;
+  std::vector<float> samples = heard_.samples_from(whole);
+  const float gain = options_.guards ? audio::Loudness(samples).gain() : 1;
+  if (options_.guards) samples.resize(samples.size() + closing_silence);
+  encoding_.mel = assets_.mel.compute(samples, gain);
+  frames_ = config.frames_for(static_cast<int>(samples.size()));
+  return true;
+}
+
+std::size_t ParakeetSequence::cache_bytes() const {
+  return assets_.page_bytes * compute::pages_for(frames_);
+}
+
+parakeet::Decoding& ParakeetSequence::decoding() {
+  if (decoding_.frames.rows == 0) decoding_.frames = std::exchange(encoding_, {}).frames;
+  decoding_.sampler = {
+      .mask = static_cast<int>(scripts_),
+      .temperature = options_.temperature,
+      .uniform =
+          uniform_from({options_.seed, static_cast<std::uint64_t>(piece().start),
+                        static_cast<std::uint64_t>(decoding_.frame), decoding_.emissions.size()})};
+  return decoding_;
+}
+
+Progress ParakeetSequence::after_step() {
+  if (decoding_.has_failed)
+    return {.error = Error(ErrorCode::internal, "the model's output is not a number")};
+  if (!decoding_.finished()) return {Need::decode};
+  emissions_ = std::exchange(decoding_, {}).emissions;
+  is_decoded_ = true;
+  return {Need::preprocess};
+}
+
+void ParakeetSequence::finish_part() {
+  const auto length = static_cast<int>(piece().samples.size());
+  const double start = audio::seconds_of(piece().start);
+  PieceText text{
+      .start = start,
+      .end = start + audio::seconds_of(length),
+      .overlaps_next = piece().overlaps_next,
+      .language = options_.language,
+      .words = words_of(emissions_, assets_.tokens, heard_, assets_.config.frame_samples()),
+      .temperature = options_.temperature,
+      .avg_logprob = mean_logprob(emissions_)};
+  if (options_.guards) drop_guessed_ending(text.words, heard_);
+  text.compression_ratio = compression_ratio(text.joined());
+  std::vector<Gap> gaps;
+  if (options_.guards && is_decoded_ && !is_draft_)
+    gaps = open_gaps(text.words, audio::Loudness(piece().samples).lulls(), length);
+  for (DecodedWord& decoded : text.words) {
+    decoded.word.start += start;
+    decoded.word.end += start;
+  }
+  emissions_.clear();
+  is_decoded_ = false;
+  std::erase_if(gaps, [](const Gap& gap) { return !gap.is_long; });
+  judge(std::move(text), std::move(gaps));
+}
+
+void ParakeetSequence::split(std::array<audio::Piece, 2> halves) {
+  parts_.split({std::move(halves[0]), std::move(halves[1])});
+}
+
+void ParakeetSequence::judge(PieceText text, std::vector<Gap> gaps) {
+  const auto length = static_cast<int>(piece().samples.size());
+  const bool is_unsure = options_.guards && text.avg_logprob < unsure_logprob;
+  // A draft's words cannot be taken back, and sound that the model first passed over is mostly
+  // noise.
+  const bool must_be_sure = is_draft_ || parts_.gap() || is_halved_;
+  const bool has_unheard_sound = !gaps.empty() || !text.words.empty();
+  const bool is_noise =
+      text.avg_logprob < noise_logprob && text.words.size() <= most_words_in_noise;
+  if (is_unsure && (must_be_sure || is_noise)) text.words.clear();
+  if (text.words.empty()) {
+    if (is_draft_ || !has_unheard_sound) return parts_.finish(std::move(text));
+    if (length >= shortest_to_halve && parts_.may_split()) {
+      is_halved_ = true;
+      return split(audio::cut_apart(piece(), {length / 3, length * 2 / 3}));
+    }
+    text.warnings = {warning_for(text, " gave no text")};
+    return parts_.finish(std::move(text));
+  }
+  if (is_unsure) text.warnings = {warning_for(text, " gave doubtful text")};
+  const bool is_language_sure = name_languages(
+      text, languages_, parts_.gap() ? std::vector{parts_.texts().back().language} : neighbours_);
+  if (!is_language_sure) text.doubtful_sound = piece();
+  parts_.finish(std::move(text), gaps);
+}
+
+}  // namespace troupe::speech
