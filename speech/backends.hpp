@@ -23,6 +23,10 @@ struct Device {
   std::function<std::size_t()> free_bytes;
 
   bool is_gpu() const { return free_bytes != nullptr; }
+
+  /// Of an encoder's `steps`, each about a layer. A card stands idle between turns and takes only
+  /// milliseconds for a layer, so there an encoder runs in four turns.
+  int steps_in_a_turn(int steps) const { return is_gpu() ? (steps + 3) / 4 : 1; }
 };
 
 struct DeviceChoice {

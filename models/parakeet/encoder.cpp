@@ -19,13 +19,16 @@ Encoder::Encoder(const layers::Loader& loader, const Shape& shape)
                          distances);
 }
 
-void Encoder::advance(std::span<Encoding* const> encodings) const {
+void Encoder::advance(std::span<Encoding* const> encodings, int most_steps) const {
   std::map<int, std::vector<Encoding*>> by_block;
   for (Encoding* encoding : encodings) {
-    if (const int step = encoding->steps_done++; step == 0) {
-      encoding->frames = subsampling_.apply(std::exchange(encoding->mel, {}));
-    } else {
-      by_block[step - 1].push_back(encoding);
+    const int end = std::min(steps(), encoding->steps_done + most_steps);
+    for (int step = std::exchange(encoding->steps_done, end); step < end; ++step) {
+      if (step == 0) {
+        encoding->frames = subsampling_.apply(std::exchange(encoding->mel, {}));
+      } else {
+        by_block[step - 1].push_back(encoding);
+      }
     }
   }
   for (const auto& [index, batch] : by_block) run_block(index, batch);

@@ -17,11 +17,11 @@ class Encoder {
  public:
   Encoder(const layers::Loader& loader, const Shape& shape);
 
-  /// Takes each one step further. Those that are at the same step run together.
-  void advance(std::span<Encoding* const> encodings) const;
-  bool finished(const Encoding& encoding) const {
-    return encoding.steps_done > std::ssize(blocks_);
-  }
+  /// The subsampling, and then each block.
+  int steps() const { return 1 + static_cast<int>(blocks_.size()); }
+  /// Takes each up to `most_steps` further. Those that are at the same step run together.
+  void advance(std::span<Encoding* const> encodings, int most_steps) const;
+  bool finished(const Encoding& encoding) const { return encoding.steps_done == steps(); }
 
  private:
   void run_block(int index, std::span<Encoding* const> batch) const;

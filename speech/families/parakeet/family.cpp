@@ -56,6 +56,7 @@ class ParakeetModel final : public StagedModel {
                 .cache_bytes = loading.plan.cache_pages * assets_.page_bytes,
                 .prepare_batch = loading.device.parallel_sequences},
         encoder_(loader, files.config.shape),
+        steps_in_a_turn_(loading.device.steps_in_a_turn(encoder_.steps())),
         decoder_(loader, files.config.shape.decoder,
                  tokens_by_scripts(*files.tokens, files.config.shape.decoder.vocabulary)) {
     if (loading.plan.batch > 0) limits_.usual_batch = loading.plan.batch;
@@ -71,7 +72,8 @@ class ParakeetModel final : public StagedModel {
 
   std::vector<Progress> prepare(Batch batch) override {
     encoder_.advance(gather<ParakeetSequence>(
-        batch, [](ParakeetSequence& member) { return &member.encoding(); }));
+                         batch, [](ParakeetSequence& member) { return &member.encoding(); }),
+                     steps_in_a_turn_);
     backend_->synchronize();
     return gather<ParakeetSequence>(batch, [&](ParakeetSequence& member) {
       return Progress{encoder_.finished(member.encoding()) ? Need::decode : Need::prepare};
@@ -89,6 +91,7 @@ class ParakeetModel final : public StagedModel {
   ParakeetAssets assets_;
   Limits limits_;
   parakeet::Encoder encoder_;
+  int steps_in_a_turn_;
   parakeet::Decoder decoder_;
 };
 

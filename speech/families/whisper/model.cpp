@@ -10,10 +10,6 @@
 namespace troupe::speech {
 namespace {
 
-/// A card stands idle between turns, and takes only milliseconds for a layer. So there the encoder
-/// runs in this many turns, and not in one for each layer.
-constexpr int turns_on_gpu = 4;
-
 /// Thin padding was measured to lose no accuracy for base and small. See docs/performance.md.
 bool thinning_is_measured_safe(const whisper::Shape& shape) {
   const auto is = [&](int width, int layers) {
@@ -58,8 +54,7 @@ class WhisperModel final : public StagedModel {
                 .cache_bytes = plan.cache_pages * assets_.page_bytes,
                 .prepare_batch = device.parallel_sequences},
         encoder_(loader, assets_.config.shape),
-        steps_in_a_turn_(device.is_gpu() ? (encoder_.steps() + turns_on_gpu - 1) / turns_on_gpu
-                                         : 1),
+        steps_in_a_turn_(device.steps_in_a_turn(encoder_.steps())),
         decoder_(loader, assets_.config.shape,
                  assets_.config.tied_output ? std::nullopt : std::optional("proj_out")),
         masks_(backend_->upload(make_masks(assets_), assets_.config.shape.vocabulary)),
