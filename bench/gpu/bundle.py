@@ -1,4 +1,4 @@
-"""bundle.py TINY BUNDLE PROGRAM...: packs all that scripts/gpu-check needs beside a card."""
+"""bundle.py TROUPE BUNDLE PROGRAM...: packs all that scripts/gpu-check needs beside a card."""
 
 import hashlib
 import re
@@ -10,7 +10,7 @@ import tempfile
 import wave
 from pathlib import Path
 
-from bench.gpu.stored_models import TIMED, store_real
+from bench.gpu.stored_models import TIMED, TINY, store_real
 from fixtures import recordings
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -46,12 +46,16 @@ def add_speech(folder: Path) -> None:
             (folder / f"{number}.pcm").write_bytes(sound.readframes(sound.getnframes()))
 
 
-def add_models(tiny: Path, folder: Path) -> None:
-    store_real(tiny, folder / "tiny")
-    for name, write in TIMED.items():
+def add_models(troupe: Path, folder: Path) -> None:
+    def pull(model: str) -> Path:
+        return Path(output_of(troupe, "pull", model).strip())
+
+    store_real(pull(TINY), folder / "tiny")
+    for name, (model, write) in TIMED.items():
+        source = pull(model)
         for size in "timed", "small":
             (folder / size / name).mkdir(parents=True)
-            write(folder / size / name, tiny, size == "small")
+            write(folder / size / name, source, size == "small")
 
 
 def add_checksums(folder: Path) -> None:
@@ -63,7 +67,7 @@ def add_checksums(folder: Path) -> None:
     (folder / "commit").write_text(output_of("git", "describe", "--always", "--dirty"))
 
 
-def main(tiny: Path, bundle: Path, *programs: Path) -> None:
+def main(troupe: Path, bundle: Path, *programs: Path) -> None:
     bundle.parent.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=bundle.parent) as scratch:
         folder = Path(scratch, "content")
@@ -71,7 +75,7 @@ def main(tiny: Path, bundle: Path, *programs: Path) -> None:
         for program in programs:
             add_program(program.absolute(), folder)
         add_speech(folder / "speech")
-        add_models(tiny, folder)
+        add_models(troupe.absolute(), folder)
         add_checksums(folder)
         packed = Path(scratch, bundle.name)
         with tarfile.open(packed, "w:gz", compresslevel=6) as archive:

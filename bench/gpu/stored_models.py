@@ -18,42 +18,28 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 VERSION = 1
+TINY = "openai/whisper-tiny"
 # Read English has about 3.5 tokens a second, and the bundle's speech is cut every 21 seconds or so.
 TOKENS_IN_A_PIECE = 75
 
 Shapes = dict[str, tuple[int, ...]]
+Values = dict[str, NDArray[np.float32]]
 
 
 def store_real(model: Path, folder: Path) -> None:
     """`model` has its weights in float32, in one file."""
-    folder.mkdir(parents=True)
-    for file in model.glob("*.json"):
-        shutil.copyfile(file, folder / file.name)
+    _copy_settings(model, folder)
     entries, start = _read_header(model)
     data = np.memmap(model / "model.safetensors", np.uint8, "r", start)
-    tensors, content = [], bytearray()
+    values: Values = {}
     for name, entry in entries.items():
         if entry["dtype"] != "F32":
             raise ValueError(f"{name} in {model} is {entry['dtype']}, and not F32")
-        rows = data[slice(*entry["data_offsets"])].view("<f4").reshape(entry["shape"][0], -1)
-        scales = np.abs(rows).max(axis=1, keepdims=True) / 127
-        tensors.append({"name": name, "shape": entry["shape"], "offset": len(content)})
-        content += scales.astype("<f4").tobytes()
-        content += np.rint(rows / np.where(scales > 0, scales, 1)).astype(np.int8).tobytes()
-    _write_listing(folder, tensors, bytes(content))
-
-
-def store_random(folder: Path, shapes: Shapes) -> None:
-    """At scales that keep a deep network's values within float16."""
-    tensors = []
-    for name, shape in shapes.items():
-        is_matrix = len(shape) > 1
-        mean = 0 if is_matrix or name.endswith("bias") else 1
-        deviation = 1 / math.sqrt(math.prod(shape[1:])) if is_matrix else 0.1
-        tensors.append({"name": name, "shape": shape, "mean": mean, "deviation": deviation})
-    _write_listing(folder, tensors, b"")
+        values[name] = data[slice(*entry["data_offsets"])].view("<f4").reshape(entry["shape"])
+    _store(folder, values, {})
 
 
 def large_whisper(
@@ -82,15 +68,40 @@ def large_whisper(
     generation["alignment_heads"] = [[layers["decoder"] - 1, n] for n in range(alignment_heads)]
     (folder / "generation_config.json").write_text(json.dumps(generation))
     (folder / "tokenizer.json").symlink_to("../../tiny/tokenizer.json")
-    store_random(folder, shapes)
+    _store(folder, {}, shapes)
 
 
-# The models that are timed. Each function fills an empty folder. It is given whisper-tiny's folder,
-# and whether the model is for the rehearsal, and so must be small.
-TIMED: dict[str, Callable[[Path, Path, bool], None]] = {
-    "whisper-large-v3-turbo": partial(large_whisper, decoder_layers=4, alignment_heads=6),
-    "whisper-large-v3": partial(large_whisper, decoder_layers=32, alignment_heads=10),
+def parakeet(folder: Path, real: Path, small: bool) -> None:
+    """Its last bias makes it write a word at every other frame, and so 6.25 tokens a second."""
+    _copy_settings(real, folder)
+    config = json.loads((real / "config.json").read_text())
+    if small:
+        config["encoder_config"]["num_hidden_layers"] = 1
+        (folder / "config.json").write_text(json.dumps(config))
+    shapes = {
+        name: tuple(entry["shape"])
+        for name, entry in _read_header(real)[0].items()
+        if entry["shape"] and not (small and re.match(r"encoder\.layers\.[1-9]", name))
+    }
+    word = json.loads((real / "tokenizer.json").read_bytes())["model"]["vocab"]["\u2581the"]
+    bias = np.zeros(shapes.pop("joint.head.bias"), np.float32)
+    bias[[word, config["vocab_size"] + config["durations"].index(2)]] = 30
+    _store(folder, {"joint.head.bias": bias}, shapes)
+
+
+# The models that are timed, each with the hub's model that it is made from, and a function. That
+# gets an empty folder, that model's folder, and whether it is for the rehearsal and must be small.
+TIMED: dict[str, tuple[str, Callable[[Path, Path, bool], None]]] = {
+    "whisper-large-v3-turbo": (TINY, partial(large_whisper, decoder_layers=4, alignment_heads=6)),
+    "whisper-large-v3": (TINY, partial(large_whisper, decoder_layers=32, alignment_heads=10)),
+    "parakeet": ("nvidia/parakeet-tdt-0.6b-v3", parakeet),
 }
+
+
+def _copy_settings(model: Path, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    for file in model.glob("*.json"):
+        shutil.copyfile(file, folder / file.name)
 
 
 def _read_header(model: Path) -> tuple[dict[str, Any], int]:
@@ -102,6 +113,20 @@ def _read_header(model: Path) -> tuple[dict[str, Any], int]:
     return entries, 8 + length
 
 
-def _write_listing(folder: Path, tensors: list[dict[str, Any]], content: bytes) -> None:
+def _store(folder: Path, real: Values, random: Shapes) -> None:
+    tensors: list[dict[str, Any]] = []
+    content = bytearray()
+    for name, values in real.items():
+        rows = values.reshape(len(values), -1)
+        scales = np.abs(rows).max(axis=1, keepdims=True) / 127
+        tensors.append({"name": name, "shape": values.shape, "offset": len(content)})
+        content += scales.astype("<f4").tobytes()
+        content += np.rint(rows / np.where(scales > 0, scales, 1)).astype(np.int8).tobytes()
+    # These scales keep a deep network's values within float16.
+    for name, shape in random.items():
+        is_matrix = len(shape) > 1
+        mean = 1 if not is_matrix and name.endswith(("weight", "running_var")) else 0
+        deviation = 1 / math.sqrt(math.prod(shape[1:])) if is_matrix else 0.1
+        tensors.append({"name": name, "shape": shape, "mean": mean, "deviation": deviation})
     (folder / "weights.json").write_text(json.dumps({"version": VERSION, "tensors": tensors}))
     (folder / "weights.bin").write_bytes(content)
