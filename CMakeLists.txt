@@ -51,6 +51,7 @@ if(TROUPE_TESTS)
   # The tests build these against the installed package; here they are only within reach of lint.
   add_subdirectory(examples/custom_adapter EXCLUDE_FROM_ALL)
   add_subdirectory(examples/host_actors EXCLUDE_FROM_ALL)
+  add_subdirectory(examples/workflow EXCLUDE_FROM_ALL)
   if(TROUPE_SPEECH)
     add_subdirectory(examples/phone_call EXCLUDE_FROM_ALL)
     add_subdirectory(examples/transcribe EXCLUDE_FROM_ALL)

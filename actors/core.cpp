@@ -5,6 +5,7 @@
 #include <set>
 
 #include "actors/error_from.hpp"
+#include "actors/intake.hpp"
 #include "actors/own_system.hpp"
 
 namespace troupe::actors {
@@ -117,9 +118,7 @@ void Core::take_nodes(bool local_work) {
 std::shared_ptr<const Endpoint> Core::endpoint_for(const std::string& kind) {
   const std::scoped_lock lock(mutex_);
   require_running();
-  const auto found = endpoints_.find(kind);
-  if (found != endpoints_.end()) return found->second;
-  throw Error(ErrorCode::invalid_input, "no adapter serves the kind \"" + kind + "\"");
+  return endpoint_among(endpoints_, kind);
 }
 
 std::shared_ptr<Channel> Core::admit(std::shared_ptr<Submission> submission, std::string id,
@@ -136,17 +135,12 @@ std::shared_ptr<Channel> Core::admit(std::shared_ptr<Submission> submission, std
       if (const auto error = error_from([&] { notify(channel); })) channel.fail(*error);
     };
   }
-  const Request& request = submission->request;
-  auto channel = submission->channel = std::make_shared<Channel>(
-      Channel::Setup{.context = {std::move(id), request.kind, request.model,
-                                 environment_->timestamp(submission->arrival), submission->key},
-                     .stream = request.stream,
-                     .pause_at = reader == Reader::future ? std::numeric_limits<int>::max()
-                                                          : config.max_unread_chunks,
-                     .fail_at = config.max_buffered_chunks,
-                     .on_ready = std::move(on_ready),
-                     .place = std::move(place),
-                     .holds_place_until_read = reader == Reader::callback});
+  Channel::Setup setup = channel_setup(*submission, std::move(id), *environment_);
+  if (reader == Reader::future) setup.pause_at = std::numeric_limits<int>::max();
+  setup.on_ready = std::move(on_ready);
+  setup.place = std::move(place);
+  setup.holds_place_until_read = reader == Reader::callback;
+  auto channel = submission->channel = std::make_shared<Channel>(std::move(setup));
   caf::anon_send(supervisor_, Admit{std::move(submission)});
   return channel;
 }

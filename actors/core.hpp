@@ -49,7 +49,7 @@ class Core {
   std::once_flag closed_;
 
   std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<const Endpoint>> endpoints_;
+  Endpoints endpoints_;
   std::map<const Adapter*, std::weak_ptr<Adapter>> leases_;
   bool takes_nodes_ = false;
   bool local_work_ = true;

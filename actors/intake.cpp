@@ -51,6 +51,13 @@ void check(const Request& request) {
 
 }  // namespace
 
+std::shared_ptr<const Endpoint> endpoint_among(const Endpoints& endpoints,
+                                               const std::string& kind) {
+  const auto found = endpoints.find(kind);
+  if (found != endpoints.end()) return found->second;
+  throw Error(ErrorCode::invalid_input, "no adapter serves the kind \"" + kind + "\"");
+}
+
 std::shared_ptr<messages::Submission> accept(Request request,
                                              std::shared_ptr<const messages::Endpoint> endpoint,
                                              messages::TimePoint now) {
@@ -59,6 +66,7 @@ std::shared_ptr<messages::Submission> accept(Request request,
   if (const auto error = error_from([&] { plan = endpoint->adapter->plan(request); }))
     throw Error(*error);
   check(request);
+  if (plan.workflow) plan.way = Way::staged;
   if (plan.segmenter && plan.way != Way::staged) {
     throw Error(ErrorCode::internal, "the adapter planned a segmenter, but not the staged way");
   }
@@ -72,12 +80,24 @@ std::shared_ptr<messages::Submission> accept(Request request,
   if (plan.segmenter && plan.segmenter->playing_time()) submission->pace = messages::Pace::starting;
   submission->live = dynamic_cast<LiveSegmenter*>(plan.segmenter.get());
   if (submission->live != nullptr) submission->wanted_by = now;
+  submission->serves_live_input = submission->live != nullptr;
+  submission->workflow = std::move(plan.workflow);
   submission->most_segments = plan.most_segments;
   submission->segmenter = std::move(plan.segmenter);
   submission->arrival = now;
   if (request.timeout) submission->due = now + std::clamp(*request.timeout, {}, longest_timeout);
   submission->request = std::move(request);
   return submission;
+}
+
+Channel::Setup channel_setup(const Submission& submission, std::string id,
+                             const Environment& environment) {
+  const Request& request = submission.request;
+  return {.context = {std::move(id), request.kind, request.model,
+                      environment.timestamp(submission.arrival), submission.key},
+          .stream = request.stream,
+          .pause_at = environment.config.max_unread_chunks,
+          .fail_at = environment.config.max_buffered_chunks};
 }
 
 }  // namespace troupe::actors

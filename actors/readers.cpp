@@ -49,6 +49,16 @@ Channel::OnReady read_to_callback(std::function<void(Chunk)> on_chunk,
   };
 }
 
+Reply take_reply(Channel& channel) {
+  Reply reply;
+  Chunk chunk = channel.pop();
+  for (; std::holds_alternative<Data>(chunk); chunk = channel.pop()) {
+    reply.data.push_back(std::move(std::get<Data>(chunk).payload));
+  }
+  reply.ending = std::move(std::get<Ending>(chunk));
+  return reply;
+}
+
 Channel::OnReady read_to_promise(std::promise<Reply> promise) {
   struct Pending {
     std::promise<Reply> promise;
@@ -58,13 +68,7 @@ Channel::OnReady read_to_promise(std::promise<Reply> promise) {
   pending->promise = std::move(promise);
   return [pending](Channel& channel) {
     if (!channel.is_closed() || pending->kept.exchange(true)) return;
-    Reply reply;
-    Chunk chunk = channel.pop();
-    for (; std::holds_alternative<Data>(chunk); chunk = channel.pop()) {
-      reply.data.push_back(std::move(std::get<Data>(chunk).payload));
-    }
-    reply.ending = std::move(std::get<Ending>(chunk));
-    pending->promise.set_value(std::move(reply));
+    pending->promise.set_value(take_reply(channel));
   };
 }
 

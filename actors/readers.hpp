@@ -11,6 +11,9 @@ namespace troupe::actors {
 Channel::OnReady read_to_callback(std::function<void(Chunk)> on_chunk,
                                   std::shared_ptr<Executor> executor, std::shared_ptr<void> use);
 
+/// All that a closed channel holds.
+Reply take_reply(Channel& channel);
+
 /// Reads everything at the ending.
 Channel::OnReady read_to_promise(std::promise<Reply> promise);
 

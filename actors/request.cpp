@@ -335,7 +335,7 @@ class RequestState final : public ActorBase<RequestState, RequestActor> {
   RequestSetup setup_;
   Profile profile_;
   std::string finish_reason_;
-  Duration served_{};
+  Duration served_ = setup_.submission->served;
   std::optional<Duration> playing_time_;
   std::optional<TimePoint> first_data_at_;
   Slot slot_ = Slot::wanted;

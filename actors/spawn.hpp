@@ -34,6 +34,12 @@ struct WorkerSetup {
   std::shared_ptr<Executor> device_thread;
 };
 
+struct WorkflowSetup {
+  StartSegment segment;
+  Endpoints endpoints;  ///< Those that its children may use.
+  SupervisorActor owner;
+};
+
 struct StageSetup {
   Activity activity = Activity::prepare;
   std::shared_ptr<const LoadedModel> model;
@@ -57,6 +63,8 @@ WorkerActor spawn_adapter(caf::actor_system& system, SharedEnvironment environme
                           WorkerSetup setup);
 WorkerActor spawn_session(caf::actor_system& system, SharedEnvironment environment,
                           WorkerSetup setup);
+WorkerActor spawn_workflow(caf::actor_system& system, SharedEnvironment environment,
+                           WorkflowSetup setup);
 StageActor spawn_stage(caf::actor_system& system, SharedEnvironment environment, StageSetup setup);
 DeviceActor spawn_device(caf::actor_system& system, SharedEnvironment environment,
                          DeviceSetup setup);

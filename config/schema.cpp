@@ -119,6 +119,7 @@ std::vector<Setting> settings_of(RuntimeConfig& config) {
       count(TROUPE_KEY(max_unread_chunks), 1, many),
       count(TROUPE_KEY(max_buffered_chunks), 1, many),
       count(TROUPE_KEY(max_sessions), 1, batch),
+      count(TROUPE_KEY(max_workflow_segments), 1, many),
       count(TROUPE_KEY(reader_threads), 0, threads),
       count(TROUPE_KEY(worker_threads), 0, threads),
       count(TROUPE_KEY(loader_threads), 1, threads),

@@ -20,6 +20,9 @@ max_unread_chunks: 16
 max_buffered_chunks: 65536
 # Keys for which one model has continuous or staged work. A request with another is refused.
 max_sessions: 64
+# Segments that all workflows together have under way, at each depth. More wait to be cut. One
+# request may have an eighth of them, unless max_segments_per_request is set.
+max_workflow_segments: 256
 
 # Threads start as they are needed, up to these numbers. When all are busy, further jobs wait.
 reader_threads: 0 # Cut input, which may block. 0 is one for each usable core, and at least 4.

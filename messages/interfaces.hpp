@@ -12,6 +12,7 @@
 //   caller -> supervisor -+-> adapter ----------------------------------------------+-> request
 //                         +-> session -> prepare -> dispatch -> decode -> finalize -+
 //                         +-> link ~~ transport ~~ agent -> the node's supervisor --+
+//                         +-> workflow -> child requests, to the supervisor ------+
 //                                 adapters and stages take turns on a device
 //
 // The reply itself reaches the caller through the request's `Channel`.
@@ -29,7 +30,7 @@ namespace troupe::messages {
   X(Enqueue) X(InTheWay) X(Grant) X(TurnEnded) X(Offer) X(InheritPriority) X(StartTurn) X(Yield)  \
   X(UseModel) X(DropModel) X(Dismiss) X(Frame) X(Readable) X(ModelNews) X(StateReady)             \
   X(LeaveWithin) X(AddPeer) X(Ask) X(Answered) X(ModelsChanged) X(OpenModel) X(ModelUsage)       \
-  X(DeviceTrouble)
+  X(DeviceTrouble) X(StepMade)
 // clang-format on
 
 #define TROUPE_DECLARE_MESSAGE(name) struct name;
@@ -57,7 +58,7 @@ using ModelManagerActor = ActorOf<ModelUsage, OpenModel, ManageModel, Identified
 using DeviceActor =
     ActorOf<Offer, StartTurn, TurnEnded, Yield, InheritPriority, ReportState, ReportTimeline>;
 
-/// What the supervisor sees of an adapter, a session or a link.
+/// What the supervisor sees of an adapter, a session, a workflow or a link.
 using WorkerActor = ActorOf<StartSegment, Withdraw, Credit, UseDevice, ReportState>;
 /// What a device sees of an adapter or a stage.
 using BidderActor = ActorOf<Grant, TurnEnded>;
@@ -68,6 +69,8 @@ using AdapterActor = WorkerActor::extend_with<BidderActor>;
 using SessionActor = WorkerActor::extend_with<ActorOf<Preprocessed, TurnReport>>;
 /// Batches the segments that wait for one stage of a session.
 using StageActor = ActorOf<Enqueue, Withdraw, UseDevice, ReportState, Grant, TurnEnded, InTheWay>;
+/// Serves one segment of a workflow's request, by submitting child requests and reading them.
+using WorkflowActor = WorkerActor::extend_with<ActorOf<StepMade, Readable>>;
 
 /// Stands for a node on its server, as one worker for all models and ways.
 using LinkActor = WorkerActor::extend_with<ActorOf<UseModel, DropModel, Dismiss, Frame>>;
@@ -106,7 +109,7 @@ struct CutMade {
   Duration took{};
 };
 
-/// From a session or a link: a segment's outputs. Unless it has ended, answer them with `Credit`.
+/// From a worker: a segment's outputs. Unless it has ended, answer them with `Credit`.
 struct SegmentProgress {
   int index = 0;
   std::vector<Payload> outputs;
@@ -170,7 +173,7 @@ struct Examine {
   std::shared_ptr<Collector<Holding>> report;
 };
 
-/// A new request.
+/// A new request, from a caller or a workflow.
 struct Admit {
   std::shared_ptr<Submission> submission;
 };
@@ -398,6 +401,18 @@ struct TurnReport {
   std::shared_ptr<void> device_hold;  ///< Yields the device when its last copy goes.
 };
 
+// To a workflow.
+
+/// From an executor: the workflow has said what to do next.
+struct StepMade {
+  std::shared_ptr<const Submission> parent;  ///< Keeps the adapter for as long as the step lives.
+  WorkflowStep step;
+  std::vector<std::shared_ptr<Submission>> children;  ///< The step's, as far as they are accepted.
+  std::optional<Error> refusal;                       ///< Of the child after those.
+  std::optional<Error> error;                         ///< Of the workflow itself.
+  Duration took{};
+};
+
 // To a stage.
 
 /// Segments that need this stage next.
@@ -485,7 +500,8 @@ struct Frame {
 
 // To an agent.
 
-/// The request that the receiver knows by this number has a chunk to read. A gateway takes it too.
+/// The request that the receiver knows by this number has a chunk to read. A gateway takes it too,
+/// and a workflow once its child has ended.
 struct Readable {
   std::uint64_t number = 0;
 };

@@ -63,7 +63,7 @@ struct Claim {
   TimePoint waiting_since;
   Duration spent_since{};  ///< Device time since `waiting_since`.
   CallerId caller = 0;
-  bool continues = false;  ///< On a node: it is not the first segment of the server's request.
+  bool continues = false;  ///< Its request stands for a later segment of another.
   Pace pace = Pace::none;
   bool is_draft = false;
 
@@ -97,6 +97,9 @@ struct Endpoint {
   /// Whether lost work may have somewhere else to go, so that its input must be kept.
   bool can_run_again() const { return codec || most_replicas() > 1; }
 };
+
+/// The latest of each kind.
+using Endpoints = std::map<std::string, std::shared_ptr<const Endpoint>>;
 
 /// On a node, the fingerprint of the weights that its server asks for. Each gets its own instance.
 using WantedFingerprint = std::optional<std::string>;
@@ -152,10 +155,15 @@ struct Submission {
   int most_segments = 0;          ///< As in its plan.
   std::shared_ptr<Channel> channel;
   std::optional<TimePoint> wanted_by;  ///< Its first claim's due time, if not the deadline.
-  // On a node, where each segment is a request of its own:
-  WantedFingerprint wanted_fingerprint;
+  Workflow workflow;
+  RequestId parent = 0;            ///< The request whose workflow submitted this one, if any did.
+  int depth = 0;                   ///< How many such ancestors it has.
+  bool serves_live_input = false;  ///< Its own or an ancestor's.
+  // For a request that stands for a segment of another, as a child or on a node:
   Duration served{};
   bool continues = false;
+  // On a node:
+  WantedFingerprint wanted_fingerprint;
   bool stays = false;  ///< As in `Segmenter::Cut`.
 
   // Jobs that are under way can neither receive a message nor afford to send one for every step.

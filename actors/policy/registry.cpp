@@ -15,6 +15,26 @@ RequestRegistry::Active RequestRegistry::add(messages::RequestId number, Request
   return entry;
 }
 
+void RequestRegistry::adopt(Active parent, Active child) {
+  RequestRecord& own = child->record;
+  own.parent_id = parent->record.request_id;
+  ++parent->record.child_count;
+  std::vector<ChildRecord>& children = parent->record.children;
+  if (children.size() == RequestRecord::listed_children) children.erase(children.begin());
+  children.push_back({own.request_id, own.endpoint_kind, own.model_name, own.submit_ts});
+}
+
+void RequestRegistry::note_in_parent(const RequestRecord& child) {
+  RequestRecord* parent = find(child.parent_id);
+  if (parent == nullptr) return;
+  for (ChildRecord& listed : parent->children) {
+    if (listed.ended_ts || listed.request_id != child.request_id) continue;
+    listed.ended_ts = child.updated_ts;
+    listed.error = child.error;
+    listed.finish_reason = child.finish_reason;
+  }
+}
+
 std::optional<messages::RequestId> RequestRegistry::active_number(
     std::string_view request_id) const {
   const auto found = by_id_.find(request_id);
@@ -39,6 +59,11 @@ void RequestRegistry::end(Active entry, Ending ending, double now) {
   ending.profile.figures.merge(record.profile.figures);
   record.profile = std::move(ending.profile);
   by_id_.erase(record.request_id);
+  if (!record.parent_id.empty()) {
+    note_in_parent(record);
+    active_.erase(entry);
+    return;
+  }
   recent_.splice(recent_.begin(), active_, entry);
   if (std::ssize(recent_) > config_.recent_limit) recent_.pop_back();
 }

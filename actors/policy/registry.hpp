@@ -8,7 +8,8 @@
 
 namespace troupe::actors {
 
-/// The record of every active request, and of the latest that have ended.
+/// The record of every active request, and of the latest that have ended. A child that has ended is
+/// only listed in its parent's record, so that children do not push the others out.
 class RequestRegistry {
  public:
   struct Entry {
@@ -22,6 +23,8 @@ class RequestRegistry {
 
   /// Its id must not be active. It starts as validated.
   Active add(messages::RequestId number, RequestRecord record, double now);
+  /// Lists a request that has just been added in its parent's record.
+  static void adopt(Active parent, Active child);
   std::optional<messages::RequestId> active_number(std::string_view request_id) const;
   /// Ignores a status that is not further on.
   void advance(Active entry, Status status, double now);
@@ -34,6 +37,7 @@ class RequestRegistry {
 
  private:
   RequestRecord* find(std::string_view request_id);
+  void note_in_parent(const RequestRecord& child);
 
   const ReportsConfig& config_;
   std::pmr::unsynchronized_pool_resource memory_;  // A long backlog would fragment the heap.

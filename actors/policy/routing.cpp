@@ -58,4 +58,9 @@ int segment_limit(const RuntimeConfig& config, std::span<const ReplicaLoad> repl
   return segments;
 }
 
+int workflow_segment_limit(const RuntimeConfig& config) {
+  if (config.max_segments_per_request > 0) return config.max_segments_per_request;
+  return std::max(2, config.max_workflow_segments / 8);
+}
+
 }  // namespace troupe::actors

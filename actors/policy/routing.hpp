@@ -43,4 +43,7 @@ constexpr int slots_for_several_callers(int slots, Way way) {
 /// The segments that one request may have cut and not yet joined.
 int segment_limit(const RuntimeConfig& config, std::span<const ReplicaLoad> replicas);
 
+/// How many segments a workflow's request may have cut and not yet joined.
+int workflow_segment_limit(const RuntimeConfig& config);
+
 }  // namespace troupe::actors

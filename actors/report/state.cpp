@@ -20,8 +20,20 @@ Json by_status(const ByStatus<Value>& values, Keep keep) {
   return Json::object(members);
 }
 
-Json record_json(const RequestRecord& record) {
+Json child_json(const ChildRecord& child) {
   return Json::object({
+      {"request_id", child.request_id},
+      {"endpoint_kind", child.endpoint_kind},
+      {"model_name", child.model_name},
+      {"submit_ts", child.submit_ts},
+      {"ended_ts", child.ended_ts},
+      {"error", child.error},
+      {"finish_reason", child.finish_reason},
+  });
+}
+
+Json record_json(const RequestRecord& record) {
+  Json::Members members{
       {"request_id", record.request_id},
       {"endpoint_kind", record.endpoint_kind},
       {"model_name", record.model_name},
@@ -38,7 +50,13 @@ Json record_json(const RequestRecord& record) {
       {"profile", record.profile.by_name()},
       {"lifecycle_timestamps",
        by_status(record.lifecycle_timestamps, [](auto time) { return time.has_value(); })},
-  });
+  };
+  if (!record.parent_id.empty()) members.emplace_back("parent_id", record.parent_id);
+  if (record.child_count > 0) {
+    members.emplace_back("child_count", record.child_count);
+    members.emplace_back("children", Json::list(record.children, child_json));
+  }
+  return Json::object(members);
 }
 
 Json registry_json(const State& state) {
@@ -231,8 +249,8 @@ std::string_view name_of(Activity activity) {
 }
 
 bool State::drained() const {
-  return registry.active_count == 0 && slots_in_use == 0 && jobs.job_count == 0 &&
-         std::ranges::all_of(queues, [](const QueueState& queue) {
+  return registry.active_count == 0 && slots_in_use == 0 && workflow_segments == 0 &&
+         jobs.job_count == 0 && std::ranges::all_of(queues, [](const QueueState& queue) {
            return queue.total_submitted == queue.total_completed;
          });
 }

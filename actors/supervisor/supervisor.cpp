@@ -7,6 +7,7 @@
 #include "actors/supervisor/models.hpp"
 #include "actors/supervisor/nodes.hpp"
 #include "actors/supervisor/workers.hpp"
+#include "actors/supervisor/workflows.hpp"
 #include "config/units.hpp"
 
 namespace troupe::actors {
@@ -20,7 +21,7 @@ RequestRecord record_of(const Submission& submission, const Environment& environ
                        context.endpoint_kind,
                        context.model_name,
                        request.caller,
-                       ways.at(static_cast<int>(submission.way)),
+                       submission.workflow ? "workflow" : ways.at(static_cast<int>(submission.way)),
                        request.stream,
                        request.meta};
   record.submit_ts = context.queued_at;
@@ -64,6 +65,7 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
 
   void on_down(const caf::down_msg& down) {
     if (parts_->parent.manager == down.source) return quit(down.reason);
+    if (parts_->workflows.note_down(down.source)) return;
     parts_->devices.note_down(down);
     parts_->nodes.note_down(down.source);
     for (Instance& instance : parts_->instances) parts_->workers.note_down(instance, down);
@@ -76,7 +78,7 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
     if (!active_.empty() && now() >= next_reader_check_) end_readers_in_the_way();
     for (const auto& [id, active] : active_) {
       if (now() < drain_until_) break;
-      if (active.submission->live == nullptr || now() >= flush_until_)
+      if (!active.submission->serves_live_input || now() >= flush_until_)
         active.channel().fail(Error(ErrorCode::stopped, "the runtime was stopped"));
     }
   }
@@ -98,7 +100,10 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
   void serve(Admit& admit) {
     const auto submission = std::move(admit.submission);
     Channel& channel = *submission->channel;
-    if (stopping()) return;
+    // A child is a part of work that has been admitted. So a runtime that drains still takes it,
+    // and it does not wait at the gate, which its own parent may be keeping shut.
+    const bool is_child = submission->parent != 0;
+    if (is_child ? !wants_children(submission->parent) : stopping()) return;
     if (registry_.active_number(channel.context().request_id)) {
       return channel.close({Error(ErrorCode::invalid_input, "a live request has this id already")});
     }
@@ -111,12 +116,14 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
     Active& active = active_[id] = {
         registry_.add(id, record_of(*submission, *environment()), environment()->timestamp(time)),
         submission};
-    if (submission->due) {
+    if (is_child) RequestRegistry::adopt(active_.at(submission->parent).entry, active.entry);
+    if (stopping() && submission->live != nullptr) send(actor_of(id), EndInput{});
+    if (submission->due || active.actor) {
       actor_of(id);
     } else {
       channel.connect(parts_->waiting_listener);
     }
-    if (gate_.empty() && admission_allows(config().admission, registry_.counts()))
+    if (is_child || (gate_.empty() && admission_allows(config().admission, registry_.counts())))
       return let_in(active, time);
     active.is_at_gate = true;
     gate_.enter(caller_of(submission->request), time);
@@ -132,6 +139,7 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
       gate_.leave(claim.caller, now());
     }
     parts_->scheduler.retire(retire.id, retire.ending);
+    parts_->workflows.retire(retire.id);
     note_running(active);
     registry_.end(active.entry, std::move(retire.ending), timestamp());
     if (active_.empty()) must_tend_ = true;
@@ -166,9 +174,9 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
     on_alarm();
   }
 
-  void on(WantSlot& want) { parts_->scheduler.on(want); }
-  void on(ReturnSlot& returned) { parts_->scheduler.on(returned); }
-  void on(RunSegment& run) { parts_->scheduler.on(run); }
+  void on(WantSlot& want) { pass_on(want.claim.segment.request, want); }
+  void on(ReturnSlot& returned) { pass_on(returned.id, returned); }
+  void on(RunSegment& run) { pass_on(run.claim.segment.request, run); }
   void on(SlotsChanged& changed) { parts_->scheduler.on(changed, current_sender()); }
 
   void serve(ManageModel& manage) { ask_manager(std::move(manage)); }
@@ -248,6 +256,7 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
       const auto metrics = admission_metrics(config().admission, registry_.counts());
       state.admission.assign(metrics.begin(), metrics.end());
       state.slots_in_use = parts_->scheduler.slots_in_use();
+      state.workflow_segments = parts_->workflows.places_in_use();
       state.generation = generation_;
       state.memory_bytes = memory_bytes_;
       for (const Instance& instance : parts_->instances) report_on(instance, state.models);
@@ -279,8 +288,9 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
 
     Parent parent;
     Devices devices{parent};
-    std::map<std::string, std::shared_ptr<const Endpoint>> endpoints;  // The latest of each kind.
-    std::list<Instance> instances;                                     // Oldest first.
+    Endpoints endpoints;
+    std::list<Instance> instances;  // Oldest first.
+    Workflows workflows{parent, endpoints};
     Scheduler scheduler{parent};
     Workers workers{parent, devices, scheduler};
     Nodes nodes{parent, instances, scheduler};
@@ -299,6 +309,16 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
 
   bool stopping() const { return drain_until_ != TimePoint::max(); }
   double timestamp() { return environment()->timestamp(now()); }
+
+  bool wants_children(RequestId parent) const {
+    const auto found = active_.find(parent);
+    return found != active_.end() && !found->second.channel().is_ending();
+  }
+
+  template <class Message>
+  void pass_on(RequestId id, Message& message) {
+    parts_->workflows.has(id) ? parts_->workflows.on(message) : parts_->scheduler.on(message);
+  }
 
   /// A request's actor starts only when it has work, so that a waiting request takes little memory.
   const RequestActor& actor_of(RequestId id) {
@@ -337,6 +357,10 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
   void let_in(Active& active, TimePoint time) {
     if (active.channel().is_ending()) return;
     const Submission& submission = *active.submission;
+    if (submission.workflow) {
+      registry_.advance(active.entry, Status::running, environment()->timestamp(time));
+      return parts_->workflows.enter(first_claim(active, time), active.submission);
+    }
     ModelKey key{submission.endpoint, submission.request.model, submission.wanted_fingerprint};
     for (Instance& instance : parts_->instances) {
       if (!instance.closed && instance.is_of(key)) return schedule(active, time, instance);
@@ -405,7 +429,9 @@ class Supervisor final : public ActorBase<Supervisor, SupervisorActor> {
 
   void end_those_stalled() {
     for (auto& [id, active] : active_) {
-      const bool waits = active.is_at_gate ? gate_moved_ : parts_->scheduler.waits_with_reason(id);
+      const bool waits = active.is_at_gate ? gate_moved_
+                                           : parts_->scheduler.waits_with_reason(id) ||
+                                                 parts_->workflows.waits_with_reason(id);
       if (!active.watchdog.has_expired(active.submission->take_progress() || waits)) continue;
       const char* cause = parts_->scheduler.lacks_node(id) ? ": no node serves its model" : "";
       active.channel().fail(Error(ErrorCode::deadline_exceeded,

@@ -9,6 +9,7 @@
 
 #include "troupe/request.hpp"
 #include "troupe/staged_model.hpp"
+#include "troupe/workflow.hpp"
 
 namespace troupe {
 
@@ -87,6 +88,8 @@ struct Plan {
   /// For the staged way. Without one, the payload is the one segment and its outputs are the data.
   std::unique_ptr<Segmenter> segmenter;
   int most_segments = 0;  ///< If not 0, it lowers the runtime's `max_segments_per_request`.
+  /// If set, it serves each segment, and the request needs no model. The way is then staged.
+  Workflow workflow;
 };
 
 /// Where an adapter's models run. With no devices, each is loaded once, and its limits name the
@@ -120,7 +123,10 @@ class Adapter {
   /// What a replica will take of `memory_budget` once loaded. Like `load`, it may take long.
   virtual std::size_t memory_bytes(const Replica& /*replica*/) { return 0; }
   /// A model's replicas load side by side. If all throw, the requests that wait for it fail.
-  virtual std::shared_ptr<Model> load(const Replica& replica) = 0;
+  /// Only an adapter that plans nothing but workflows can do without it.
+  virtual std::shared_ptr<Model> load(const Replica& replica) {
+    throw Error(ErrorCode::model_unavailable, "the adapter cannot load " + replica.model);
+  }
   /// With one, its work can run on the nodes of a cluster. See troupe/codec.hpp.
   virtual std::shared_ptr<const Codec> codec() const { return nullptr; }
   /// Stands for a model's weights, so that a node with others under that name is refused. It is

@@ -67,6 +67,7 @@ struct RuntimeConfig {
   int max_unread_chunks = 16;
   int max_buffered_chunks = 65'536;
   int max_sessions = 64;
+  int max_workflow_segments = 256;
 
   int reader_threads = 0;  ///< 0 for one for each usable core, and at least 4.
   int worker_threads = 0;  ///< Likewise, and at least 2.

@@ -44,12 +44,25 @@ struct ByStatus {
   std::array<Value, size> values{};
 };
 
+/// A request that a workflow has submitted, as its parent's record lists it.
+struct ChildRecord {
+  std::string request_id;
+  std::string endpoint_kind;
+  std::string model_name;
+  double submit_ts = 0;
+  std::optional<double> ended_ts;
+  std::optional<std::string> error;
+  std::string finish_reason;
+};
+
 struct RequestRecord {
+  static constexpr std::size_t listed_children = 256;
+
   std::string request_id;
   std::string endpoint_kind;
   std::string model_name;
   std::string caller;
-  std::string backend;  ///< The way that it runs.
+  std::string backend;  ///< The way that it runs, or "workflow".
   bool response_streaming = false;
   Labels meta;
   Status status = Status::created;
@@ -60,6 +73,9 @@ struct RequestRecord {
   std::string finish_reason;
   Profile profile;  ///< Its times are filled in at the ending.
   ByStatus<std::optional<double>> lifecycle_timestamps;
+  std::string parent_id;  ///< Empty unless a workflow submitted it.
+  std::int64_t child_count = 0;
+  std::vector<ChildRecord> children;  ///< The latest, oldest first.
 };
 
 /// What a front end may add to a record. Whatever is set replaces what was there.
@@ -209,6 +225,7 @@ struct State {
   std::int64_t generation = 0;  ///< Rises with every load and reload that succeeds.
   std::size_t memory_bytes = 0;
   int slots_in_use = 0;
+  int workflow_segments = 0;  ///< That count towards `max_workflow_segments`.
 
   const QueueState& queue(Activity activity) const { return queues[static_cast<int>(activity)]; }
   /// Whether no request is live, and no queue or device holds anything.
@@ -229,7 +246,9 @@ using Timeline = std::vector<TurnRecord>;
 
 std::string to_json(const State& state);
 std::string to_json(const RequestRecord& record);
-/// In Chrome's trace format, which Perfetto opens.
-std::string to_chrome_trace(const Timeline& timeline);
+/// In Chrome's trace format, which Perfetto opens. The children of `records` that have ended are
+/// drawn beside the devices.
+std::string to_chrome_trace(const Timeline& timeline,
+                            const std::vector<RequestRecord>& records = {});
 
 }  // namespace troupe

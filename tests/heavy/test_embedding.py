@@ -44,6 +44,11 @@ def test_custom_adapter_needs_no_speech_dependency(package, tmp_path):
     assert run(example("custom_adapter", package, tmp_path, *NO_SPEECH_DEPENDENCY)) == SHOUTED
 
 
+def test_workflow(package, tmp_path):
+    spelt = run(example("workflow", package, tmp_path, *NO_SPEECH_DEPENDENCY))
+    assert spelt == "three one four one five from 8 children\n"
+
+
 def test_custom_adapter_runs_on_two_nodes_and_survives_a_kill(package, tmp_path):
     program = example("custom_adapter", package, tmp_path).with_name("shout_cluster")
     lines = [f"line {number} {'of some words ' * 9}\n".encode() for number in range(2000)]

@@ -61,6 +61,18 @@ DEFECTS = {
         " || (!PLANTED && submission.has_started())",
         "ran on two devices",
     ),
+    "children wait at the gate that their parent keeps shut": (
+        "actors/supervisor/supervisor.cpp",
+        "if (is_child || (gate_.empty()",
+        "if ((is_child && !PLANTED) || (gate_.empty()",
+        "ends with no cause: the request made no progress|a request never ends",
+    ),
+    "children go on when their parent has ended": (
+        "actors/workflow.cpp",
+        "child.channel->cancel();",
+        "if (!PLANTED) child.channel->cancel();",
+        "a child outlives its parent",
+    ),
     "waiting earns no priority": (
         "actors/policy/order.cpp",
         " + waited / config.priority_ageing",
@@ -85,7 +97,7 @@ def program(tmp_path_factory):
 @pytest.mark.parametrize("name", DEFECTS)
 def test_the_seeds_catch(program, name):
     *_, complaints = DEFECTS[name]
-    command = [program, "--run_test=every_seed_keeps_every_promise"]
+    command = [program, "--run_test=every_seed_keeps_every_promise*"]
     switched_on = os.environ | {f"DEFECT_{list(DEFECTS).index(name)}": "1"}
     with subprocess.Popen(command, env=switched_on, stdout=subprocess.PIPE, text=True) as seeds:
         caught = any(words in line for line in seeds.stdout for words in complaints.split("|"))

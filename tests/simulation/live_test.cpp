@@ -109,8 +109,11 @@ struct CounterAdapter final : Adapter {
 
   Plan plan(Request& request) override {
     auto* const* input = std::any_cast<Input*>(&request.payload);
-    return {
-        Way::staged, {}, input != nullptr ? std::make_unique<NumberSegmenter>(**input) : nullptr};
+    Plan plan{Way::staged};
+    if (input != nullptr) plan.segmenter = std::make_unique<NumberSegmenter>(**input);
+    if (request.model == "workflow")
+      plan.workflow = [](const Payload& steps) { return WorkflowStep{{{"count", "", steps}}}; };
+    return plan;
   }
 
   std::shared_ptr<Model> load(const Replica& /*replica*/) override {
@@ -164,9 +167,9 @@ struct LiveRig {
         .jobs;
   }
 
-  Stream& open() {
+  Stream& open(const char* model = "") {
     Stream& stream = streams.emplace_back();
-    stream.handle = std::make_unique<Handle>(rig.runtime.submit({"count", "", &stream.input}));
+    stream.handle = std::make_unique<Handle>(rig.runtime.submit({"count", model, &stream.input}));
     rig.world.run_for(1ms);
     return stream;
   }
@@ -202,6 +205,34 @@ BOOST_FIXTURE_TEST_CASE(a_segment_drops_the_draft_before_it_and_passes_other_dra
   BOOST_TEST(await(other, {50}, 2s));
   rig.world.run_for(1min);
   BOOST_TEST(adapter->steps < 3 + 50 + 60 + 5 + 10);
+}
+
+BOOST_AUTO_TEST_CASE(a_live_workflow_cancels_the_child_of_a_stale_draft_and_passes_files) {
+  for (int seed = 0; seed < 30; ++seed) {
+    LiveRig live(seed, seed % 2 == 0);
+    Stream& stream = live.open("workflow");
+    stream.input.push(3, true);
+    BOOST_TEST(live.await(stream, {3}, 50ms));
+    const Handle file = live.rig.runtime.submit({"count", "", 60});
+    stream.input.push(1000, true);
+    live.rig.world.run_for(seed * seed * 50us);
+    stream.input.push(5);
+    BOOST_TEST(live.await(stream, {3, 5}, 100ms));
+    live.rig.world.run_for(1min);
+    BOOST_TEST(live.adapter->steps < 3 + 60 + 5 + 10);
+    BOOST_TEST(live.rig.state().workflow_segments == 0);
+  }
+}
+
+BOOST_FIXTURE_TEST_CASE(the_children_of_a_live_workflow_have_its_grace_at_a_stop, LiveRig) {
+  Stream& stream = open("workflow");
+  stream.input.push(20);
+  rig.world.run_for(50ms);
+  stream.input.push(30);
+  rig.runtime.begin_stop();
+  rig.world.run_for(grace);
+  BOOST_TEST(stream.numbers() == (std::vector{20, 30}));
+  BOOST_TEST(stream.ending.value().succeeded());
 }
 
 BOOST_AUTO_TEST_CASE(a_stale_draft_on_a_node_is_cancelled_and_its_stream_goes_on) {

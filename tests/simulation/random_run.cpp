@@ -4,6 +4,7 @@
 
 #include "actors/error_from.hpp"
 #include "tests/simulation/random_nodes.hpp"
+#include "tests/simulation/scripted_workflow.hpp"
 
 namespace troupe::simulation {
 namespace {
@@ -27,6 +28,7 @@ RuntimeConfig random_config(std::uint64_t seed) {
       .max_unread_chunks = any({1, 2, 16}),
       .max_buffered_chunks = any({1, 1000, 1000, 1000, 1000, 1000}),
       .max_sessions = any({1, 64, 64, 64}),
+      .max_workflow_segments = std::array{1, 2, 24, 256}.at(seed % 4),
       .reader_threads = any({1, 4}),
       .worker_threads = any({1, 2}),
       .loader_threads = any({1, 4}),
@@ -57,8 +59,8 @@ Placement random_placement(std::uint64_t seed) {
 
 class RandomRun {
  public:
-  explicit RandomRun(std::uint64_t seed)
-      : rig_(random_config(seed), seed, random_placement(seed)) {}
+  explicit RandomRun(std::uint64_t seed, Mix mix)
+      : mix_(mix), rig_(random_config(seed), seed, random_placement(seed)) {}
 
   std::uint64_t play(Tally& tally) {
     for (const char* model : models) {
@@ -89,9 +91,11 @@ class RandomRun {
     for (Client& client : rig_.clients) rig_.resume(client);
     ledger_.require(rig_.await_all(600s), "a request never ends");
     check_drained();
+    check_orphans();
     check_losses();
     rig_.finish();
-    for (const auto& [client, history] : ordinary_) ++tally[excuse_for(*client, history)];
+    for (const auto& [client, history] : ordinary_)
+      ++tally[(history.is_workflow ? "workflow: " : "") + excuse_for(*client, history)];
     for (const auto& done : awaited_)
       ledger_.require(done.wait_for(0s) == std::future_status::ready, "a future is never kept");
     for (const auto& [client, history] : ordinary_) {
@@ -109,6 +113,7 @@ class RandomRun {
   struct History {
     bool cancelled = false;
     bool has_deadline = false;
+    bool is_workflow = false;
   };
 
   bool one_in(int chances) { return world_.below(chances) == 0; }
@@ -145,6 +150,8 @@ class RandomRun {
                     .caller = std::to_string(world_.below(3)),
                     .stream = one_in(3)};
     if (one_in(6)) request.timeout = one_in(2) ? up_to(100ms) : 1000h;
+    const bool is_workflow = mix_ == Mix::with_workflows && one_in(3);
+    if (is_workflow) request = as_workflow(request, one_in(4) ? 2 : 1);
     const auto by = static_cast<Reading::By>(one_in(2) ? 0 : world_.below(3));
     const Reading reading{by, one_in(4) ? up_to(20ms) : 0ms,
                           by == Reading::By::handle && one_in(10)};
@@ -156,15 +163,30 @@ class RandomRun {
       return ledger_.require(stopped_ || full || script.site == Site::plan,
                              std::string("refused: ") + refusal->what());
     }
+    const bool has_deadline = request.timeout < 1h && request.timeout;
     History& history =
-        ordinary_.emplace_back(client, History{false, request.timeout < 1h && request.timeout})
-            .second;
+        ordinary_.emplace_back(client, History{false, has_deadline, is_workflow}).second;
+    if (is_workflow) client->on_ending = [this, client] { look_for_orphans(client->script.name); };
     if (!one_in(6)) return;
     world_.after(one_in(3) ? 0ms : up_to(50ms), [this, client, &history] {
       history.cancelled = true;
       client->handle&& one_in(2) ? client->handle->cancel()
                                  : rig_.runtime.cancel(client->script.name);
     });
+  }
+
+  /// A parent's ending needs only a few messages to reach its children.
+  void look_for_orphans(const std::string& parent) {
+    world_.after(20ms,
+                 [this, parent] { after_parents_.emplace_back(parent, rig_.runtime.state()); });
+  }
+
+  void check_orphans() {
+    for (auto& [parent, future] : std::exchange(after_parents_, {})) {
+      const State state = rig_.get(std::move(future));
+      for (const RequestRecord& record : state.registry.active_requests)
+        ledger_.require(!record.request_id.starts_with(parent), "a child outlives its parent");
+    }
   }
 
   /// Urgent work that lasts until every other request has ended, and so must not starve them.
@@ -197,6 +219,12 @@ class RandomRun {
       const char* role = one_in(50) ? "supervisor" : roles.at(world_.below(roles.size()));
       if (world_.end_actor(role, death, true)) deaths_.emplace(role);
     });
+    if (mix_ == Mix::with_workflows) {
+      sometimes(5, 2, [this] {
+        const auto death = one_in(2) ? World::Death::killed : World::Death::throws;
+        if (world_.end_actor("workflow", death, true)) deaths_.emplace("workflow");
+      });
+    }
     sometimes(3, 4, [this] {
       constexpr std::array actions{&Runtime::reload, &Runtime::reload, &Runtime::load,
                                    &Runtime::unload};
@@ -234,8 +262,13 @@ class RandomRun {
     State state;
     for (auto& future : states_) {
       state = rig_.get(std::move(future));
-      ledger_.require(state.registry.active_count <= ledger_.config.max_requests,
-                      "max_requests is passed");
+      // Children do not count, and only those that are listed can be told from their parents.
+      const auto counted = mix_ == Mix::plain ? state.registry.active_count
+                                              : std::ranges::count(state.registry.active_requests,
+                                                                   "", &RequestRecord::parent_id);
+      ledger_.require(counted <= ledger_.config.max_requests, "max_requests is passed");
+      ledger_.require(state.workflow_segments <= 2 * ledger_.config.max_workflow_segments,
+                      "max_workflow_segments is passed at one of the two depths");
       ledger_.require(
           std::ssize(state.registry.recent_requests) <= ledger_.config.reports.recent_limit,
           "recent_limit is passed");
@@ -292,8 +325,11 @@ class RandomRun {
     const RuntimeConfig& config = ledger_.config;
     const bool own_fault = client.script.fault != Fault::none;
     const bool hung = nodes_.anywhere([](Ledger& books) { return books.hangs > 0; });
-    const bool in_faulty_batch = nodes_.anywhere(
-        [&](Ledger& books) { return books.accounts[client.script.name].in_faulty_batch; });
+    const bool in_faulty_batch = nodes_.anywhere([&](Ledger& books) {
+      return std::ranges::any_of(books.accounts, [&](const auto& entry) {
+        return entry.second.in_faulty_batch && entry.first.starts_with(client.script.name);
+      });
+    });
     const auto died = [&](const char* role) { return deaths_.contains(role); };
     const std::initializer_list<std::pair<const char*, bool>> causes{
         {"a scripted error", own_fault},
@@ -302,7 +338,7 @@ class RandomRun {
          client.script.crashes_nodes || nodes_.losses() >= 3 || !deaths_.empty() || hung},
         {"its deadline", history.has_deadline},
         {"no device is left", no_device_is_left()},
-        {"is lost", no_device_is_left() || may_end_with_its_device(client)},
+        {"is lost", no_device_is_left() || history.is_workflow || may_end_with_its_device(client)},
         {"max_sessions", config.max_sessions == 1},
         {"max_models", config.models.max_models == 1},
         {"max_buffered_chunks", config.max_buffered_chunks == 1},
@@ -315,6 +351,7 @@ class RandomRun {
         {"too often", !deaths_.empty()},
         {"the supervisor failed", died("supervisor")},
         {"the request failed", died("request")},
+        {"the workflow failed", died("workflow")},
         {"the adapter failed", died("adapter")},
         {"the session failed", died("session") || died("stage")},
         {"the stage failed", died("stage")},
@@ -335,6 +372,8 @@ class RandomRun {
   std::set<std::string> deaths_;
   std::vector<std::future<void>> awaited_;
   std::vector<std::future<State>> states_;
+  std::vector<std::pair<std::string, std::future<State>>> after_parents_;
+  Mix mix_;
   RandomNodes nodes_;
   std::int64_t reruns_ = 0;
   int names_ = 0;
@@ -350,6 +389,8 @@ class RandomRun {
 
 }  // namespace
 
-std::uint64_t play(std::uint64_t seed, Tally& tally) { return RandomRun(seed).play(tally); }
+std::uint64_t play(std::uint64_t seed, Tally& tally, Mix mix) {
+  return RandomRun(seed, mix).play(tally);
+}
 
 }  // namespace troupe::simulation

@@ -1,4 +1,6 @@
+#include "actors/policy/routing.hpp"
 #include "tests/simulation/scripted_model.hpp"
+#include "tests/simulation/scripted_workflow.hpp"
 #include "troupe/codec.hpp"
 
 namespace troupe::simulation {
@@ -33,14 +35,19 @@ class ScriptedCodec final : public Codec {
 
 class ScriptedSegmenter final : public Segmenter {
  public:
-  ScriptedSegmenter(Ledger& ledger, Script script, std::shared_ptr<void> work)
-      : ledger_(ledger), script_(std::move(script)), work_(std::move(work)) {}
+  ScriptedSegmenter(Ledger& ledger, Script script, std::shared_ptr<void> work, bool is_of_workflow)
+      : ledger_(ledger),
+        script_(std::move(script)),
+        work_(std::move(work)),
+        is_of_workflow_(is_of_workflow) {}
 
   Cut cut() override {
     work_at(Site::cut);
     if (script_.segments == 0) return {};
     const int index = cuts_++;
-    ledger_.require(cuts_ - joined_ / script_.data_per_segment() <= ledger_.segment_limit(),
+    const int limit =
+        is_of_workflow_ ? actors::workflow_segment_limit(ledger_.config) : ledger_.segment_limit();
+    ledger_.require(cuts_ - joined_ / script_.data_per_segment() <= limit,
                     script_.name + " is cut too far ahead");
     const Then more = index == 0 && script_.retries > 0 ? Then::await_outputs : Then::cut_again;
     return {ScriptedSegment{script_, index}, cuts_ < script_.segments ? more : Then::end_of_input};
@@ -70,6 +77,7 @@ class ScriptedSegmenter final : public Segmenter {
   Ledger& ledger_;
   Script script_;
   std::shared_ptr<void> work_;
+  bool is_of_workflow_;
   int cuts_ = 0;
   int joined_ = 0;
   bool busy_ = false;
@@ -103,10 +111,13 @@ class ScriptedAdapter final : public Adapter {
 
   Plan plan(Request& request) override {
     const auto& script = std::any_cast<const Script&>(request.payload);
-    act_out(ledger_, script, Site::plan);
-    Plan plan{script.way, script.key};
+    Plan plan{.way = script.way,
+              .key = script.key,
+              .workflow = scripted_workflow(ledger_, request, work_)};
+    const bool is_workflow = plan.workflow != nullptr;
+    if (!is_workflow) act_out(ledger_, script, Site::plan);  // A workflow's children do.
     if (script.segments)
-      plan.segmenter = std::make_unique<ScriptedSegmenter>(ledger_, script, work_);
+      plan.segmenter = std::make_unique<ScriptedSegmenter>(ledger_, script, work_, is_workflow);
     if (script.feed == Script::Feed::live)
       plan.segmenter = std::make_unique<ScriptedStream>(std::move(plan.segmenter));
     return plan;

@@ -269,9 +269,7 @@ class ScriptedModel final : public StagedModel {
   }
 
   std::unique_ptr<Sequence> open(Payload payload) override {
-    const auto* whole = std::any_cast<Script>(&payload);
-    auto segment =
-        whole != nullptr ? ScriptedSegment{*whole} : std::any_cast<ScriptedSegment>(payload);
+    auto segment = segment_in(payload);
     const int opens = ++load_.ledger.accounts[segment.script.name].opens[segment.index];
     const Placement& placement = load_.ledger.placement;
     const auto reruns =

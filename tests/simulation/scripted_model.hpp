@@ -10,6 +10,12 @@ struct ScriptedSegment {
   int index = 0;
 };
 
+/// An input that was not cut is its own first segment.
+inline ScriptedSegment segment_in(const Payload& payload) {
+  const auto* whole = std::any_cast<Script>(&payload);
+  return whole != nullptr ? ScriptedSegment{*whole} : std::any_cast<ScriptedSegment>(payload);
+}
+
 /// Throws or hangs, if this is where the script says so.
 void act_out(Ledger& ledger, const Script& script, Site site);
 
