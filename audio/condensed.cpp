@@ -26,7 +26,7 @@ Condensed::Condensed(std::span<const float> sound, int margin) {
     kept_.push_back({from, end});
     length_ += end - from;
   };
-  for (const Stretch silence : Loudness(sound.subspan(whole.begin, whole.length())).silences(1)) {
+  for (const Stretch silence : Loudness(sound.subspan(whole.begin, whole.length())).silences()) {
     const int begin = silence.begin == 0 ? 0 : silence.begin + margin;
     const int end = silence.end == whole.length() ? silence.end : silence.end - margin;
     if (end <= begin) continue;
@@ -39,7 +39,8 @@ Condensed::Condensed(std::span<const float> sound, int margin) {
 std::vector<float> Condensed::samples_from(std::span<const float> sound) const {
   std::vector<float> samples;
   samples.reserve(length_);
-  for (const auto [begin, end] : kept_) samples.insert(samples.end(), sound.begin() + begin, sound.begin() + end);
+  for (const auto [begin, end] : kept_)
+    samples.insert(samples.end(), sound.begin() + begin, sound.begin() + end);
   return samples;
 }
 

@@ -15,7 +15,6 @@ class Condensed {
   /// Keeps `margin` samples of silence on each side of every sound, where there are so many.
   Condensed(std::span<const float> sound, int margin);
 
-  /// Empty if all of it is silence.
   std::vector<float> samples_from(std::span<const float> sound) const;
   int length() const { return length_; }
   /// Where a sample of the condensed sound lies in the whole. Those past its end are at its end.

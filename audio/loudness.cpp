@@ -127,8 +127,16 @@ std::vector<Stretch> Loudness::lulls() const {
                          1);
 }
 
-std::vector<Stretch> Loudness::silences(int least) const {
-  return steady_or_below(std::clamp(background_level_ + 6, speech_level_ - 45, speech_level_ - 20), least);
+std::vector<Stretch> Loudness::silences() const {
+  constexpr float depth = 20;
+  const float ceiling =
+      std::clamp(background_level_ + 6, speech_level_ - 45, speech_level_ - depth);
+  const std::vector<float> level = levels(syllable_frames);
+  std::vector<bool> silent(level.size());
+  // Around one short word, the level that counts as the speech's may be that of the background.
+  for (std::size_t frame = 0; frame < level.size(); ++frame)
+    silent[frame] = level[frame] < (steady_[frame] ? highest_level_ - depth : ceiling);
+  return stretches_of(silent, 1);
 }
 
 std::vector<Stretch> Loudness::steady_or_below(float ceiling, int least) const {

@@ -36,9 +36,9 @@ class Loudness {
   /// lull cannot hold a much fainter speaker.
   std::vector<Stretch> lulls() const;
 
-  /// Stretches of at least `least` samples that are steady, or both at the level of the background
-  /// and far below the speech. Not even a faint word is in one.
-  std::vector<Stretch> silences(int least) const;
+  /// Stretches, however short, that are far below the speech, and also steady or at the level of
+  /// the background. Loud noise is no silence, since words may be under it.
+  std::vector<Stretch> silences() const;
 
   struct Dip {
     int position = 0;

@@ -155,9 +155,11 @@ class Tasks {
         columns_each_(round_up(divide_up(weights_per_task, depth), panel_columns)),
         across_(divide_up(columns, columns_each_)) {
     const int row_bytes = depth * (workspace.int8 ? 1 : static_cast<int>(sizeof(float)));
-    const int most_rows = std::clamp(row_bytes_per_task / row_bytes, least_rows_per_task, most_rows_per_task);
+    const int most_rows =
+        std::clamp(row_bytes_per_task / row_bytes, least_rows_per_task, most_rows_per_task);
     // A narrow matrix is cut into more blocks of rows, so that every thread has a few tasks.
-    const int for_threads = std::min(divide_up(3 * workspace.pool.threads(), across_), rows / (2 * rows_per_tile));
+    const int for_threads =
+        std::min(divide_up(3 * workspace.pool.threads(), across_), rows / (2 * rows_per_tile));
     const int blocks = std::max({1, divide_up(rows, most_rows), for_threads});
     rows_each_ = round_up(std::max(1, divide_up(rows, blocks)), tile_rows(workspace));
   }
@@ -179,7 +181,8 @@ class Tasks {
 };
 
 void multiply_tile(const Workspace& workspace, const Operand& operand, const Packed& weights,
-                   const compute::Fusion& fusion, const Tensor& result, int row, int column, Lookahead ahead) {
+                   const compute::Fusion& fusion, const Tensor& result, int row, int column,
+                   Lookahead ahead) {
   const int stride = stride_of(result.columns);
   const std::size_t start = static_cast<std::size_t>(row) * weights.depth;
   TileFinish finish{.bias = &weights.bias[column],

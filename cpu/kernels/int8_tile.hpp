@@ -36,9 +36,11 @@ struct Int8Tiles {
   /// If `Paced`, each step fetches at `ahead`, and moves it on by `pace`.
   template <bool Paced, int Rows = Set::rows>
   static void multiply_strip(const std::uint8_t* rows, std::ptrdiff_t depth, int count,
-                             const std::int8_t* strip, std::int32_t* tile, const std::int8_t* ahead, std::ptrdiff_t pace) {
+                             const std::int8_t* strip, std::int32_t* tile, const std::int8_t* ahead,
+                             std::ptrdiff_t pace) {
     if constexpr (Rows > 1) {
-      if (count < Rows) return multiply_strip<Paced, Rows - 1>(rows, depth, count, strip, tile, ahead, pace);
+      if (count < Rows)
+        return multiply_strip<Paced, Rows - 1>(rows, depth, count, strip, tile, ahead, pace);
     }
     Vector sums[Rows][Set::vectors];
 #pragma GCC unroll 32

@@ -11,7 +11,7 @@ namespace json = boost::json;
 
 void JsonSettings::refuse(const std::string& why) const { throw file_error(path_, why); }
 
-const json::value* JsonSettings::find(std::string_view key) const {
+const json::value* JsonSettings::locate(std::string_view key) const {
   const json::object* within = &values_;
   for (std::size_t dot = key.find('.'); dot != std::string_view::npos; dot = key.find('.')) {
     const json::value* inner = within->if_contains(key.substr(0, dot));
@@ -19,7 +19,11 @@ const json::value* JsonSettings::find(std::string_view key) const {
     within = &inner->get_object();
     key.remove_prefix(dot + 1);
   }
-  const json::value* value = within->if_contains(key);
+  return within->if_contains(key);
+}
+
+const json::value* JsonSettings::find(std::string_view key) const {
+  const json::value* value = locate(key);
   return value != nullptr && !value->is_null() ? value : nullptr;
 }
 

@@ -16,6 +16,8 @@ class JsonSettings {
 
   [[noreturn]] void refuse(const std::string& why) const;
 
+  /// Whether the key is there, even as null.
+  bool has(std::string_view key) const { return locate(key) != nullptr; }
   /// Null if it is absent or null.
   const boost::json::value* find(std::string_view key) const;
 
@@ -33,6 +35,8 @@ class JsonSettings {
   void expect(const std::string& key, const boost::json::value& supported) const;
 
  private:
+  const boost::json::value* locate(std::string_view key) const;
+
   std::filesystem::path path_;
   boost::json::object values_;
 };

@@ -36,6 +36,11 @@ Parameter find_in(const TensorMap& tensors, const std::string& name, const Dimen
   return {tensor.shape, read, tensor.stride, tensor.dilation};
 }
 
+void scale(std::span<float> values, float factor) {
+  if (factor == 1) return;
+  for (float& value : values) value *= factor;
+}
+
 /// Reads whole rows from `first_row` on, and keeps the listed `columns` of each, in that order.
 void read_columns(const Parameter& matrix, std::size_t first_row, const std::vector<int>& columns,
                   std::span<float> rows) {
@@ -111,11 +116,7 @@ compute::Weights Loader::linear(const std::vector<Projection>& parts, int inputs
     }
   }
   std::ranges::transform(layout.added_bias, bias, bias.begin(), std::plus());
-  const auto scale = [&](std::span<float> values) {
-    if (layout.scale == 1) return;
-    for (float& value : values) value *= layout.scale;
-  };
-  scale(bias);
+  scale(bias, layout.scale);
   if (std::ranges::count(parts, Bias::stored, &Projection::bias) == 0 && layout.added_bias.empty())
     bias.clear();
 
@@ -132,7 +133,7 @@ compute::Weights Loader::linear(const std::vector<Projection>& parts, int inputs
         ++run;
       const std::size_t size = static_cast<std::size_t>(run) * inputs;
       read_columns(matrices[matrix], first, columns, rows.first(size));
-      scale(rows.first(size));
+      scale(rows.first(size), layout.scale);
       rows = rows.subspan(size);
       output += run;
     }

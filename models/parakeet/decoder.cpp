@@ -44,8 +44,8 @@ Decoder::Decoder(const layers::Loader& loader, const DecoderShape& shape,
       joint_(loader.linear({{"joint.head", shape.outputs()}}, shape.width)),
       masks_(backend_.upload(mask_rows(shape, allowed), shape.outputs())) {
   for (int layer = 0; layer < shape.layers; ++layer)
-    layers_.emplace_back(loader, "decoder.lstm", std::string("l").append(std::to_string(layer)), shape.width,
-                         shape.width);
+    layers_.emplace_back(loader, "decoder.lstm", std::string("l").append(std::to_string(layer)),
+                         shape.width, shape.width);
 }
 
 void Decoder::step(std::span<Decoding* const> batch) const {

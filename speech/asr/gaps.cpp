@@ -56,13 +56,6 @@ std::vector<Word> at_usual_pace(std::span<const DecodedWord> words) {
   return paced;
 }
 
-int sound_in(audio::Stretch stretch, std::span<const audio::Stretch> lulls) {
-  int sound = stretch.length();
-  for (const audio::Stretch lull : lulls)
-    sound -= std::max(0, std::min(stretch.end, lull.end) - std::max(stretch.begin, lull.begin));
-  return sound;
-}
-
 bool are_same(const DecodedWord& left, const DecodedWord& right) {
   return bare_word(left.word.text) == bare_word(right.word.text);
 }
@@ -85,6 +78,13 @@ std::ptrdiff_t heard_before(std::span<const DecodedWord> heard,
 }
 
 }  // namespace
+
+int sound_in(audio::Stretch stretch, std::span<const audio::Stretch> lulls) {
+  int sound = stretch.length();
+  for (const audio::Stretch lull : lulls)
+    sound -= std::max(0, std::min(stretch.end, lull.end) - std::max(stretch.begin, lull.begin));
+  return sound;
+}
 
 std::vector<Gap> open_gaps(std::span<DecodedWord> words, std::span<const audio::Stretch> lulls,
                            int length) {

@@ -21,6 +21,9 @@ struct Gap {
   bool is_misheard = false;
 };
 
+/// How many samples of a stretch lie outside the lulls.
+int sound_in(audio::Stretch stretch, std::span<const audio::Stretch> lulls);
+
 /// The stretches of a piece of `length` samples that hold more sound than their words account for.
 /// Alignment gives every moment to some word, so this also moves the words beside a gap out of it.
 std::vector<Gap> open_gaps(std::span<DecodedWord> words, std::span<const audio::Stretch> lulls,

@@ -55,7 +55,8 @@ void Parts::finish(PieceText text, std::span<const Gap> gaps) {
 std::string sound_between(double start, double end) {
   std::ostringstream name;
   name.imbue(std::locale::classic());
-  name << std::fixed << std::setprecision(1) << "the sound from " << start << " s to " << end << " s";
+  name << std::fixed << std::setprecision(1) << "the sound from " << start << " s to " << end
+       << " s";
   return name.str();
 }
 

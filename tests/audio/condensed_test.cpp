@@ -1,5 +1,6 @@
 #include "audio/condensed.hpp"
 
+#include <algorithm>
 #include <boost/test/unit_test.hpp>
 #include <cmath>
 #include <random>
@@ -54,8 +55,15 @@ BOOST_AUTO_TEST_CASE(nothing_is_left_of_silence) {
   BOOST_TEST(Condensed(sound, kept_margin).length() == 0);
   sound.resize(5000);
   BOOST_TEST(Condensed(sound, kept_margin).length() == 0);
-  add_hiss(sound, 2);
-  BOOST_TEST(Condensed(sound, kept_margin).length() == 0);
+}
+
+BOOST_AUTO_TEST_CASE(steady_noise_that_could_hide_words_is_kept) {
+  std::vector<float> sound;
+  add_hiss(sound, 5);
+  std::vector<float> speech;
+  add_syllables(speech, 1, 2e-4F);
+  std::ranges::transform(speech, sound, sound.begin(), std::plus());
+  BOOST_TEST(Condensed(sound, kept_margin).length() >= samples_in(4.99));
 }
 
 }  // namespace

@@ -26,7 +26,7 @@ def test_real_clips(troupe, librivox, cards, prompt, tmp_path):
     foreign = [prompt("agent-alreadyon", language) for language in ("es", "fr")]
     clips = [*librivox[:2], cards[0], *foreign]
     paths = [save(tmp_path / f"{n}.wav", load(clip.path)) for n, clip in enumerate(clips)]
-    # The float32 weights would fill the cache with 2.5 GB, so it gets a path that cannot be a folder.
+    # Caching the float32 weights would take 2.5 GB, so the cache gets a path that is no folder.
     env = {"HF_ASSETS_CACHE": str(paths[0])}
     results = troupe.transcribe(*EXACT, *paths, model=PARAKEET, env=env)
     model = ParakeetForTDT.from_pretrained(PARAKEET, dtype=torch.float32)

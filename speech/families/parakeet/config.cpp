@@ -67,12 +67,15 @@ audio::StandardisedMel::Settings read_mel_settings(const std::filesystem::path& 
   const hub::JsonSettings file(folder / (is_older ? preprocessor_file_name : processor_file_name));
   const std::string within = is_older ? "" : "feature_extractor.";
   file.expect(within + "sampling_rate", speech_sample_rate);
-  file.expect(within + "feature_size", bins);
+  if (file.has(within + "feature_size") && file.integer(within + "feature_size", 1, 4096) != bins)
+    file.refuse("feature_size differs from num_mel_bins in config.json");
   const int transform_size = file.integer(within + "n_fft", 64, 4096);
   if (transform_size % 2 != 0) file.refuse("n_fft must be even");
+  const std::string preemphasis = within + "preemphasis";  // Null means none.
+  const float if_unset = file.has(preemphasis) ? 0 : audio::StandardisedMel::Settings().preemphasis;
   return {bins, file.integer(within + "hop_length", 80, 640),
           file.integer(within + "win_length", 64, transform_size), transform_size,
-          file.number(within + "preemphasis", 0, 1, 0)};
+          file.number(preemphasis, 0, 1, if_unset)};
 }
 
 }  // namespace
@@ -81,8 +84,7 @@ ParakeetConfig read_parakeet_config(const std::filesystem::path& folder) {
   const hub::JsonSettings file(folder / "config.json");
   ParakeetConfig config{{read_subsampling(file), read_conformer(file), read_transducer(file)}};
   config.mel = read_mel_settings(folder, config.shape.subsampling.mel_bins);
-  config.shape.most_frames =
-      config.frames_for(audio::longest_piece + closing_silence);
+  config.shape.most_frames = config.frames_for(audio::longest_piece + closing_silence);
   return config;
 }
 

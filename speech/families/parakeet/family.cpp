@@ -31,7 +31,8 @@ struct ParakeetFiles {
       throw hub::file_error(folder / "tokenizer.json",
                             "it has " + std::to_string(tokens->count()) +
                                 " tokens, but vocab_size is " +
-                                std::to_string(shape.decoder.vocabulary));
+                                std::to_string(shape.decoder.vocabulary) + " and blank_token_id " +
+                                std::to_string(shape.decoder.blank));
     }
   }
 

@@ -10,6 +10,14 @@ namespace {
 /// A shorter text can look like another language's, by a name or a borrowed word.
 constexpr std::size_t telling_bytes = 48;
 
+/// The model sometimes opens an English question as a Spanish one.
+void drop_inverted_marks(std::string& word) {
+  for (const std::string_view mark : {"¿", "¡"}) {
+    if (const std::size_t at = word.find(mark); at != std::string::npos)
+      word.erase(at, mark.size());
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> parakeet_languages() {
@@ -78,7 +86,11 @@ bool name_languages(PieceText& text, std::vector<std::string> allowed,
     if (last != text.words.end() && !ends_sentence(word)) continue;
     const auto own = sentence.size() >= telling_bytes ? text::written_language(sentence, allowed)
                                                       : text::WrittenLanguage();
-    for (; first != last; ++first) first->language = own.is_sure ? own.code : text.language;
+    for (; first != last; ++first) {
+      first->language = own.is_sure ? own.code : text.language;
+      if (first->language != "es" && (is_sure || !neighbours.empty()))
+        drop_inverted_marks(first->word.text);
+    }
     sentence.clear();
   }
   return is_sure;

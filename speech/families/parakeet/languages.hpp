@@ -26,7 +26,8 @@ std::vector<std::string> allowed_languages(const std::vector<std::string>& known
                                            const TranscriptionOptions& options);
 
 /// Sets the language of a text and of its words, to one of `allowed`. A text that is too short to
-/// tell follows its neighbours, and the result is then false.
+/// tell follows its neighbours, and the result is then false. Words that prove not to be Spanish
+/// lose any ¿ and ¡.
 bool name_languages(PieceText& text, std::vector<std::string> allowed,
                     const std::vector<std::string>& neighbours);
 

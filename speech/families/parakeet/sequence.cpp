@@ -16,10 +16,10 @@ namespace {
 constexpr int silence_kept = audio::samples_in(0.2);
 /// The mean for speech in its languages is seldom below -0.3, and for others seldom above -0.4.
 constexpr float unsure_logprob = -0.45F;
-/// Noise comes out as a word or two below this. A real word, even a lone letter in hiss, seldom
-/// does.
+/// Noise comes out as one word below this. A real word, even a lone letter in hiss, seldom does.
 constexpr float noise_logprob = -0.65F;
-constexpr std::size_t most_words_in_noise = 2;
+/// Less sound than this is a click, and no word.
+constexpr int shortest_word = audio::samples_in(0.25);
 /// Where speakers or languages change, the model can pass over a whole piece, yet hear its halves.
 constexpr int shortest_to_halve = audio::samples_in(8);
 
@@ -43,7 +43,7 @@ ParakeetSequence::ParakeetSequence(const ParakeetAssets& assets, PieceTask task)
                 "Parakeet does not translate; use a Whisper model such as small");
   if (!base::trimmed(options_.prompt).empty())
     throw Error(ErrorCode::invalid_input,
-                "Parakeet takes no prompt; use a Whisper model such as small");
+                "Parakeet takes no prompt or keywords; use a Whisper model such as small");
   for (const std::string& code : languages_) scripts_ |= text::scripts_of_language(code);
 }
 
@@ -113,34 +113,37 @@ void ParakeetSequence::finish_part() {
   if (options_.guards) drop_guessed_ending(text.words, heard_);
   text.compression_ratio = compression_ratio(text.joined());
   std::vector<Gap> gaps;
-  if (options_.guards && is_decoded_ && !is_draft_)
-    gaps = open_gaps(text.words, audio::Loudness(piece().samples).lulls(), length);
+  int sound = 0;
+  if (options_.guards && is_decoded_ && !is_draft_) {
+    const auto lulls = audio::Loudness(piece().samples).lulls();
+    gaps = open_gaps(text.words, lulls, length);
+    sound = sound_in({0, length}, lulls);
+  }
   for (DecodedWord& decoded : text.words) {
     decoded.word.start += start;
     decoded.word.end += start;
   }
   emissions_.clear();
   is_decoded_ = false;
-  std::erase_if(gaps, [](const Gap& gap) { return !gap.is_long; });
-  judge(std::move(text), std::move(gaps));
+  // A short gap that gives no text is mostly a breath, or a word that was drawn out.
+  const bool is_short_gap = !parts_.gap().value_or(Gap{.is_long = true}).is_long;
+  judge(std::move(text), gaps, sound >= shortest_word && !is_short_gap);
 }
 
 void ParakeetSequence::split(std::array<audio::Piece, 2> halves) {
   parts_.split({std::move(halves[0]), std::move(halves[1])});
 }
 
-void ParakeetSequence::judge(PieceText text, std::vector<Gap> gaps) {
+void ParakeetSequence::judge(PieceText text, std::span<const Gap> gaps, bool may_be_speech) {
   const auto length = static_cast<int>(piece().samples.size());
   const bool is_unsure = options_.guards && text.avg_logprob < unsure_logprob;
   // A draft's words cannot be taken back, and sound that the model first passed over is mostly
   // noise.
   const bool must_be_sure = is_draft_ || parts_.gap() || is_halved_;
-  const bool has_unheard_sound = !gaps.empty() || !text.words.empty();
-  const bool is_noise =
-      text.avg_logprob < noise_logprob && text.words.size() <= most_words_in_noise;
+  const bool is_noise = text.avg_logprob < noise_logprob && text.words.size() == 1;
   if (is_unsure && (must_be_sure || is_noise)) text.words.clear();
   if (text.words.empty()) {
-    if (is_draft_ || !has_unheard_sound) return parts_.finish(std::move(text));
+    if (!may_be_speech) return parts_.finish(std::move(text));
     if (length >= shortest_to_halve && parts_.may_split()) {
       is_halved_ = true;
       return split(audio::cut_apart(piece(), {length / 3, length * 2 / 3}));

@@ -40,7 +40,7 @@ class ParakeetSequence final : public Sequence {
   bool start_part();
   void finish_part();
   void split(std::array<audio::Piece, 2> halves);
-  void judge(PieceText text, std::vector<Gap> gaps);
+  void judge(PieceText text, std::span<const Gap> gaps, bool may_be_speech);
 
   const ParakeetAssets& assets_;
   TranscriptionOptions options_;

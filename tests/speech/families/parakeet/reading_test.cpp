@@ -66,6 +66,14 @@ BOOST_AUTO_TEST_CASE(a_short_text_follows_its_neighbours_within_its_script) {
              "fr");
 }
 
+BOOST_AUTO_TEST_CASE(only_spanish_keeps_its_inverted_marks) {
+  for (const auto& [language, expected] : {std::pair("en", " What?"), std::pair("es", " ¿What?")}) {
+    PieceText text = text_of({{" ¿What?"}});
+    name_languages(text, {language}, {});
+    BOOST_TEST(text.joined() == expected);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_mask_allows_marks_and_the_letters_of_its_scripts) {
   text::TokenTable table;
   for (int id = 0; const char* piece : {" że", " же", "ζε", ".", "7"}) table.set(id++, piece);

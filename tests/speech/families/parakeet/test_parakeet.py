@@ -59,7 +59,8 @@ def test_silence_around_a_short_clip_changes_nothing(troupe, prompt, tmp_path):
 
 def test_no_span_vanishes_where_voices_and_languages_change(troupe, prompt, librivox, tmp_path):
     clips = []
-    for book, name in zip(librivox, ["agent-alreadyon", "conf-onlyperson", "vm-sorry"], strict=False):
+    names = ["agent-alreadyon", "conf-onlyperson", "vm-sorry"]
+    for book, name in zip(librivox, names, strict=False):
         clips += [prompt(name, "es"), book, prompt(name, "fr"), prompt(name)]
     parts = [at_level(load(clip.path), 0.06) for clip in clips]
     [result] = transcribe(troupe, save(tmp_path / "a.wav", *parts))
@@ -68,6 +69,13 @@ def test_no_span_vanishes_where_voices_and_languages_change(troupe, prompt, libr
     for clip, (start, end) in zip(clips, pairwise([0, *ends]), strict=True):
         heard = [w for w in result["words"] if start <= (w["start"] + w["end"]) / 2 < end]
         assert len(heard) >= 0.6 * len(clip.text.split()), (clip.text, heard)
+
+
+def test_loud_steady_noise_is_not_cut_out_with_the_words_in_it(troupe, librivox, tmp_path):
+    speech = at_level(load(librivox[0].path), 0.05)
+    path = save(tmp_path / "a.wav", speech + noise(len(speech) / RATE, 0.05))
+    [guarded], [bare] = transcribe(troupe, path), transcribe(troupe, "--no-guards", path)
+    assert len(guarded["words"]) >= len(bare["words"]) - 1 > 15
 
 
 def test_the_language_is_read_from_the_text(troupe, prompt):
