@@ -88,6 +88,8 @@ def test_a_long_file_spreads_over_the_nodes_and_each_is_reported(
     for name in names:
         join(http, "--name", name)
     assert http.transcribe(long_recording, **FULLY).json() == on_one_machine[long_recording]
+    # A segment is counted when its node says that it has ended, which is after its text has come.
+    eventually(lambda: all(node["segments"] == 0 for node in nodes(http).values()))
     for name in names:
         node = eventually(lambda name=name: (node := nodes(http)[name])["devices"] and node)
         assert node["total_segments"] > 0
