@@ -99,4 +99,26 @@ std::optional<std::string> unwritten_part(const std::string& name,
   return std::nullopt;
 }
 
+std::optional<std::string> fault_in(const TensorMap& tensors) {
+  if (tensors.empty()) return "it has no weights in float32";
+  for (const auto& [name, tensor] : tensors) {
+    const std::span values(tensor.values);
+    double count = 1;
+    for (const std::int64_t size : tensor.shape) {
+      if (size < 0) return "the tensor " + name + " has a negative size";
+      count *= static_cast<double>(size);
+    }
+    if (count != static_cast<double>(values.size()))
+      return "the tensor " + name + " lacks values, or has too many";
+    const WeightScan scan = scan_weights(values);
+    if (!scan.all_finite) return "the tensor " + name + " has values that are not numbers";
+    if (!scan.has_zero_run) continue;
+    const auto read = [values](std::size_t first, std::span<float> part) {
+      std::ranges::copy(values.subspan(first, part.size()), part.begin());
+    };
+    if (auto fault = unwritten_part(name, tensor.shape, read)) return fault;
+  }
+  return std::nullopt;
+}
+
 }  // namespace troupe::hub

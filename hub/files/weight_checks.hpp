@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "hub/files/tensor_map.hpp"
 #include "hub/files/tensor_reader.hpp"
 
 // Finds damage in weights, whatever file they came from.
@@ -29,5 +30,8 @@ WeightScan scan_weights(std::span<const float> values);
 std::optional<std::string> unwritten_part(const std::string& name,
                                           const std::vector<std::int64_t>& shape,
                                           const TensorReader& read);
+
+/// For a file that was read whole: says what is wrong with its tensors, if anything.
+std::optional<std::string> fault_in(const TensorMap& tensors);
 
 }  // namespace troupe::hub

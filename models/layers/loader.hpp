@@ -1,13 +1,15 @@
 #pragma once
 
+#include "hub/files/tensor_map.hpp"
 #include "hub/files/tensor_reader.hpp"
 #include "models/layers/convolution.hpp"
-#include "models/layers/tensor_map.hpp"
 
 namespace troupe::layers {
 
 class PackedCache;
 
+using hub::HostTensor;
+using hub::TensorMap;
 using Dimensions = std::vector<std::int64_t>;
 
 /// A tensor in a model's files. Its values are read on demand.

@@ -4,8 +4,8 @@
 #include "hub/files/safetensors.hpp"
 #include "speech/families/lockstep/config.hpp"
 #include "speech/families/parakeet/config.hpp"
-#include "speech/families/piper/onnx_file.hpp"
 #include "speech/families/piper/voice_config.hpp"
+#include "speech/families/piper/voice_weights.hpp"
 #include "speech/families/whisper/model_config.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "tests/support/scratch_folder.hpp"
@@ -156,7 +156,7 @@ void check_voice(std::string_view input) {
 
 void check_onnx(std::string_view input) {
   with_files(input, {"voice.onnx"}, [](const fs::path& folder) {
-    for (const auto& [name, tensor] : read_onnx_parameters(hub::ModelFile(folder / "voice.onnx"))) {
+    for (const auto& [name, tensor] : read_voice_weights(hub::ModelFile(folder / "voice.onnx"))) {
       double count = 1;
       for (const std::int64_t size : tensor.shape) count *= static_cast<double>(size);
       require(count == static_cast<double>(tensor.values.size()) &&

@@ -18,7 +18,7 @@ class Target:
 # What these sources get from CMake, for the sake of their libraries.
 SOURCE_FLAGS = {
     "audio/power_spectrum.cpp": "-I/usr/include/kissfft -Dkiss_fft_scalar=float",
-    "speech/families/piper/onnx_file.cpp": "-DONNX_NAMESPACE=onnx -DONNX_ML=1",
+    "hub/files/onnx_file.cpp": "-DONNX_NAMESPACE=onnx -DONNX_ML=1",
     "text/chinese_script.cpp": '-I/usr/include/opencc -DTROUPE_OPENCC_DATA="/usr/share/opencc"',
 }
 
@@ -143,7 +143,8 @@ TARGETS = {
         " speech/families/lockstep/config.cpp speech/families/lockstep/stream_profile.cpp"
         " speech/families/parakeet/config.cpp"
         " speech/families/piper/voice_config.cpp speech/families/piper/phoneme_ids.cpp"
-        " speech/families/piper/onnx_file.cpp text/tokenizer.cpp text/vocabulary.cpp"
+        " speech/families/piper/voice_weights.cpp hub/files/onnx_file.cpp"
+        " text/tokenizer.cpp text/vocabulary.cpp"
         " text/tekken.cpp text/word_splitter.cpp text/pattern.cpp text/languages.cpp"
         " text/token_table.cpp text/token_table_maker.cpp base/printable.cpp"
         f" hub/files/weight_checks.cpp hub/files/json_settings.cpp {SAFETENSORS} {TOKEN_TABLE}",

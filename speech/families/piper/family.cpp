@@ -7,8 +7,8 @@
 #include "models/layers/packed_cache.hpp"
 #include "models/vits/network.hpp"
 #include "speech/batch.hpp"
-#include "speech/families/piper/onnx_file.hpp"
 #include "speech/families/piper/phoneme_ids.hpp"
+#include "speech/families/piper/voice_weights.hpp"
 #include "speech/tts/sentences.hpp"
 #include "text/aloud/spoken_english.hpp"
 #include "text/utf8.hpp"
@@ -186,7 +186,7 @@ std::shared_ptr<StagedModel> load_voice(const std::filesystem::path& onnx_file,
   // So that a language which eSpeak NG lacks fails the load, and not each request.
   if (!config.espeak_voice.empty()) espeak->require_voice(config.espeak_voice);
   try {
-    const layers::TensorMap parameters = read_onnx_parameters(files.weights);
+    const layers::TensorMap parameters = read_voice_weights(files.weights);
     auto backend = device.make_backend();
     layers::PackedCache packed(*backend, {&files.weights, 1});
     const layers::Loader loader(*backend, parameters, &packed);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace troupe::layers {
+namespace troupe::hub {
 
 struct HostTensor {
   std::vector<std::int64_t> shape;
@@ -18,4 +18,4 @@ struct HostTensor {
 /// The tensors of a file that is read whole, by their names in PyTorch, such as "dec.ups.0.weight".
 using TensorMap = std::map<std::string, HostTensor>;
 
-}  // namespace troupe::layers
+}  // namespace troupe::hub
