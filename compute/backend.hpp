@@ -20,11 +20,19 @@ struct Norm {
   float epsilon = norm_epsilon;
 };
 
+/// Batch normalisation and then ReLU: max(0, value x gain + bias). Both tensors have one row.
+struct Rectifier {
+  Tensor gain;
+  Tensor bias;
+};
+
 /// The steps that are fused around a product, in the order in which they apply.
 struct Fusion {
   const Norm* norm = nullptr;
   Activation activation = Activation::none;
   Tensor* add_to = nullptr;  ///< Updated in place, and then also the result.
+  /// In place of a norm. The input may then have more columns than the weights, which are not read.
+  const Rectifier* rectifier = nullptr;
 };
 
 /// Sequences whose rows follow one another in a tensor, with no padding between them.
@@ -47,7 +55,11 @@ struct Runs {
 struct Convolution {
   int dilation = 1;
   float leak = 1;  ///< Negative inputs are first multiplied by this, from 0 to 1.
-  std::array<const Tensor*, 2> addends{};  ///< Each is null, or of the result's size.
+  std::array<const Tensor*, 2> addends{};    ///< Each is null, or of the result's size.
+  Activation activation = Activation::none;  ///< After the addends.
+  /// With several places, a row of the input or the result holds each place's channels in turn, and
+  /// those are a multiple of 16. The filter's channels are those of `across.taps` places.
+  Across across;
 };
 
 /// What follows a normalisation, in this order.
@@ -118,6 +130,8 @@ class Backend {
   virtual Tensor reshape(const Tensor& tensor, int columns) = 0;
   /// Each result row is `taps` rows of `table` side by side; index -1 gives zeros.
   virtual Tensor gather(const Tensor& table, const Indices& rows, int taps) = 0;
+  /// Writes each row of `part` into that row of `whole`, from `first_column`, a multiple of 16.
+  virtual void copy_columns(const Tensor& part, Tensor& whole, int first_column) = 0;
   /// Adds to each row of `sum` the row of `table` that its id names.
   virtual void add_embeddings(const Weights& table, const Indices& ids, Tensor& sum) = 0;
 
@@ -138,7 +152,18 @@ class Backend {
   /// One step of an LSTM. A row of `gates` has the input, forget, cell and output gates in turn,
   /// before their activations. Updates `cells` in place, and returns the hidden state.
   virtual Tensor step_lstm(const Tensor& gates, Tensor& cells) = 0;
+  /// An LSTM along each run, forward and backward, from a state of zeros. A row of `gates` has the
+  /// input's share of each direction's gates, and each of `recurrent` gives the hidden state's. A
+  /// result has both hidden states.
+  virtual Tensor run_two_way_lstm(const Tensor& gates, const std::array<Weights, 2>& recurrent,
+                                  const Runs& runs) = 0;
   virtual Tensor normalize(const Tensor& input, const Norm& norm, const AfterNorm& after) = 0;
+  /// Instance normalisation: of each column, over the rows of each run. It always centres.
+  /// Negative results are then multiplied by `leak`, from 0 to 1.
+  virtual Tensor normalize_runs(const Tensor& input, const Norm& norm, const Runs& runs,
+                                float leak) = 0;
+  /// A row for each run, with the statistic of each of its columns. These runs may overlap.
+  virtual Tensor pool(const Tensor& input, const Runs& runs, Statistic statistic) = 0;
   /// A gated activation: combines the two halves of each row into a row of half the width.
   virtual Tensor gate(const Tensor& input, Gate kind) = 0;
   /// Rotary position embedding (RoPE), in place, for the first `heads` heads of each row. Elements

@@ -62,6 +62,10 @@ class TrialRun {
     alignment();
     sampling();
     sampling_of_no_numbers();
+    rectified_product();
+    convolution_across();
+    two_way_lstm();
+    column_statistics();
     return std::move(results_);
   }
 
@@ -228,6 +232,60 @@ class TrialRun {
     keep("step_lstm", backend_.step_lstm(noise_tensor(rows_, 4 * width_, 3), cells),
          tolerance_.filters);
     keep("step_lstm's cells", cells, tolerance_.filters);
+  }
+
+  /// As in a DenseNet, whose rows grow in place.
+  void rectified_product() {
+    Tensor whole = noise_tensor(rows_, width_ + 19);
+    backend_.copy_columns(noise_tensor(rows_, width_), whole, 16);
+    keep("copy_columns", whole, copy_tolerance);
+    const auto matrix =
+        noise(trial_.outputs * width_, 3.0F / std::sqrt(static_cast<float>(width_)));
+    const Weights weights = backend_.load(source_of(matrix, width_, noise(trial_.outputs)));
+    const Rectifier rectifier{noise_tensor(1, width_), noise_tensor(1, width_)};
+    keep("rectified linear", backend_.linear(whole, weights, {.rectifier = &rectifier}),
+         tolerance_.products);
+  }
+
+  void convolution_across() {
+    constexpr int channels = 16;
+    const Runs runs = upload_runs(backend_, runs_with_holes());
+    const int rows = rows_ + static_cast<int>(trial_.sequence_rows.size());
+    const Across across{2 + trial_.outputs % 11, trial_.heads % 3 == 0 ? 1 : 3,
+                        1 + trial_.heads % 2};
+    const int outputs = channels * (1 + trial_.earlier_keys % 3);
+    const Tensor input = noise_tensor(rows, across.places * channels);
+    const Tensor addend = noise_tensor(rows, after_stride(across.places, across.stride) * outputs);
+    const Convolution how{.addends = {&addend}, .activation = Activation::relu, .across = across};
+    keep_runs("convolve across",
+              backend_.convolve(input, noise_filter(outputs, across.taps * channels, 3), runs, how),
+              tolerance_.filters);
+  }
+
+  void two_way_lstm() {
+    const int width = 1 + trial_.head_size / 4;
+    std::array<Weights, 2> recurrent;
+    for (Weights& weights : recurrent) {
+      const auto matrix = noise(4 * width * width, 1 / std::sqrt(static_cast<float>(width)));
+      weights = backend_.load(source_of(matrix, width, noise(4 * width)));
+    }
+    const Tensor gates =
+        noise_tensor(rows_ + static_cast<int>(trial_.sequence_rows.size()), 8 * width, 2);
+    keep_runs("run_two_way_lstm",
+              backend_.run_two_way_lstm(gates, recurrent, upload_runs(backend_, runs_with_holes())),
+              tolerance_.products);
+  }
+
+  void column_statistics() {
+    const Runs runs = upload_runs(backend_, runs_with_holes());
+    const Tensor input =
+        noise_tensor(rows_ + static_cast<int>(trial_.sequence_rows.size()), width_);
+    for (const Statistic statistic :
+         {Statistic::mean, Statistic::deviation, Statistic::highest, Statistic::highest_magnitude})
+      keep("pool", backend_.pool(input, runs, statistic), tolerance_.filters);
+    const Norm norm{noise_tensor(1, width_), noise_tensor(1, width_), true, 0.01F};
+    keep_runs("normalize_runs", backend_.normalize_runs(input, norm, runs, 0.1F),
+              tolerance_.filters);
   }
 
   void relative_attention() {

@@ -39,6 +39,22 @@ struct Sliding {
   Activation activation = Activation::none;
 };
 
+/// How a filter also slides across the `places` that each row holds, which makes a convolution
+/// two-dimensional. The count of taps is odd.
+struct Across {
+  int places = 1;
+  int taps = 1;
+  int stride = 1;
+};
+
+/// What pooling keeps of the values in a column.
+enum class Statistic : std::uint8_t {
+  mean,
+  deviation,  ///< The sample's standard deviation, and 0 for a single value.
+  highest,
+  highest_magnitude,
+};
+
 /// What is left of `count` rows or places after a convolution with that stride.
 constexpr int after_stride(int count, int stride) { return (count + stride - 1) / stride; }
 

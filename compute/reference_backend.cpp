@@ -121,19 +121,42 @@ void attend_relative_head(const Tensor& rows, const RowRun& run, int row,
   }
 }
 
-/// The rows that the taps of `row` see, side by side.
-std::vector<float> under_taps(const Tensor& input, const RowRun& run, int row, int taps,
+/// The values that the taps see, when the middle one is on that row of the run and that place.
+std::vector<float> under_taps(const Tensor& input, const RowRun& run, int row, int place, int taps,
                               const Convolution& how) {
+  const int channels = input.columns / how.across.places;
+  const int left = (place - how.across.taps / 2) * channels;
   std::vector<float> values;
   for (int tap = 0; tap < taps; ++tap) {
     const int seen = row + (tap - taps / 2) * how.dilation;
-    for (int column = 0; column < input.columns; ++column) {
-      const bool is_inside = seen >= 0 && seen < run.rows;
+    for (int column = left; column < left + how.across.taps * channels; ++column) {
+      const bool is_inside = seen >= 0 && seen < run.rows && column >= 0 && column < input.columns;
       const float value = is_inside ? row_of(input, run.first_row + seen)[column] : 0;
       values.push_back(value < 0 ? value * how.leak : value);
     }
   }
   return values;
+}
+
+double statistic_of(const Tensor& input, const RowRun& run, int column, Statistic statistic) {
+  std::vector<double> values(run.rows);
+  for (int row = 0; row < run.rows; ++row) {
+    const double value = row_of(input, run.first_row + row)[column];
+    values[row] = statistic == Statistic::highest_magnitude ? std::abs(value) : value;
+  }
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / run.rows;
+  if (statistic == Statistic::mean) return mean;
+  if (statistic != Statistic::deviation) return std::ranges::max(values);
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return std::sqrt(squares / std::max(run.rows - 1, 1));
+}
+
+void rectify_row(std::span<float> values, const Rectifier& rectifier) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double scaled = static_cast<double>(values[i]) * row_of(rectifier.gain, 0)[i];
+    values[i] = activated(scaled + row_of(rectifier.bias, 0)[i], Activation::relu);
+  }
 }
 
 void attend_nearby_head(const Tensor& rows, const RowRun& run, int row, const Neighbourhood& near,
@@ -252,6 +275,11 @@ class ReferenceBackend final : public Backend {
     return result;
   }
 
+  void copy_columns(const Tensor& part, Tensor& whole, int first_column) override {
+    for (int row = 0; row < part.rows; ++row)
+      std::ranges::copy(row_of(part, row), &row_of(whole, row)[first_column]);
+  }
+
   void add_embeddings(const Weights& table, const Indices& ids, Tensor& sum) override {
     for (int row = 0; row < sum.rows; ++row) {
       const auto embedding = row_of(table, host_indices(ids)[row]);
@@ -264,6 +292,8 @@ class ReferenceBackend final : public Backend {
     for (int row = 0; row < input.rows; ++row) {
       std::vector<float> values = download(slice(input, row, 1));
       if (fusion.norm) normalize_row(values, *fusion.norm);
+      values.resize(weights.inputs);
+      if (fusion.rectifier) rectify_row(values, *fusion.rectifier);
       for (int output = 0; output < weights.outputs; ++output) {
         const double value = dot(values, row_of(weights, output)) + row_of(weights, output).back();
         row_of(result, row)[output] += activated(value, fusion.activation);
@@ -275,14 +305,18 @@ class ReferenceBackend final : public Backend {
   Tensor convolve(const Tensor& input, const Filter& filter, const Runs& runs,
                   const Convolution& how) override {
     const Weights weights{filter.memory, filter.outputs, filter.taps * filter.channels};
-    Tensor result = zeros(input.rows, filter.outputs);
+    const int places = after_stride(how.across.places, how.across.stride);
+    Tensor result = zeros(input.rows, places * filter.outputs);
     for (const RowRun& run : host_runs(runs)) {
-      for (int row = run.first_row; row < run.first_row + run.rows; ++row) {
-        const auto values = under_taps(input, run, row - run.first_row, filter.taps, how);
+      for (int at = 0; at < run.rows * places; ++at) {
+        const int row = run.first_row + at / places;
+        const auto values =
+            under_taps(input, run, at / places, at % places * how.across.stride, filter.taps, how);
         for (int output = 0; output < filter.outputs; ++output) {
+          const int column = at % places * filter.outputs + output;
           double sum = dot(values, row_of(weights, output)) + row_of(weights, output).back();
-          for (const Tensor* addend : how.addends) sum += addend ? row_of(*addend, row)[output] : 0;
-          row_of(result, row)[output] = static_cast<float>(sum);
+          for (const Tensor* addend : how.addends) sum += addend ? row_of(*addend, row)[column] : 0;
+          row_of(result, row)[column] = activated(sum, how.activation);
         }
       }
     }
@@ -324,6 +358,52 @@ class ReferenceBackend final : public Backend {
       }
     }
     return hidden;
+  }
+
+  Tensor run_two_way_lstm(const Tensor& gates, const std::array<Weights, 2>& recurrent,
+                          const Runs& runs) override {
+    const int width = recurrent[0].inputs;
+    Tensor result = zeros(gates.rows, 2 * width);
+    for (const RowRun& run : host_runs(runs)) {
+      for (const int way : {0, 1}) {
+        Tensor hidden = zeros(1, width);
+        Tensor cells = zeros(1, width);
+        for (int step = 0; step < run.rows; ++step) {
+          const int row = run.first_row + (way == 0 ? step : run.rows - 1 - step);
+          Tensor sums = upload(row_of(gates, row).subspan(way * 4 * width, 4 * width), 4 * width);
+          hidden = step_lstm(linear(hidden, recurrent[way], {.add_to = &sums}), cells);
+          std::ranges::copy(row_of(hidden, 0), &row_of(result, row)[way * width]);
+        }
+      }
+    }
+    return result;
+  }
+
+  Tensor normalize_runs(const Tensor& input, const Norm& norm, const Runs& runs,
+                        float leak) override {
+    Tensor result = zeros(input.rows, input.columns);
+    for (const RowRun& run : host_runs(runs)) {
+      for (int i = 0; i < input.columns; ++i) {
+        const double mean = statistic_of(input, run, i, Statistic::mean);
+        const double variance = std::pow(statistic_of(input, run, i, Statistic::deviation), 2) *
+                                (run.rows - 1) / run.rows;
+        for (int row = run.first_row; row < run.first_row + run.rows; ++row) {
+          const double unit = (row_of(input, row)[i] - mean) / std::sqrt(variance + norm.epsilon);
+          const double value = unit * row_of(norm.gain, 0)[i] + row_of(norm.bias, 0)[i];
+          row_of(result, row)[i] = static_cast<float>(value < 0 ? value * leak : value);
+        }
+      }
+    }
+    return result;
+  }
+
+  Tensor pool(const Tensor& input, const Runs& runs, Statistic statistic) override {
+    std::vector<float> values;
+    for (const RowRun& run : host_runs(runs)) {
+      for (int i = 0; i < input.columns; ++i)
+        values.push_back(static_cast<float>(statistic_of(input, run, i, statistic)));
+    }
+    return upload(values, input.columns);
   }
 
   Tensor normalize(const Tensor& input, const Norm& norm, const AfterNorm& after) override {

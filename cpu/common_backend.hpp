@@ -24,6 +24,7 @@ class CommonBackend : public compute::Backend {
   Tensor concatenate(std::span<const Tensor> parts) final;
   Tensor reshape(const Tensor& tensor, int columns) final;
   Tensor gather(const Tensor& table, const Indices& rows, int taps) final;
+  void copy_columns(const Tensor& part, Tensor& whole, int first_column) final;
   void rotate(Tensor& rows, const Tensor& rotations, int heads) final;
 
   // linear.cpp
@@ -32,6 +33,8 @@ class CommonBackend : public compute::Backend {
   Weights load(const compute::WeightSource& source) final;
   void add_embeddings(const Weights& table, const Indices& ids, Tensor& sum) final;
   Tensor linear(const Tensor& input, const Weights& weights, const compute::Fusion& fusion) final;
+  Tensor run_two_way_lstm(const Tensor& gates, const std::array<Weights, 2>& recurrent,
+                          const compute::Runs& runs) final;
 
   // convolution.cpp
   compute::Filter load_filter(const compute::WeightSource& source, int taps) final;

@@ -7,6 +7,7 @@ namespace {
 constexpr int rows_per_task = 96;  // A multiple of every kernel's rows.
 /// Tasks are this small so that the threads share even a short run evenly.
 constexpr int weights_per_task = 48 * 1024;
+constexpr int places_per_task = 5;
 
 /// In floats: a strip is its bias, and then its weights by block of channels, tap and channel.
 std::size_t strip_size(const compute::Filter& filter, int strip_columns) {
@@ -45,7 +46,8 @@ compute::Filter CommonBackend::load_filter(const compute::WeightSource& source, 
 Tensor CommonBackend::convolve(const Tensor& input, const compute::Filter& filter,
                                const compute::Runs& runs, const compute::Convolution& how) {
   const FloatKernels& kernels = *workspace_.kernels.floats;
-  Tensor result = workspace_.tensor(input.rows, filter.outputs);
+  const int places = compute::after_stride(how.across.places, how.across.stride);
+  Tensor result = workspace_.tensor(input.rows, places * filter.outputs);
   const std::size_t size = strip_size(filter, kernels.filter_columns);
   const int strips = divide_up(stride_of(filter.outputs), kernels.filter_columns);
   const int strips_per_task = divide_up(weights_per_task, static_cast<int>(size));
@@ -54,8 +56,11 @@ Tensor CommonBackend::convolve(const Tensor& input, const compute::Filter& filte
   for (int strip = 0; strip < strips; strip += strips_per_task) {
     for (const compute::RowRun& run : compute::host_runs(runs)) {
       for (int row = 0; row < run.rows; row += rows_per_task) {
-        tasks.push_back({run, row, std::min(rows_per_task, run.rows - row), strip,
-                         std::min(strips, strip + strips_per_task)});
+        for (int place = 0; place < places; place += places_per_task) {
+          tasks.push_back({run, row, std::min(rows_per_task, run.rows - row), strip,
+                           std::min(strips, strip + strips_per_task), place,
+                           std::min(places_per_task, places - place)});
+        }
       }
     }
   }

@@ -58,6 +58,12 @@ Tensor CommonBackend::gather(const Tensor& table, const Indices& rows, int taps)
   return result;
 }
 
+void CommonBackend::copy_columns(const Tensor& part, Tensor& whole, int first_column) {
+  workspace_.for_each_row(part.rows, part.columns, [&](int row) {
+    std::copy_n(row_of(part, row), part.columns, row_of(whole, row) + first_column);
+  });
+}
+
 void CommonBackend::rotate(Tensor& rows, const Tensor& rotations, int heads) {
   const int half = rotations.columns / 2;
   workspace_.for_each_row(rows.rows, rows.columns, [&](int row) {

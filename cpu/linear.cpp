@@ -107,7 +107,7 @@ void pack_panel(const Workspace& workspace, const compute::WeightSource& source,
   }
 }
 
-/// The left factor of a product: normalised if asked, and quantised for int8.
+/// The left factor of a product: normalised or rectified if asked, and quantised for int8.
 struct Operand {
   std::shared_ptr<void> rows;
   std::vector<RowScale> scales;
@@ -118,26 +118,37 @@ void make_signed(std::span<std::uint8_t> bytes, RowScale& scale) {
   scale.zero -= 128;
 }
 
-Operand make_operand(Workspace& workspace, const Tensor& input, const compute::Norm* norm) {
-  if (!workspace.int8 && norm == nullptr) return {input.memory, {}};
+void quantize_into(Operand& operand, const Workspace& workspace, int row, const float* values,
+                   std::size_t depth) {
+  const std::span bytes(static_cast<std::uint8_t*>(operand.rows.get()) + row * depth, depth);
+  operand.scales[row] =
+      workspace.kernels.floats->quantize_row(values, static_cast<int>(depth), bytes.data());
+  if (workspace.kernels.int8->signed_rows) make_signed(bytes, operand.scales[row]);
+}
+
+Operand make_operand(Workspace& workspace, const Tensor& input, int columns,
+                     const compute::Fusion& fusion) {
+  const bool is_plain = fusion.norm == nullptr && fusion.rectifier == nullptr;
+  if (!workspace.int8 && is_plain) return {input.memory, {}};
   const FloatKernels& kernels = *workspace.kernels.floats;
-  const std::size_t depth = stride_of(input.columns);
+  const std::size_t depth = stride_of(columns);
   Operand operand{workspace.arena->allocate(input.rows * depth * (workspace.int8 ? 1 : 4)),
                   std::vector<RowScale>(input.rows)};
-  workspace.for_each_row(input.rows, input.columns, [&](int row) {
+  workspace.for_each_row(input.rows, columns, [&](int row) {
     const float* values = row_of(input, row);
-    if (norm != nullptr) {
+    if (!is_plain) {
       thread_local std::vector<float> scratch;
       scratch.resize(depth);
       float* result =
           workspace.int8 ? scratch.data() : static_cast<float*>(operand.rows.get()) + row * depth;
-      kernels.normalize(values, input.columns, *norm, result);
+      if (fusion.norm != nullptr) {
+        kernels.normalize(values, columns, *fusion.norm, result);
+      } else {
+        kernels.rectify(values, *fusion.rectifier, result);
+      }
       values = result;
     }
-    if (!workspace.int8) return;
-    const std::span bytes(static_cast<std::uint8_t*>(operand.rows.get()) + row * depth, depth);
-    operand.scales[row] = kernels.quantize_row(values, static_cast<int>(depth), bytes.data());
-    if (workspace.kernels.int8->signed_rows) make_signed(bytes, operand.scales[row]);
+    if (workspace.int8) quantize_into(operand, workspace, row, values, depth);
   });
   return operand;
 }
@@ -213,6 +224,35 @@ void multiply_tile(const Workspace& workspace, const Operand& operand, const Pac
   workspace.kernels.floats->finish_tile(finish);
 }
 
+/// One direction of an LSTM, on one thread: a step is too short to share.
+void run_lstm(const Workspace& workspace, const Tensor& gates, const Weights& weights,
+              const compute::RowRun& run, int way, const Tensor& result) {
+  const Packed packed(workspace, weights);
+  const int width = weights.inputs;
+  const Tensor state = workspace.tensor(2, width);
+  float* hidden = row_of(state, 0);
+  float* cells = row_of(state, 1);
+  std::fill(hidden, row_of(state, 2), 0.0F);
+  Tensor sums = workspace.tensor(1, weights.outputs);
+  Operand operand{workspace.int8 ? workspace.arena->allocate(packed.depth) : state.memory, {{}}};
+  const Lookahead already_cached{packed.at<std::int8_t>(0, 0), 0};
+  const auto row_at = [&](int step) {
+    return run.first_row + (way == 0 ? step : run.rows - 1 - step);
+  };
+  const auto gates_at = [&](int step) {
+    return row_of(gates, row_at(step)) + way * weights.outputs;
+  };
+  for (int step = 0; step < run.rows; ++step) {
+    std::copy_n(gates_at(step), weights.outputs, row_of(sums, 0));
+    if (step + 1 < run.rows) fetch(gates_at(step + 1), sizeof(float) * weights.outputs);
+    if (workspace.int8) quantize_into(operand, workspace, 0, hidden, packed.depth);
+    for (int column = 0; column < weights.outputs; column += panel_columns)
+      multiply_tile(workspace, operand, packed, {.add_to = &sums}, sums, 0, column, already_cached);
+    workspace.kernels.floats->step_lstm_row(row_of(sums, 0), width, cells, hidden);
+    std::copy_n(hidden, width, row_of(result, row_at(step)) + way * width);
+  }
+}
+
 }  // namespace
 
 std::size_t CommonBackend::weight_bytes(std::size_t parameters) const {
@@ -255,7 +295,7 @@ void CommonBackend::add_embeddings(const Weights& table, const Indices& ids, Ten
 Tensor CommonBackend::linear(const Tensor& input, const Weights& weights,
                              const compute::Fusion& fusion) {
   Tensor result = fusion.add_to ? *fusion.add_to : workspace_.tensor(input.rows, weights.outputs);
-  const Operand operand = make_operand(workspace_, input, fusion.norm);
+  const Operand operand = make_operand(workspace_, input, weights.inputs, fusion);
   const Packed panels(workspace_, weights);
   const Tasks tasks(workspace_, input.rows, weights.outputs, panels.depth);
   const int threads = std::min(workspace_.pool.threads(), tasks.count());
@@ -278,6 +318,16 @@ Tensor CommonBackend::linear(const Tensor& input, const Weights& weights,
       }
       column = next;
     }
+  });
+  return result;
+}
+
+Tensor CommonBackend::run_two_way_lstm(const Tensor& gates, const std::array<Weights, 2>& recurrent,
+                                       const compute::Runs& runs) {
+  const auto list = compute::host_runs(runs);
+  Tensor result = workspace_.tensor(gates.rows, 2 * recurrent[0].inputs);
+  workspace_.pool.run(2 * static_cast<int>(list.size()), [&](int task) {
+    run_lstm(workspace_, gates, recurrent[task % 2], list[task / 2], task % 2, result);
   });
   return result;
 }

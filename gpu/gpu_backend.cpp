@@ -46,6 +46,10 @@ RowRuns runs_of(const compute::Runs& runs) {
   return {values_of<compute::RowRun>(runs.list), runs.list.size / 2, runs.most_rows};
 }
 
+kernels::Norm norm_of(const compute::Norm& norm) {
+  return {matrix_of(norm.gain), matrix_of(norm.bias), norm.centres, norm.epsilon};
+}
+
 Matrix matrix_or_none(const Tensor* tensor) { return tensor ? matrix_of(*tensor) : Matrix(); }
 
 void require_of_heads(int count, const char* things, int most) {
@@ -178,6 +182,10 @@ class GpuBackend final : public compute::Backend {
     return result;
   }
 
+  void copy_columns(const Tensor& part, Tensor& whole, int first_column) override {
+    kernels::copy_columns(stream_.use(), matrix_of(part), matrix_of(whole), first_column);
+  }
+
   void add_embeddings(const Weights& table, const Indices& ids, Tensor& sum) override {
     kernels::add_embeddings(stream_.use(), matrix_of(stored(table).matrix), values_of(ids),
                             matrix_of(sum));
@@ -190,8 +198,7 @@ class GpuBackend final : public compute::Backend {
                                      matrix_or_none(fusion.add_to)};
     const bool finishes_in_place =
         !fusion.add_to && (bias || fusion.activation != Activation::none);
-    const Tensor factor = fusion.norm ? normalized(input, *fusion.norm, Format::float16)
-                                      : in_format(Format::float16, input);
+    const Tensor factor = factor_of(input, fusion);
     const Tensor product = pool_.tensor(finishes_in_place ? Format::float16 : Format::float32,
                                         input.rows, weights.outputs);
     blas_.multiply(matrix_of(factor), matrix_of(matrix), matrix_of(product));
@@ -206,15 +213,24 @@ class GpuBackend final : public compute::Backend {
                   const compute::Convolution& how) override {
     const Weights weights{filter.memory};
     const auto& [matrix, bias] = stored(weights);
-    const Tensor factor = pool_.tensor(Format::float16, input.rows, matrix.columns);
+    // The product has a row for each of the result's places.
+    const int places = compute::after_stride(how.across.places, how.across.stride);
+    const auto by_place = [&](const Tensor* tensor) {
+      return tensor && places > 1 ? matrix_of(reshaped(*tensor, filter.outputs))
+                                  : matrix_or_none(tensor);
+    };
+    const Tensor factor = pool_.tensor(Format::float16, input.rows * places, matrix.columns);
     kernels::spread_taps(stream_.use(), matrix_of(input), runs_of(runs),
-                         {filter.taps, how.dilation, how.leak}, matrix_of(factor));
-    Tensor result = pool_.tensor(Format::float32, input.rows, filter.outputs);
-    blas_.multiply(matrix_of(factor), matrix_of(matrix), matrix_of(result));
-    kernels::finish_product(stream_.use(), matrix_of(result),
+                         {filter.taps, how.dilation, how.leak, how.across}, matrix_of(factor));
+    Tensor result = pool_.tensor(Format::float32, input.rows, places * filter.outputs);
+    const Matrix product = by_place(&result);
+    blas_.multiply(matrix_of(factor), matrix_of(matrix), product);
+    kernels::finish_product(stream_.use(), product,
                             {bias ? matrix_of(*bias) : Matrix(), Activation::none,
-                             matrix_or_none(how.addends[0]), matrix_or_none(how.addends[1])},
-                            matrix_of(result));
+                             by_place(how.addends[0]), by_place(how.addends[1])},
+                            product);
+    if (how.activation != Activation::none)
+      kernels::finish_product(stream_.use(), product, {.activation = how.activation}, product);
     return result;
   }
 
@@ -237,6 +253,39 @@ class GpuBackend final : public compute::Backend {
     Tensor hidden = pool_.tensor(Format::float16, cells.rows, cells.columns);
     kernels::step_lstm(stream_.use(), matrix_of(gates), matrix_of(cells), matrix_of(hidden));
     return hidden;
+  }
+
+  Tensor run_two_way_lstm(const Tensor& gates, const std::array<Weights, 2>& recurrent,
+                          const compute::Runs& runs) override {
+    const int width = recurrent[0].inputs;
+    if (width > kernels::widest_lstm) {
+      throw Error(ErrorCode::model_unavailable, "the model's LSTM has " + std::to_string(width) +
+                                                    " cells, and a GPU takes at most " +
+                                                    std::to_string(kernels::widest_lstm));
+    }
+    const auto recurrence_of = [](const Weights& weights) {
+      const auto& [matrix, bias] = stored(weights);
+      return kernels::Recurrence{matrix_of(matrix), bias ? matrix_of(*bias) : Matrix()};
+    };
+    Tensor result = pool_.tensor(Format::float16, gates.rows, 2 * width);
+    kernels::run_two_way_lstm(stream_.use(), matrix_of(gates), recurrence_of(recurrent[0]),
+                              recurrence_of(recurrent[1]), runs_of(runs), matrix_of(result));
+    return result;
+  }
+
+  Tensor normalize_runs(const Tensor& input, const compute::Norm& norm, const compute::Runs& runs,
+                        float leak) override {
+    Tensor result = pool_.tensor(Format::float32, input.rows, input.columns);
+    kernels::normalize_runs(stream_.use(), matrix_of(input), norm_of(norm), runs_of(runs), leak,
+                            matrix_of(result));
+    return result;
+  }
+
+  Tensor pool(const Tensor& input, const compute::Runs& runs,
+              compute::Statistic statistic) override {
+    Tensor result = pool_.tensor(Format::float32, runs_of(runs).count, input.columns);
+    kernels::pool(stream_.use(), matrix_of(input), runs_of(runs), statistic, matrix_of(result));
+    return result;
   }
 
   Tensor normalize(const Tensor& input, const compute::Norm& norm,
@@ -345,9 +394,18 @@ class GpuBackend final : public compute::Backend {
 
   Tensor normalized(const Tensor& input, const compute::Norm& norm, Format format) {
     Tensor result = pool_.tensor(format, input.rows, input.columns);
-    kernels::normalize(stream_.use(), matrix_of(input),
-                       {matrix_of(norm.gain), matrix_of(norm.bias), norm.centres, norm.epsilon},
-                       matrix_of(result));
+    kernels::normalize(stream_.use(), matrix_of(input), norm_of(norm), matrix_of(result));
+    return result;
+  }
+
+  /// The left factor of a product.
+  Tensor factor_of(const Tensor& input, const compute::Fusion& fusion) {
+    if (fusion.norm) return normalized(input, *fusion.norm, Format::float16);
+    if (!fusion.rectifier) return in_format(Format::float16, input);
+    const auto& [gain, bias] = *fusion.rectifier;
+    Tensor result = pool_.tensor(Format::float16, input.rows, gain.columns);
+    kernels::rectify(stream_.use(), matrix_of(input), matrix_of(gain), matrix_of(bias),
+                     matrix_of(result));
     return result;
   }
 

@@ -1,4 +1,4 @@
-// Convolutions along time. Part of float_kernels.cpp.
+// Convolutions along time, and across the places in a row. Part of float_kernels.cpp.
 
 // A tile has many rows and few columns, since a vocoder's longest layers have only 32 outputs.
 constexpr int filter_rows = lanes == 16 ? 12 : 6;
@@ -13,24 +13,28 @@ struct Window {
   int blocks;
 };
 
-Window copy_window(const compute::Tensor& input, int reach, float leak, const FilterTask& task) {
+/// It takes `columns` columns from `left` on, of which those beyond the input's are zeros.
+Window copy_window(const compute::Tensor& input, int reach, float leak, const FilterTask& task,
+                   int left, int columns) {
   const int rows = round_up(task.rows, filter_rows) + 2 * reach;
   const int stride = stride_of(input.columns);
   thread_local std::vector<float> scratch;
-  scratch.resize(std::max<std::size_t>(scratch.size(), (rows + 1UL) * stride));
+  scratch.resize(std::max<std::size_t>(scratch.size(), (rows + 1UL) * columns));
   float* window = scratch.data();
   window += -reinterpret_cast<std::uintptr_t>(window) / sizeof(float) % channel_block;
   for (int row = 0; row < rows; ++row) {
     const int source = task.first_row - reach + row;
     const bool is_inside = source >= 0 && source < task.run.rows;
     const float* from = row_of(input, task.run.first_row + (is_inside ? source : 0));
-    for (int i = 0; i < stride; i += lanes) {
-      const Vector value = is_inside ? load(from + i) : all(0);
+    for (int i = 0; i < columns; i += lanes) {
+      const int column = left + i;
+      const Vector value =
+          is_inside && column >= 0 && column < stride ? load(from + column) : all(0);
       save(hn::Max(value, hn::Mul(value, all(leak))),
            window + (i / channel_block * rows + row) * channel_block + i % channel_block);
     }
   }
-  return {window, rows, stride / channel_block};
+  return {window, rows, columns / channel_block};
 }
 
 HWY_NOINLINE void filter_tile(const Window window, int first_row, const float* strip, int taps,
@@ -66,6 +70,7 @@ struct TilePlace {
   float* results;
   const float* addend;        // May be null.
   const float* other_addend;  // May be null.
+  compute::Activation activation;
   std::ptrdiff_t stride;
   std::ptrdiff_t start = 0;
   int rows = 0;
@@ -90,7 +95,7 @@ HWY_INLINE void save_tile(const float* tile, const TilePlace place) {
       Vector value = load(tile + row * filter_columns + i);
       if (place.addend != nullptr) value = hn::Add(value, load(place.addend + at));
       if (place.other_addend != nullptr) value = hn::Add(value, load(place.other_addend + at));
-      save(value, place.results + at);
+      save(activated(value, place.activation), place.results + at);
     }
   }
 }
@@ -98,27 +103,35 @@ HWY_INLINE void save_tile(const float* tile, const TilePlace place) {
 void convolve(const compute::Tensor& input, const compute::Filter& filter,
               const compute::Convolution& how, const FilterTask& task,
               const compute::Tensor& result) {
-  const Window window = copy_window(input, filter.taps / 2 * how.dilation, how.leak, task);
-  const std::ptrdiff_t strip_size = (1 + filter.taps * stride_of(filter.channels)) * filter_columns;
-  const int stride = stride_of(result.columns);
+  const compute::Across& across = how.across;
+  const int depth = stride_of(filter.channels);
+  const int channels = depth / across.taps;
+  const Window window = copy_window(input, filter.taps / 2 * how.dilation, how.leak, task,
+                                    (task.first_place * across.stride - across.taps / 2) * channels,
+                                    (task.places - 1) * across.stride * channels + depth);
+  const std::ptrdiff_t strip_size = (1 + filter.taps * depth) * filter_columns;
   const int first_row = task.run.first_row + task.first_row;
   const auto rows_of = [&](const compute::Tensor* addend) {
     return addend != nullptr ? row_of(*addend, first_row) : nullptr;
   };
   TilePlace place{row_of(result, first_row), rows_of(how.addends[0]), rows_of(how.addends[1]),
-                  stride};
+                  how.activation, stride_of(result.columns)};
 
   alignas(64) float tile[filter_rows * filter_columns];
   for (int strip = task.first_strip; strip < task.end_strip; ++strip) {
+    const float* weights = static_cast<const float*>(filter.memory.get()) + strip * strip_size;
     const int column = strip * filter_columns;
-    place.columns = std::min<int>(filter_columns, stride - column);
+    place.columns = std::min<int>(filter_columns, stride_of(filter.outputs) - column);
     for (int top = 0; top < task.rows; top += filter_rows) {
-      place.start = top * place.stride + column;
       place.rows = std::min(filter_rows, task.rows - top);
-      prefetch_place(place);  // It arrives while the tile is worked out.
-      filter_tile(window, top, static_cast<const float*>(filter.memory.get()) + strip * strip_size,
-                  filter.taps, how.dilation, tile);
-      save_tile(tile, place);
+      for (int i = 0; i < task.places; ++i) {
+        const Window seen{window.values + i * across.stride * channels * window.rows, window.rows,
+                          depth / channel_block};
+        place.start = top * place.stride + (task.first_place + i) * filter.outputs + column;
+        prefetch_place(place);  // It arrives while the tile is worked out.
+        filter_tile(seen, top, weights, filter.taps, how.dilation, tile);
+        save_tile(tile, place);
+      }
     }
   }
 }

@@ -32,6 +32,7 @@ namespace {
 #include "cpu/kernels/depthwise.inc"
 #include "cpu/kernels/linear.inc"
 #include "cpu/kernels/nearby.inc"
+#include "cpu/kernels/pooling.inc"
 #include "cpu/kernels/relative.inc"
 #include "cpu/kernels/sampling.inc"
 
@@ -42,10 +43,12 @@ const FloatKernels* kernels() {
   static constexpr FloatKernels table{tile_vectors * lanes,
                                       filter_vectors * lanes,
                                       normalize,
+                                      rectify,
                                       quantize_row,
                                       quantize_weights,
                                       multiply_panel,
                                       finish_tile,
+                                      step_lstm_row,
                                       convolve,
                                       store,
                                       attend,

@@ -60,13 +60,15 @@ struct Queries {
 /// A filter's weights, and a copy of its input, are stored in blocks of this many channels.
 inline constexpr int channel_block = 16;
 
-/// Some rows of a run, and some strips of a filter.
+/// Some rows of a run, some strips of a filter, and some of the result's places.
 struct FilterTask {
   compute::RowRun run;
   int first_row;  ///< Within the run.
   int rows;
   int first_strip;
   int end_strip;
+  int first_place;
+  int places;
 };
 
 struct InstructionSet;
@@ -78,11 +80,13 @@ struct FloatKernels {
   int filter_columns;  ///< Likewise for a filter.
 
   void (*normalize)(const float* row, int columns, const compute::Norm& norm, float* result);
+  void (*rectify)(const float* row, const compute::Rectifier& rectifier, float* result);
   RowScale (*quantize_row)(const float* row, int stride, std::uint8_t* bytes);
   /// Rounds to whole steps within ±127, none finer than `finest`, and returns the step.
   float (*quantize_weights)(const float* row, int stride, float finest, std::int8_t* steps);
   void (*multiply_panel)(const float* rows, int stride, int count, const float* panel, float* tile);
   void (*finish_tile)(const TileFinish& finish);
+  void (*step_lstm_row)(const float* gates, int columns, float* cells, float* hidden);
 
   void (*convolve)(const compute::Tensor& input, const compute::Filter& filter,
                    const compute::Convolution& how, const FilterTask& task,

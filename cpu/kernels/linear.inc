@@ -19,6 +19,17 @@ void normalize(const float* row, int columns, const compute::Norm& norm, float* 
   }
 }
 
+void rectify(const float* row, const compute::Rectifier& rectifier, float* result) {
+  const float* gain = row_of(rectifier.gain, 0);
+  const float* bias = row_of(rectifier.bias, 0);
+  const int columns = rectifier.gain.columns;
+  for (int i = 0; i < stride_of(columns); i += lanes) {
+    const Vector value = first_lanes(std::max(columns - i, 0), load(row + i), all(0));
+    save(activated(hn::MulAdd(value, load(gain + i), load(bias + i)), compute::Activation::relu),
+         result + i);
+  }
+}
+
 struct Range {
   float lowest;
   float highest;

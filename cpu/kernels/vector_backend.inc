@@ -89,6 +89,29 @@ class VectorBackend final : public CommonBackend {
     return result;
   }
 
+  Tensor normalize_runs(const Tensor& input, const compute::Norm& norm, const compute::Runs& runs,
+                        float leak) override {
+    const auto list = compute::host_runs(runs);
+    const int strips = divide_up(input.columns, lanes);
+    Tensor result = workspace().tensor(input.rows, input.columns);
+    workspace().pool.run(static_cast<int>(list.size()) * strips, [&](int task) {
+      const compute::RowRun& run = list[task / strips];
+      const int column = task % strips * lanes;
+      normalize_strip({input, run, column}, norm, column, leak, {result, run, column});
+    });
+    return result;
+  }
+
+  Tensor pool(const Tensor& input, const compute::Runs& runs,
+              compute::Statistic statistic) override {
+    const auto list = compute::host_runs(runs);
+    Tensor result = workspace().tensor(static_cast<int>(list.size()), input.columns);
+    workspace().for_each_row(result.rows, runs.most_rows * input.columns, [&](int row) {
+      pool_run(input, list[row], statistic, row_of(result, row));
+    });
+    return result;
+  }
+
   Tensor gate(const Tensor& input, compute::Gate kind) override {
     Tensor result = workspace().tensor(input.rows, input.columns / 2);
     workspace().for_each_row(input.rows, input.columns, [&](int row) {

@@ -9,16 +9,21 @@ namespace {
 /// A thread for each pack of the result, within each run (y). A tap's channels fill whole packs.
 __global__ void spread_packs(Matrix input, RowRuns runs, Taps taps, Matrix result) {
   const compute::RowRun run = runs.list[blockIdx.y];
-  const auto [row, column] = own_pack(result);
-  if (row >= run.rows) return;
-  const int channel = column % input.stride;
-  const int seen = row + (column / input.stride - taps.count / 2) * taps.dilation;
+  const int places = result.rows / input.rows;
+  const auto [at, column] = own_pack(result);
+  if (at >= run.rows * places) return;
+  const int channels = input.stride / taps.across.places;
+  const int tap_columns = taps.across.taps * channels;
+  const int source =
+      (at % places * taps.across.stride - taps.across.taps / 2) * channels + column % tap_columns;
+  const int seen = at / places + (column / tap_columns - taps.count / 2) * taps.dilation;
   Pack<float> values{};
-  if (seen >= 0 && seen < run.rows) values = read_pack(input, run.first_row + seen, channel);
+  if (seen >= 0 && seen < run.rows && source >= 0 && source < input.columns)
+    values = read_pack(input, run.first_row + seen, source);
 #pragma unroll
   for (int i = 0; i < pack_size; ++i)
-    values[i] = channel + i < input.columns ? fmaxf(values[i], values[i] * taps.leak) : 0;
-  write_pack(result, run.first_row + row, column, values);
+    values[i] = source + i < input.columns ? fmaxf(values[i], values[i] * taps.leak) : 0;
+  write_pack(result, run.first_row * places + at, column, values);
 }
 
 /// A thread for each pack of the result, within each run (y). A pack lies within one place.
@@ -51,7 +56,8 @@ __global__ void convolve_packs(Matrix input, Matrix filter, RowRuns runs, comput
 
 void spread_taps(cudaStream_t stream, const Matrix& input, const RowRuns& runs, const Taps& taps,
                  const Matrix& result) {
-  launch(stream, dim3(blocks_for_packs(result.slice(0, runs.most_rows)).x, runs.count),
+  const int places = divide_up(taps.across.places, taps.across.stride);
+  launch(stream, dim3(blocks_for_packs(result.slice(0, runs.most_rows * places)).x, runs.count),
          spread_packs, input, runs, taps, result);
 }
 

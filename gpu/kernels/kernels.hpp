@@ -13,8 +13,10 @@ namespace troupe::gpu::kernels {
 
 inline constexpr int largest_head = 128;
 inline constexpr int longest_reach = 15;
+inline constexpr int widest_lstm = 1024;
 
 void copy(cudaStream_t stream, const Matrix& from, const Matrix& to);
+void copy_columns(cudaStream_t stream, const Matrix& part, const Matrix& whole, int first_column);
 void gather(cudaStream_t stream, const Matrix& table, const std::int32_t* rows,
             const Matrix& result);
 void add_embeddings(cudaStream_t stream, const Matrix& table, const std::int32_t* ids,
@@ -29,6 +31,13 @@ struct Norm {
   float epsilon = compute::norm_epsilon;
 };
 void normalize(cudaStream_t stream, const Matrix& input, const Norm& norm, const Matrix& result);
+void normalize_runs(cudaStream_t stream, const Matrix& input, const Norm& norm, const RowRuns& runs,
+                    float leak, const Matrix& result);
+void pool(cudaStream_t stream, const Matrix& input, const RowRuns& runs,
+          compute::Statistic statistic, const Matrix& result);
+/// Of the input's first columns, as many as the result has.
+void rectify(cudaStream_t stream, const Matrix& input, const Matrix& gain, const Matrix& bias,
+             const Matrix& result);
 
 /// What follows a product, in this order.
 struct Epilogue {
@@ -42,11 +51,13 @@ struct Epilogue {
 void finish_product(cudaStream_t stream, const Matrix& product, const Epilogue& epilogue,
                     const Matrix& result);
 
-/// The rows that each row's taps see, side by side, so that a convolution is a product.
+/// The values that the taps see at each row and place, side by side, so that a convolution is a
+/// product.
 struct Taps {
   int count;
   int dilation;
   float leak;
+  compute::Across across;
 };
 void spread_taps(cudaStream_t stream, const Matrix& input, const RowRuns& runs, const Taps& taps,
                  const Matrix& result);
@@ -55,6 +66,14 @@ void convolve_depthwise(cudaStream_t stream, const Matrix& input, const Matrix& 
 void add(cudaStream_t stream, const Matrix& left, const Matrix& right,
          compute::Activation activation, const Matrix& result);
 void step_lstm(cudaStream_t stream, const Matrix& gates, const Matrix& cells, const Matrix& hidden);
+
+struct Recurrence {
+  Matrix weights;
+  Matrix bias;  ///< With no data for none.
+};
+void run_two_way_lstm(cudaStream_t stream, const Matrix& gates, const Recurrence& forward,
+                      const Recurrence& backward, const RowRuns& runs, const Matrix& result);
+
 void gate(cudaStream_t stream, const Matrix& input, compute::Gate kind, const Matrix& result);
 void attend_nearby(cudaStream_t stream, const Matrix& rows, const RowRuns& runs, int heads,
                    int reach, const Matrix& result);

@@ -40,6 +40,18 @@ __global__ void normalize_rows(Matrix input, Norm norm, Matrix result) {
   }
 }
 
+__global__ void rectify_packs(Matrix input, Matrix gain, Matrix bias, Matrix result) {
+  const auto [row, column] = own_pack(result);
+  if (row >= result.rows) return;
+  const Pack<float> gains = read_pack(gain, 0, column);
+  const Pack<float> biases = read_pack(bias, 0, column);
+  Pack<float> values = read_pack(input, row, column);
+#pragma unroll
+  for (int i = 0; i < pack_size; ++i)
+    values[i] = activated(values[i] * gains[i] + biases[i], compute::Activation::relu);
+  write_pack(result, row, column, values);
+}
+
 __device__ Pack<float> pack_or_zeros(const Matrix& matrix, int row, int column) {
   return matrix.data ? read_pack(matrix, row, column) : Pack<float>{};
 }
@@ -63,6 +75,11 @@ __global__ void finish_packs(Matrix product, Epilogue epilogue, Matrix result) {
 
 void normalize(cudaStream_t stream, const Matrix& input, const Norm& norm, const Matrix& result) {
   launch(stream, dim3(divide_up(input.rows, block_warps)), normalize_rows, input, norm, result);
+}
+
+void rectify(cudaStream_t stream, const Matrix& input, const Matrix& gain, const Matrix& bias,
+             const Matrix& result) {
+  launch(stream, blocks_for_packs(result), rectify_packs, input, gain, bias, result);
 }
 
 void finish_product(cudaStream_t stream, const Matrix& product, const Epilogue& epilogue,

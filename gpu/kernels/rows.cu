@@ -9,6 +9,14 @@ __global__ void copy_packs(Matrix from, Matrix to) {
   if (row < from.rows) write_pack(to, row, column, read_pack(from, row, column));
 }
 
+/// Value by value, since the padding of `part` must not be copied.
+__global__ void copy_into_columns(Matrix part, Matrix whole, int first_column) {
+  const auto [row, first] = own_pack(part);
+  if (row >= part.rows) return;
+  for (int column = first; column < first + pack_size && column < part.columns; ++column)
+    write(whole, row, first_column + column, read(part, row, column));
+}
+
 /// A block for each row of the result (x) and each of its taps (y).
 __global__ void gather_rows(Matrix table, const std::int32_t* rows, Matrix result) {
   const auto row = static_cast<int>(blockIdx.x);
@@ -52,6 +60,10 @@ void rotate(cudaStream_t stream, const Matrix& rows, const Matrix& rotations, in
 
 void copy(cudaStream_t stream, const Matrix& from, const Matrix& to) {
   launch(stream, blocks_for_packs(from), copy_packs, from, to);
+}
+
+void copy_columns(cudaStream_t stream, const Matrix& part, const Matrix& whole, int first_column) {
+  launch(stream, blocks_for_packs(part), copy_into_columns, part, whole, first_column);
 }
 
 void gather(cudaStream_t stream, const Matrix& table, const std::int32_t* rows,

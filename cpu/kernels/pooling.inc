@@ -1,0 +1,62 @@
+// Statistics of columns, over the rows of a run. Part of float_kernels.cpp.
+
+/// One vector's worth of columns, in each row of a run.
+struct Strip {
+  Strip(const compute::Tensor& tensor, const compute::RowRun& run, int column)
+      : first(row_of(tensor, run.first_row) + column),
+        stride(stride_of(tensor.columns)),
+        rows(run.rows) {}
+
+  float* at(int row) const { return first + row * stride; }
+
+  float* first;
+  std::ptrdiff_t stride;
+  int rows;
+};
+
+HWY_INLINE Vector mean_of(const Strip& strip) {
+  Vector sum = all(0);
+  for (int row = 0; row < strip.rows; ++row) sum = hn::Add(sum, load(strip.at(row)));
+  return hn::Div(sum, all(static_cast<float>(strip.rows)));
+}
+
+/// The squared distances from the mean, summed and divided by `divisor`.
+HWY_INLINE Vector variance_of(const Strip& strip, Vector mean, int divisor) {
+  Vector squares = all(0);
+  for (int row = 0; row < strip.rows; ++row) {
+    const Vector distance = hn::Sub(load(strip.at(row)), mean);
+    squares = hn::MulAdd(distance, distance, squares);
+  }
+  return hn::Div(squares, all(static_cast<float>(divisor)));
+}
+
+HWY_INLINE Vector statistic_of(const Strip& strip, compute::Statistic statistic) {
+  if (statistic == compute::Statistic::mean) return mean_of(strip);
+  if (statistic == compute::Statistic::deviation)
+    return hn::Sqrt(variance_of(strip, mean_of(strip), std::max(strip.rows - 1, 1)));
+  Vector highest = all(minus_infinity);
+  for (int row = 0; row < strip.rows; ++row) {
+    const Vector value = load(strip.at(row));
+    highest = hn::Max(highest, statistic == compute::Statistic::highest ? value : hn::Abs(value));
+  }
+  return highest;
+}
+
+void pool_run(const compute::Tensor& input, const compute::RowRun& run,
+              compute::Statistic statistic, float* result) {
+  for (int i = 0; i < input.columns; i += lanes)
+    save(statistic_of({input, run, i}, statistic), result + i);
+}
+
+void normalize_strip(const Strip& strip, const compute::Norm& norm, int column, float leak,
+                     const Strip& result) {
+  const Vector mean = mean_of(strip);
+  const Vector deviation =
+      hn::Sqrt(hn::Add(variance_of(strip, mean, strip.rows), all(norm.epsilon)));
+  const Vector scale = hn::Div(load(row_of(norm.gain, 0) + column), deviation);
+  const Vector bias = load(row_of(norm.bias, 0) + column);
+  for (int row = 0; row < strip.rows; ++row) {
+    const Vector value = hn::MulAdd(hn::Sub(load(strip.at(row)), mean), scale, bias);
+    save(hn::Max(value, hn::Mul(value, all(leak))), result.at(row));
+  }
+}
