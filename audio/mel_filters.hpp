@@ -8,10 +8,15 @@ namespace troupe::audio {
 /// Samples from one mel frame to the next.
 inline constexpr int mel_hop = 160;
 
-/// Sums a power spectrum into bins on Slaney's mel scale. Any thread may use it.
+/// Sums a power spectrum into bins on a mel scale. Any thread may use it.
 class MelFilters {
  public:
-  MelFilters(int bins, int transform_size);
+  enum class Scale {
+    slaney,  ///< From 0 Hz, with triangles of equal area.
+    kaldi,   ///< From 20 Hz, with triangles of equal height that are straight in mel.
+  };
+
+  MelFilters(int bins, int transform_size, Scale scale = Scale::slaney);
 
   std::size_t bins() const { return filters_.size(); }
   void add_row(std::span<const float> power, std::vector<float>& mel) const;

@@ -129,7 +129,7 @@ void download_blob(HubClient& hub, const RemoteFile& file, const fs::path& parti
   }
   if (!intact) {
     fs::remove(partial_path);
-    throw file_error(file.name, "the download does not have the hash that the hub announced (" +
+    throw file_error(file.name, "the download does not have the hash that it should have (" +
                                     file.hash + "), and was discarded");
   }
   partial.move_to(blob);
@@ -150,6 +150,17 @@ void download_into_cache(HubClient& hub, const RemoteFile& file, const Repositor
   }
   const std::uint64_t size = size_or_zero(entry);
   hub.report({.name = file.name, .size = size}, size);
+}
+
+void throw_offline(const std::string& repository, const HubSettings& settings,
+                   const std::string& missing) {
+  throw_unavailable("HF_HUB_OFFLINE forbids fetching " + repository + ", and the cache at " +
+                    settings.cache.string() + " lacks its " + missing);
+}
+
+void throw_unstorable(const std::string& repository, const fs::filesystem_error& error) {
+  throw_unavailable("cannot store " + repository + " at " + error.path1().string() + ": " +
+                    error.code().message() + "; HF_HOME chooses another place");
 }
 
 }  // namespace troupe::hub

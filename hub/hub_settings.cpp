@@ -89,6 +89,12 @@ std::chrono::milliseconds timeout_variable(const char* name, std::chrono::millis
   return std::min(given, max_hub_timeout);
 }
 
+std::string endpoint_variable(const char* name, const std::string& fallback) {
+  std::string endpoint = variable({name}).value_or(fallback);
+  while (endpoint.ends_with('/')) endpoint.pop_back();
+  return endpoint;
+}
+
 }  // namespace
 
 fs::path assets_folder() {
@@ -100,8 +106,7 @@ fs::path assets_folder() {
 HubSettings hub_settings_from_environment() {
   HubSettings settings;
   settings.cache = cache_folder();
-  settings.endpoint = variable({"HF_ENDPOINT"}).value_or(settings.endpoint);
-  while (settings.endpoint.ends_with('/')) settings.endpoint.pop_back();
+  settings.endpoint = endpoint_variable("HF_ENDPOINT", settings.endpoint);
   if (!is_true(variable({"HF_HUB_DISABLE_IMPLICIT_TOKEN"}).value_or("")))
     settings.token = access_token();
   settings.ca_bundle =
@@ -109,6 +114,13 @@ HubSettings hub_settings_from_environment() {
   settings.offline = is_true(variable({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"}).value_or(""));
   settings.answer_timeout = timeout_variable("HF_HUB_ETAG_TIMEOUT", settings.answer_timeout);
   settings.stall_timeout = timeout_variable("HF_HUB_DOWNLOAD_TIMEOUT", settings.stall_timeout);
+  return settings;
+}
+
+HubSettings modelscope_settings_from_environment() {
+  HubSettings settings = hub_settings_from_environment();
+  settings.endpoint = endpoint_variable("MODELSCOPE_ENDPOINT", "https://modelscope.cn") + "/models";
+  settings.token.clear();
   return settings;
 }
 

@@ -33,6 +33,9 @@ struct HubSettings {
 /// Follows the variables that Python's huggingface_hub follows. An empty one counts as unset.
 HubSettings hub_settings_from_environment();
 
+/// The same for ModelScope, or the mirror that MODELSCOPE_ENDPOINT names. It never gets the token.
+HubSettings modelscope_settings_from_environment();
+
 /// Our part of the folder that huggingface_hub sets aside for what is made from models. Empty if
 /// there is no home folder.
 std::filesystem::path assets_folder();

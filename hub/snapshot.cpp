@@ -31,8 +31,7 @@ fs::path download_snapshot(const std::string& repository, const FileList& files,
   cache.record_main_commit(newest->commit);
   return snapshot.folder();
 } catch (const fs::filesystem_error& error) {
-  throw_unavailable("cannot store " + repository + " at " + error.path1().string() + ": " +
-                    error.code().message() + "; HF_HOME chooses another place");
+  throw_unstorable(repository, error);
 }
 
 }  // namespace
@@ -80,9 +79,7 @@ fs::path fetch_snapshot(const std::string& repository, const FileList& files, Hu
       if (!files.fetch(older)) return folder;
     }
   }
-  if (settings.offline)
-    throw_unavailable("HF_HUB_OFFLINE forbids fetching " + repository + ", and the cache at " +
-                      settings.cache.string() + " lacks its " + missing.value_or("files"));
+  if (settings.offline) throw_offline(repository, settings, missing.value_or("files"));
   if (missing)
     return download_snapshot(repository, files, cache, HubClient(settings, repository, observer));
 

@@ -1,3 +1,3 @@
-foreach(folder layers lockstep parakeet vits whisper)
+foreach(folder layers campplus lockstep parakeet pyannote vits whisper)
   add_subdirectory(${folder})
 endforeach()

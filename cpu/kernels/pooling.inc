@@ -14,20 +14,30 @@ struct Strip {
   int rows;
 };
 
-HWY_INLINE Vector mean_of(const Strip& strip) {
+/// In blocks, since rounding builds up in one long sum of equal values, such as silence gives.
+template <class Term>
+HWY_INLINE Vector sum_over(const Strip& strip, const Term& term) {
+  constexpr int block_rows = 64;
   Vector sum = all(0);
-  for (int row = 0; row < strip.rows; ++row) sum = hn::Add(sum, load(strip.at(row)));
-  return hn::Div(sum, all(static_cast<float>(strip.rows)));
+  for (int first = 0; first < strip.rows; first += block_rows) {
+    Vector block = all(0);
+    for (int row = first; row < std::min(first + block_rows, strip.rows); ++row)
+      block = hn::Add(block, term(load(strip.at(row))));
+    sum = hn::Add(sum, block);
+  }
+  return sum;
+}
+
+HWY_INLINE Vector mean_of(const Strip& strip) {
+  const auto plain = [](Vector value) HWY_ATTR { return value; };
+  return hn::Div(sum_over(strip, plain), all(static_cast<float>(strip.rows)));
 }
 
 /// The squared distances from the mean, summed and divided by `divisor`.
 HWY_INLINE Vector variance_of(const Strip& strip, Vector mean, int divisor) {
-  Vector squares = all(0);
-  for (int row = 0; row < strip.rows; ++row) {
-    const Vector distance = hn::Sub(load(strip.at(row)), mean);
-    squares = hn::MulAdd(distance, distance, squares);
-  }
-  return hn::Div(squares, all(static_cast<float>(divisor)));
+  const auto square = [&mean](Vector value)
+                          HWY_ATTR { return hn::Mul(hn::Sub(value, mean), hn::Sub(value, mean)); };
+  return hn::Div(sum_over(strip, square), all(static_cast<float>(divisor)));
 }
 
 HWY_INLINE Vector statistic_of(const Strip& strip, compute::Statistic statistic) {

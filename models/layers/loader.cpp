@@ -1,5 +1,6 @@
 #include "models/layers/loader.hpp"
 
+#include <cmath>
 #include <numeric>
 #include <stdexcept>
 #include <utility>
@@ -95,6 +96,19 @@ compute::Norm Loader::rms_norm(const std::string& layer, int width, float epsilo
   std::ranges::transform(factors, gains, gains.begin(), std::multiplies());
   return {backend.upload(gains, width), backend.upload(std::vector<float>(width), width), false,
           epsilon};
+}
+
+BatchNorm Loader::batch_norm(const std::string& layer, int width, bool is_affine) const {
+  const auto part = [&](const char* name) { return find(layer + name, {width}).values(); };
+  BatchNorm norm{is_affine ? part(".weight") : std::vector<float>(width, 1),
+                 is_affine ? part(".bias") : std::vector<float>(width)};
+  const auto means = part(".running_mean");
+  const auto variances = part(".running_var");
+  for (int i = 0; i < width; ++i) {
+    norm.gains[i] /= std::sqrt(variances[i] + compute::norm_epsilon);
+    norm.biases[i] -= means[i] * norm.gains[i];
+  }
+  return norm;
 }
 
 compute::Weights Loader::linear(const std::vector<Projection>& parts, int inputs,

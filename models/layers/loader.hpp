@@ -42,6 +42,12 @@ struct Layout {
   float scale = 1;                    ///< Of the weights and the whole bias.
 };
 
+/// Batch normalisation once training is over: each channel becomes value x gain + bias.
+struct BatchNorm {
+  std::vector<float> gains;
+  std::vector<float> biases;
+};
+
 /// Puts a model's weights on a device. The backend, the files and any cache must outlive the
 /// loader. A `layer` is a module's name in PyTorch, to which ".weight" and ".bias" are added.
 class Loader {
@@ -73,6 +79,8 @@ class Loader {
   /// Its gains are multiplied by `factors`, if there are any.
   compute::Norm rms_norm(const std::string& layer, int width, float epsilon,
                          const std::vector<float>& factors = {}) const;
+  /// Unless it `is_affine`, the files have only its statistics.
+  BatchNorm batch_norm(const std::string& layer, int width, bool is_affine = true) const;
   /// One matrix with the outputs of each part in turn.
   compute::Weights linear(const std::vector<Projection>& parts, int inputs,
                           const Layout& layout = {}) const;

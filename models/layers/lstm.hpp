@@ -25,4 +25,19 @@ class Lstm {
   compute::Weights from_hidden_;
 };
 
+/// One layer of PyTorch's bidirectional LSTM, over whole sequences.
+class TwoWayLstm {
+ public:
+  /// Its tensors are named as `Lstm`'s are, and the backward ones end in "_reverse".
+  TwoWayLstm(const Loader& loader, const std::string& module, const std::string& layer, int inputs,
+             int width);
+
+  compute::Tensor apply(compute::Backend& backend, const compute::Tensor& input,
+                        const compute::Runs& runs) const;
+
+ private:
+  compute::Weights from_input_;  // For both directions.
+  std::array<compute::Weights, 2> from_hidden_;
+};
+
 }  // namespace troupe::layers

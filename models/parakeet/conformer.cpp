@@ -23,19 +23,9 @@ layers::FeedForward load_half_feed_forward(const layers::Loader& loader, const s
 
 void fold_batch_norm(const layers::Loader& loader, const std::string& layer, int channels,
                      std::span<float> filter) {
-  const auto part = [&](const char* name) {
-    return loader.find(layer + name, {channels}).values();
-  };
-  const auto gains = part(".weight");
-  const auto shifts = part(".bias");
-  const auto means = part(".running_mean");
-  const auto variances = part(".running_var");
-  const std::span bias = filter.last(channels);
-  for (int channel = 0; channel < channels; ++channel) {
-    const float scale = gains[channel] / std::sqrt(variances[channel] + compute::norm_epsilon);
-    for (std::size_t i = channel; i < filter.size(); i += channels) filter[i] *= scale;
-    bias[channel] += shifts[channel] - means[channel] * scale;
-  }
+  const auto [gains, biases] = loader.batch_norm(layer, channels);
+  for (std::size_t i = 0; i < filter.size(); ++i) filter[i] *= gains[i % channels];
+  std::ranges::transform(biases, filter.last(channels), filter.last(channels).begin(), std::plus());
 }
 
 }  // namespace

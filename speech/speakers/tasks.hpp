@@ -5,12 +5,13 @@
 #include <cstdint>
 #include <vector>
 
+#include "troupe/speaker_networks.hpp"
+
 // What the speaker networks are asked, and what they answer. All sound is mono, at 16 kHz, from -1
 // to 1. Each request has one datum in its reply, which does not depend on the requests beside it.
 namespace troupe::speech {
 
-/// The request kind whose payload is a `SpeakerWindow` or a `VoiceClip`, as its model takes.
-inline constexpr const char* speaker_network_kind = "speaker-network";
+using troupe::speaker_network_kind;
 
 /// Takes a `SpeakerWindow`, and gives `SpeakerActivity`.
 inline constexpr const char* segmentation_model = "onnx-community/pyannote-segmentation-3.0";

@@ -1,7 +1,9 @@
 """The first inputs of the targets that have several parsers. Nearly all are valid ones."""
 
+import io
 import json
 import struct
+import zipfile
 
 from support.building import ROOT
 
@@ -223,3 +225,17 @@ def model_files() -> list[bytes]:
         named("voice", voice),
         *[named("onnx", model) for model in _onnx()],
     ]
+
+
+def torch_checkpoint() -> list[bytes]:
+    rebuild = b"ctorch._utils\n_rebuild_tensor_v2\n"
+    storage = b"(X\7\0\0\0storagectorch\nFloatStorage\nX\1\0\0\0000X\3\0\0\0cpuM\x10\0tr\3\0\0\0Q"
+    matrix = b"X\1\0\0\0w%sq\2(%sK\0K\2K\3\x86K\3K\1\x86\x89h\1)RtR" % (rebuild, storage)
+    vector = b"X\1\0\0\0bh\2(j\3\0\0\0QJ\6\0\0\0K\4\x85K\1\x85\x88tR"
+    count = b"X\1\0\0\0nh\2(h\1ctorch\nLongStorage\nh\1\x87QK\0))tR"
+    pickle = b"\x80\2ccollections\nOrderedDict\nq\1)R(%s%su%ss}b." % (matrix, vector, count)
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(zipfile.ZipInfo("model/data.pkl"), pickle)
+        archive.writestr(zipfile.ZipInfo("model/data/0"), b"?" * 64, zipfile.ZIP_DEFLATED)
+    return [named("pickle", pickle), named("zip", file.getvalue())]

@@ -152,6 +152,13 @@ TARGETS = {
         "-lboost_json -lcrypto -lpcre2-8 -lutf8proc -lonnx_proto -lprotobuf",
         runs=10_000,
     ),
+    "torch_checkpoint": Target(
+        "hub/files/torch_checkpoint.cpp hub/files/pickled_state_dict.cpp hub/files/model_file.cpp"
+        " hub/files/weight_checks.cpp base/printable.cpp",
+        seeds.torch_checkpoint(),
+        "-lzip",
+        runs=10_000,
+    ),
     "spoken_text": Target(
         "text/aloud/markdown.cpp text/sentences.cpp text/aloud/spoken_english.cpp"
         " text/aloud/phonemes.cpp text/pattern.cpp text/utf8.cpp"

@@ -1,0 +1,1 @@
+troupe_library(pyannote_network SOURCES network.cpp sincnet.cpp LINKS Troupe::layers)
