@@ -32,6 +32,33 @@ auto ask(const Core& core, Runtime::OnReady on_ready, Fields... fields) {
   return future;
 }
 
+/// Is done once the last of its parts has let go of it, with the first error among them.
+struct AwaitedParts {
+  explicit AwaitedParts(Runtime::OnReady on_ready) : whole(std::move(on_ready)) {}
+  ~AwaitedParts() {
+    whole.settle(error_from([&] {
+      for (std::future<void>& part : parts) part.get();
+    }));
+  }
+
+  Awaited whole;
+  std::vector<std::future<void>> parts;
+};
+
+std::future<void> manage(Core& core, Action action, const std::string& kind,
+                         const std::string& model, Runtime::OnReady on_ready) {
+  const auto endpoint = core.endpoint_for(kind);
+  const std::vector<std::string> models = endpoint->adapter->models_behind(model);
+  if (models.size() == 1 || action == Action::load)
+    return core.manage(action, {endpoint, models.at(0)}, std::move(on_ready));
+  const auto all = std::make_shared<AwaitedParts>(std::move(on_ready));
+  for (const std::string& name : models) {
+    all->parts.push_back(
+        core.manage(std::exchange(action, Action::unload), {endpoint, name}, [all] {}));
+  }
+  return all->whole.future();
+}
+
 }  // namespace
 
 Handle::Handle(std::shared_ptr<Channel> channel) : channel_(std::move(channel)) {}
@@ -91,17 +118,17 @@ void Runtime::cancel(const std::string& request_id) {
 
 std::future<void> Runtime::load(const std::string& kind, const std::string& model,
                                 OnReady on_ready) {
-  return core_->manage(Action::load, {core_->endpoint_for(kind), model}, std::move(on_ready));
+  return manage(*core_, Action::load, kind, model, std::move(on_ready));
 }
 
 std::future<void> Runtime::reload(const std::string& kind, const std::string& model,
                                   OnReady on_ready) {
-  return core_->manage(Action::reload, {core_->endpoint_for(kind), model}, std::move(on_ready));
+  return manage(*core_, Action::reload, kind, model, std::move(on_ready));
 }
 
 std::future<void> Runtime::unload(const std::string& kind, const std::string& model,
                                   OnReady on_ready) {
-  return core_->manage(Action::unload, {core_->endpoint_for(kind), model}, std::move(on_ready));
+  return manage(*core_, Action::unload, kind, model, std::move(on_ready));
 }
 
 std::future<State> Runtime::state(OnReady on_ready) {

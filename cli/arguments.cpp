@@ -42,7 +42,7 @@ void add_runtime_options(CLI::App& app, ModelCommand& command, std::string& conf
 
 void add_model_options(CLI::App& app, ModelCommand& command, std::string& config_file) {
   app.add_option("-m,--model", command.config.model,
-                 "A hub name, a folder, or a short name such as base")
+                 "auto, a short name such as parakeet or base, a hub name, or a folder")
       ->envname("TROUPE_MODEL")
       ->capture_default_str();
   add_runtime_options(app, command, config_file);
@@ -112,7 +112,7 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
   PullCommand pull;
   CLI::App& pull_app = *app.add_subcommand("pull", "Download models and voices ahead of use");
   pull_app.add_option("NAME", pull.models, "Hub names, short names such as base, or voices")
-      ->required();
+      ->capture_default_str();
 
   TokenTableCommand table;
   CLI::App& table_app = *app.add_subcommand("token-table", "Write a tokenizer's A8TOK001 table");
@@ -159,6 +159,7 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
     throw UsageError(
         "name a command: transcribe, speak, serve, node, certificate, load, pull, token-table or "
         "devices");
+  transcribe.names_model = transcribe_app.count("--model") > 0;
   check_and_complete(transcribe);
   return transcribe;
 }

@@ -37,6 +37,7 @@ auto as_usage(Call call) {
 /// What every command that runs a model has.
 struct ModelCommand {
   Config config;
+  bool names_model = false;  ///< By its flag or variable.
   bool asks_for_auto_device = false;
 
   std::string voice() const { return config.voice.empty() ? default_voice : config.voice; }
@@ -81,7 +82,7 @@ struct SpeakCommand : ModelCommand {
 };
 
 struct PullCommand {
-  std::vector<std::string> models;
+  std::vector<std::string> models{default_model};
 };
 
 struct TokenTableCommand {

@@ -13,6 +13,7 @@
 #include "base/printable.hpp"
 #include "cli/interrupts.hpp"
 #include "cli/speech_runtime.hpp"
+#include "speech/families/asr_table.hpp"
 #include "troupe/audio_file.hpp"
 
 namespace troupe::cli {
@@ -92,7 +93,8 @@ ExitStatus run_live(const TranscribeCommand& command, Console& console) {
   const Feeder feeder = as_usage([&] { return Feeder(command.inputs.front(), command.pcm_rate); });
   std::future<void> fed = feeder.start();
   const auto runtime = start_speech_runtime(command, console);
-  runtime->load(transcription_kind, command.config.model).get();
+  runtime->load(transcription_kind, speech::model_to_load(command.config.model, command.options))
+      .get();
   Handle handle = runtime->submit(
       {.kind = transcription_kind,
        .model = command.config.model,

@@ -7,7 +7,6 @@ namespace troupe::cli {
 
 /// The flags of `troupe load`. Times and objectives are as they were typed.
 struct LoadCommand : ModelCommand {
-  bool names_model = false;  ///< Without --model, a server uses its default model.
   load::Server server;
 
   std::vector<std::string> inputs;

@@ -1,6 +1,7 @@
 #include "cli/background_log.hpp"
 #include "cli/interrupts.hpp"
 #include "cli/speech_runtime.hpp"
+#include "speech/families/asr_table.hpp"
 #include "troupe/cluster.hpp"
 
 namespace troupe::cli {
@@ -8,8 +9,10 @@ namespace {
 
 /// A server asks for a model under the name that it was given, which may be the short one.
 std::vector<std::string> with_other_names(const std::vector<std::string>& models) {
-  std::vector<std::string> names = models;
-  for (const std::string& model : models) {
+  std::vector<std::string> names;
+  for (const std::string& model : models)
+    std::ranges::copy(speech::auto_models().behind(model), std::back_inserter(names));
+  for (const std::string& model : std::vector(names)) {
     const std::string full = full_model_name(model);
     for (const std::string& name : short_model_names()) {
       if (full_model_name(name) == full) names.push_back(name);

@@ -126,15 +126,15 @@ OutputFolder::Verdict OutputFolder::judge(OutputFile& output, const Fingerprint&
     return Verdict::keep;
   }
   if (!is_asked_for) output.words = origin->words;
+  const bool has_same_settings = satisfies(origin->settings, settings_, command_);
   if (!input.sha256.empty() && origin->input == input.sha256) {
     const bool same_words = output.format != Format::json || origin->words == output.words;
-    if (origin->settings.empty() || (origin->settings == settings_ && same_words))
-      return Verdict::keep;
+    if (origin->settings.empty() || (has_same_settings && same_words)) return Verdict::keep;
     // That may be meant, as with English subtitles beside a text in the spoken language.
     if (!is_asked_for) return Verdict::other_settings;
   }
   if (!is_untouched) return Verdict::out_of_date;
-  return is_asked_for || origin->settings == settings_ ? Verdict::redo : Verdict::needs_own_run;
+  return is_asked_for || has_same_settings ? Verdict::redo : Verdict::needs_own_run;
 }
 
 Fingerprint OutputFolder::fingerprint(const Job& job) try {

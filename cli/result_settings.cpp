@@ -4,6 +4,7 @@
 #include "base/json.hpp"
 #include "cli/fingerprint.hpp"
 #include "speech/asr/options.hpp"
+#include "speech/families/asr_table.hpp"
 
 namespace troupe::cli {
 
@@ -35,6 +36,13 @@ Settings result_settings(const TranscribeCommand& command) {
   if (padding != Padding::automatic)
     settings["padding"] = padding == Padding::thin ? "thin" : "full";
   return settings;
+}
+
+bool satisfies(Settings stored, const Settings& wanted, const TranscribeCommand& command) {
+  const auto models = speech::auto_models().behind(command.config.model);
+  if (!command.names_model && std::ranges::count(models, stored["model"]) > 0)
+    stored["model"] = wanted.at("model");
+  return stored == wanted;
 }
 
 }  // namespace troupe::cli

@@ -7,6 +7,7 @@
 #include "cli/commands.hpp"
 #include "cli/run_jobs.hpp"
 #include "cli/speech_runtime.hpp"
+#include "speech/families/asr_table.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -26,13 +27,15 @@ std::unique_ptr<Runtime> start_runtime(const TranscribeCommand& command, Console
   if (command.output_dir) make_output_folder(*command.output_dir);
   if (command.output_file)
     make_output_folder(std::filesystem::absolute(*command.output_file).parent_path());
-  runtime->load(transcription_kind, command.config.model).get();
+  runtime->load(transcription_kind, speech::model_to_load(command.config.model, command.options))
+      .get();
   return runtime;
 }
 
 void write_trace(const std::string& file, Runtime* runtime) {
-  const Timeline timeline = runtime != nullptr ? runtime->timeline().get() : Timeline();
-  write_or_throw(file, to_chrome_trace(timeline));
+  if (runtime == nullptr) return write_or_throw(file, to_chrome_trace({}));
+  write_or_throw(file, to_chrome_trace(runtime->timeline().get(),
+                                       runtime->state().get().registry.recent_requests));
 }
 
 double seconds_between(Clock::time_point start, Clock::time_point end) {

@@ -114,7 +114,7 @@ reports:
 # The command line's flags of the same names, and their variables, beat these. Voices have the same
 # device and threads.
 whisper:
-  model: openai/whisper-small # A server with "none" only speaks.
+  model: auto # A server with "none" only speaks.
   device: auto
   precision: auto # int8 or float32
   padding: auto # thin or full

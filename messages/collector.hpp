@@ -47,7 +47,7 @@ class Awaited {
   void settle(const std::optional<Error>& error) {
     if (std::exchange(settled_, true)) return;
     error ? promise_.set_exception(std::make_exception_ptr(*error)) : promise_.set_value();
-    if (on_ready_) on_ready_();
+    if (const auto on_ready = std::exchange(on_ready_, {})) on_ready();
   }
 
  private:

@@ -6,6 +6,7 @@
 
 #include "server/http/message.hpp"
 #include "server/http/syntax.hpp"
+#include "speech/asr/model_files.hpp"
 #include "speech/families/asr_table.hpp"
 #include "troupe/error.hpp"
 #include "troupe/models.hpp"
@@ -16,9 +17,7 @@ namespace troupe::server {
 namespace {
 
 std::string id_for(const std::string& name) {
-  if (!names_folder(name)) return full_model_name(name);
-  const auto folder = std::filesystem::absolute(name).lexically_normal();
-  return (folder.has_filename() ? folder : folder.parent_path()).filename();
+  return speech::public_model_name(speech::asr_families(), name);
 }
 
 std::string id_for_voice(const std::string& name) {
@@ -56,6 +55,10 @@ bool is_openais(std::string_view name) {
 Catalogue::Catalogue(const std::string& default_model, const ServerConfig& config) {
   if (default_model != no_model) allow(default_model, id_for(default_model), transcription_kind);
   for (const std::string& name : config.models) allow(name, id_for(name), transcription_kind);
+  if (with_id(troupe::default_model) != nullptr) {
+    for (const std::string& name : speech::auto_models().behind(troupe::default_model))
+      allow(name, name, transcription_kind);
+  }
   for (const std::string& name : config.voices) allow(name, id_for_voice(name), synthesis_kind);
   if (all_.empty()) throw Error(ErrorCode::invalid_input, "the server has no model and no voice");
   for (const auto& [alias, target] : config.aliases) {
@@ -73,7 +76,9 @@ Catalogue::Catalogue(const std::string& default_model, const ServerConfig& confi
 void Catalogue::allow(const std::string& name, const std::string& id, const char* kind) {
   if (name.empty()) throw Error(ErrorCode::invalid_input, "a model's name is empty");
   const AllowedModel* earlier = with_id(id);
-  if (earlier == nullptr) return all_.push_back({id, name, kind, default_of(kind) == nullptr});
+  if (earlier == nullptr)
+    return all_.push_back(
+        {id, name, speech::auto_models().behind(name).front(), kind, default_of(kind) == nullptr});
   std::error_code no_folder;
   if (earlier->kind == kind && (full_model_name(earlier->name) == full_model_name(name) ||
                                 std::filesystem::equivalent(earlier->name, name, no_folder)))

@@ -9,9 +9,10 @@
 namespace troupe::server {
 
 struct AllowedModel {
-  std::string id;    ///< What callers see.
-  std::string name;  ///< What the operator gave, which the runtime loads.
-  std::string kind;  ///< Of its requests.
+  std::string id;        ///< What callers see.
+  std::string name;      ///< What the operator gave, which requests name.
+  std::string resident;  ///< The model that is in memory when this one is loaded.
+  std::string kind;      ///< Of its requests.
   bool is_default = false;
 };
 

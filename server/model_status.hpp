@@ -11,7 +11,7 @@ namespace troupe::server {
 inline std::string_view status_of(const AllowedModel& model, const State& state) {
   std::string_view status = "unloaded";
   for (const ModelState& each : state.models) {
-    if (each.endpoint_kind != model.kind || each.model_name != model.name) continue;
+    if (each.endpoint_kind != model.kind || each.model_name != model.resident) continue;
     if (each.phase == "ready") return "ready";
     if (each.phase != "draining") status = "loading";
   }

@@ -23,7 +23,7 @@ bool is_serving(const ReplicaState& replica, const State& state) {
 bool has_working_device(const AllowedModel& model, const State& state) {
   const auto works = [&](const ReplicaState& replica) { return is_serving(replica, state); };
   return std::ranges::any_of(state.models, [&](const ModelState& each) {
-    return each.model_name == model.name && std::ranges::any_of(each.replicas, works);
+    return each.model_name == model.resident && std::ranges::any_of(each.replicas, works);
   });
 }
 
@@ -44,7 +44,7 @@ std::string_view status_on_nodes(const AllowedModel& model, const State& state) 
   std::string_view status = "no_node";
   for (const NodeState& node : state.cluster.nodes) {
     for (const NodeModelState& each : node.models) {
-      if (node.phase == "draining" || each.model_name != model.name) continue;
+      if (node.phase == "draining" || each.model_name != model.resident) continue;
       if (each.phase == "ready") return "ready";
       if (each.phase == "loading") status = "loading";
     }

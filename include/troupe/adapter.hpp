@@ -127,6 +127,9 @@ class Adapter {
   virtual std::shared_ptr<Model> load(const Replica& replica) {
     throw Error(ErrorCode::model_unavailable, "the adapter cannot load " + replica.model);
   }
+  /// The models behind a name that a workflow serves. Loading that name loads the first, and the
+  /// others load on first use. Reloading it drops those others, and unloading it drops all.
+  virtual std::vector<std::string> models_behind(const std::string& model) const { return {model}; }
   /// With one, its work can run on the nodes of a cluster. See troupe/codec.hpp.
   virtual std::shared_ptr<const Codec> codec() const { return nullptr; }
   /// Stands for a model's weights, so that a node with others under that name is refused. It is

@@ -8,7 +8,8 @@
 
 namespace troupe {
 
-inline constexpr const char* default_model = "openai/whisper-small";
+/// Parakeet, and whisper-small for what Parakeet cannot do.
+inline constexpr const char* default_model = "auto";
 inline constexpr const char* default_voice = "en_US-ljspeech-medium";
 /// In place of either, for a server that is not to have one.
 inline constexpr const char* no_model = "none";
@@ -36,7 +37,7 @@ bool names_folder(const std::string& model);
 
 /// The folder that holds a transcription model's files. `model` is a folder, a hub name, or a short
 /// name such as "small". Files that the Hugging Face cache lacks are downloaded into it; a cached
-/// model needs no network. Throws `Error`.
+/// model needs no network. "auto" fetches both of its models, and gives Parakeet's. Throws `Error`.
 std::filesystem::path fetch_model(const std::string& model, const DownloadObserver& observer = {});
 
 /// Whether `name` has the form of a Piper voice's, LANGUAGE_REGION-NAME-QUALITY, or is the path of

@@ -39,6 +39,7 @@ struct TranscriptSegment {
   float no_speech_prob = 0;
   int channel = 0;       ///< From 1, if the channels were split.
   std::string language;  ///< The code of the language that is spoken in it.
+  std::string model;     ///< The one that heard it: its hub name, or the name of its folder.
 
   bool operator==(const TranscriptSegment&) const = default;
 };

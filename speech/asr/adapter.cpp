@@ -3,11 +3,13 @@
 #include <mutex>
 
 #include "hub/files/fingerprint.hpp"
+#include "speech/asr/auto/earlier_language.hpp"
 #include "speech/asr/channels.hpp"
 #include "speech/asr/live/draft_reader.hpp"
 #include "speech/asr/live/stream_reader.hpp"
 #include "speech/asr/model_files.hpp"
 #include "speech/asr/piece_codec.hpp"
+#include "speech/asr/pieces.hpp"
 #include "speech/asr/transcriber.hpp"
 
 namespace troupe::speech {
@@ -28,31 +30,25 @@ MemoryPlan reserve_memory(const AsrFamily& family, const std::filesystem::path& 
 
 class AsrAdapter final : public Adapter {
  public:
-  AsrAdapter(AsrFamilies families, WhisperOptions options)
+  AsrAdapter(AsrFamilies families, const ModelPair& pair, WhisperOptions options)
       : families_(families),
+        pair_(pair),
         options_(std::move(options)),
         choice_(choose_devices(options_.device, options_.on_devices)) {}
 
   Placement placement() const override { return choice_.placement(); }
 
   Plan plan(Request& request) override {
-    if (auto* live = std::any_cast<LiveTranscription>(&request.payload)) {
-      const auto make_reader = [families = families_, model = request.model,
-                                caller = request.caller](const LiveOptions& options) {
-        return family_of(families, fetch_model(families, model)).input == AsrInput::streams
-                   ? make_stream_reader(options, caller)
-                   : make_draft_reader(options);
-      };
-      return {Way::staged, {}, make_listener(std::move(*live), make_reader)};
-    }
-    auto* transcription = std::any_cast<Transcription>(&request.payload);
-    if (transcription == nullptr) {
-      throw Error(ErrorCode::invalid_input,
-                  "the payload must be a troupe::Transcription or LiveTranscription");
-    }
-    if (transcription->splits_channels)
-      return {Way::staged, {}, make_channel_splitter(std::move(*transcription))};
-    return {Way::staged, {}, make_transcriber(std::move(*transcription))};
+    Plan plan{Way::staged, {}, segmenter_for(request)};
+    if (request.model != default_model) return plan;
+    const bool is_live = request.payload.type() == typeid(LiveTranscription);
+    plan.workflow = make_auto_workflow(pair_, is_live);
+    if (plan.segmenter && !is_live) tell_earlier_languages(plan);
+    return plan;
+  }
+
+  std::vector<std::string> models_behind(const std::string& model) const override {
+    return pair_.behind(model);
   }
 
   std::size_t memory_bytes(const Replica& replica) override {
@@ -80,11 +76,35 @@ class AsrAdapter final : public Adapter {
   }
 
  private:
+  /// Null for a single piece, which is what workflows submit.
+  std::unique_ptr<Segmenter> segmenter_for(Request& request) const {
+    if (request.payload.type() == typeid(PieceTask)) return nullptr;
+    if (auto* live = std::any_cast<LiveTranscription>(&request.payload)) {
+      const auto make_reader = [families = families_, model = request.model,
+                                caller = request.caller](const LiveOptions& options) {
+        const bool streams =
+            model != default_model &&
+            family_of(families, fetch_model(families, model)).input == AsrInput::streams;
+        return streams ? make_stream_reader(options, caller) : make_draft_reader(options);
+      };
+      return make_listener(std::move(*live), make_reader);
+    }
+    auto* transcription = std::any_cast<Transcription>(&request.payload);
+    if (transcription == nullptr) {
+      throw Error(ErrorCode::invalid_input,
+                  "the payload must be a troupe::Transcription or LiveTranscription");
+    }
+    const std::string model = public_model_name(families_, request.model);
+    return transcription->splits_channels ? make_channel_splitter(std::move(*transcription), model)
+                                          : make_transcriber(std::move(*transcription), model);
+  }
+
   std::filesystem::path folder_of(const std::string& model) const {
     return fetch_model(families_, model, options_.on_download);
   }
 
   AsrFamilies families_;
+  const ModelPair& pair_;
   WhisperOptions options_;
   DeviceChoice choice_;
 };
@@ -100,8 +120,9 @@ std::shared_ptr<StagedModel> load_asr_model(AsrFamilies families,
   return family.load({folder, device, std::move(backend), plan, options.padding});
 }
 
-std::shared_ptr<Adapter> make_asr_adapter(AsrFamilies families, WhisperOptions options) {
-  return std::make_shared<AsrAdapter>(families, std::move(options));
+std::shared_ptr<Adapter> make_asr_adapter(AsrFamilies families, const ModelPair& pair,
+                                          WhisperOptions options) {
+  return std::make_shared<AsrAdapter>(families, pair, std::move(options));
 }
 
 }  // namespace troupe::speech

@@ -1,11 +1,14 @@
 #pragma once
 
+#include "speech/asr/auto/workflow.hpp"
 #include "speech/asr/family.hpp"
 
 namespace troupe::speech {
 
-/// The adapter for `transcription_kind`, for models of these families, which must outlive it.
-std::shared_ptr<Adapter> make_asr_adapter(AsrFamilies families, WhisperOptions options);
+/// The adapter for `transcription_kind`, for models of these families. `pair` serves the default
+/// model. Both must outlive the adapter.
+std::shared_ptr<Adapter> make_asr_adapter(AsrFamilies families, const ModelPair& pair,
+                                          WhisperOptions options);
 
 /// Plans the model's memory, reserves it, and loads the model in `folder` onto `device`.
 std::shared_ptr<StagedModel> load_asr_model(AsrFamilies families,

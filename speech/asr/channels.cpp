@@ -13,9 +13,11 @@ constexpr int most_channels = 16;
 
 class ChannelSplitter final : public Segmenter {
  public:
-  explicit ChannelSplitter(Transcription transcription) : whole_(std::move(transcription)) {
+  ChannelSplitter(Transcription transcription, std::string model)
+      : whole_(std::move(transcription)), model_(std::move(model)) {
     source_ = whole_.audio ? whole_.audio->channel(0) : nullptr;
-    transcriber_ = make_transcriber({source_ ? source_ : whole_.audio, whole_.options}, chinese_);
+    transcriber_ =
+        make_transcriber({source_ ? source_ : whole_.audio, whole_.options}, model_, chinese_);
   }
 
   Cut cut() override {
@@ -24,7 +26,7 @@ class ChannelSplitter final : public Segmenter {
     if (channel_has_ended_) {
       keep(transcriber_->finish());
       source_ = whole_.audio->channel(++channel_);
-      transcriber_ = make_transcriber({source_, whole_.options}, chinese_);
+      transcriber_ = make_transcriber({source_, whole_.options}, model_, chinese_);
     }
     Cut cut = transcriber_->cut();
     if (source_->channels() > most_channels)
@@ -65,6 +67,7 @@ class ChannelSplitter final : public Segmenter {
   }
 
   Transcription whole_;
+  std::string model_;
   int channel_ = 0;
   std::shared_ptr<text::ChineseWriter> chinese_ = std::make_shared<text::ChineseWriter>();
   LanguageTally spoken_;
@@ -77,8 +80,8 @@ class ChannelSplitter final : public Segmenter {
 
 }  // namespace
 
-std::unique_ptr<Segmenter> make_channel_splitter(Transcription transcription) {
-  return std::make_unique<ChannelSplitter>(std::move(transcription));
+std::unique_ptr<Segmenter> make_channel_splitter(Transcription transcription, std::string model) {
+  return std::make_unique<ChannelSplitter>(std::move(transcription), std::move(model));
 }
 
 }  // namespace troupe::speech

@@ -48,8 +48,14 @@ std::vector<std::string> short_model_names(AsrFamilies families) {
 bool names_folder(AsrFamilies families, const std::string& model) {
   const std::filesystem::path path = model;
   std::error_code not_a_folder;
-  return std::filesystem::is_directory(path, not_a_folder) &&
+  return model != default_model && std::filesystem::is_directory(path, not_a_folder) &&
          (full_model_name(families, model) == model || hub::file_exists(path / config_file_name));
+}
+
+std::string public_model_name(AsrFamilies families, const std::string& model) {
+  if (!names_folder(families, model)) return full_model_name(families, model);
+  const auto folder = std::filesystem::absolute(model).lexically_normal();
+  return (folder.has_filename() ? folder : folder.parent_path()).filename();
 }
 
 std::string repository_of(AsrFamilies families, const std::string& model) {
@@ -59,8 +65,9 @@ std::string repository_of(AsrFamilies families, const std::string& model) {
   if (hub::is_repository_name(model)) return model;
   if (model.find('/') != std::string::npos) throw hub::file_error(model, "no such folder");
 
-  std::string message = "unknown model \"" + model + "\"; give a folder, a hub name such as " +
-                        default_model + ", or one of:";
+  std::string message =
+      "unknown model \"" + model +
+      "\"; give a folder, a hub name such as openai/whisper-small, or one of: " + default_model;
   for (const std::string& name : short_model_names(families)) message.append(" ").append(name);
   throw Error(ErrorCode::model_unavailable, message);
 }

@@ -12,6 +12,9 @@ std::vector<std::string> short_model_names(AsrFamilies families);
 
 bool names_folder(AsrFamilies families, const std::string& model);
 
+/// What callers see of a model: its hub name, or the last part of its folder's path.
+std::string public_model_name(AsrFamilies families, const std::string& model);
+
 /// The hub name for a `model` that is no folder: itself, or what it is short for.
 std::string repository_of(AsrFamilies families, const std::string& model);
 

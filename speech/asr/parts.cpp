@@ -60,8 +60,8 @@ std::string sound_between(double start, double end) {
   return name.str();
 }
 
-std::string no_text_warning(double start, double end) {
-  return sound_between(start, end) + " seems to be speech, but gave no text";
+SoundWarning no_text_warning(double start, double end) {
+  return {start, end, sound_between(start, end) + " seems to be speech, but gave no text"};
 }
 
 }  // namespace troupe::speech

@@ -41,6 +41,6 @@ class Parts {
 /// How a warning names a stretch of a recording. The times are in seconds.
 std::string sound_between(double start, double end);
 /// For sound that was judged to be speech.
-std::string no_text_warning(double start, double end);
+SoundWarning no_text_warning(double start, double end);
 
 }  // namespace troupe::speech

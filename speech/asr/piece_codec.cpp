@@ -17,11 +17,12 @@ TROUPE_FIELDS(Piece, start, samples, overlaps_next)
 
 namespace speech {
 
-TROUPE_FIELDS(PieceTask, piece, options, is_draft, neighbours)
+TROUPE_FIELDS(PieceTask, piece, options, is_draft, neighbours, languages_to_skip, earlier_language)
+TROUPE_FIELDS(SoundWarning, start, end, message)
 TROUPE_FIELDS(StreamTask, stream, start, samples, known_tokens, is_last, options, caller)
 TROUPE_FIELDS(DecodedWord, word, tokens, language)
 TROUPE_FIELDS(PieceText, start, end, overlaps_next, language, words, temperature, avg_logprob,
-              compression_ratio, no_speech_prob, translated, doubtful_sound, warnings)
+              compression_ratio, no_speech_prob, translated, doubtful_sound, warnings, model)
 
 /// All but the ticket, which stays on the node.
 template <class Value>

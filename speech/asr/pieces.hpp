@@ -20,6 +20,16 @@ struct PieceTask {
   TranscriptionOptions options;  ///< The language is a code, or empty for detection.
   bool is_draft = false;         ///< A draft's doubtful text is left out, and not tried again.
   std::vector<std::string> neighbours;  ///< The languages spoken around it, as far as is known.
+  /// Sound in one of these needs no text, since another model has given it. It only saves time.
+  std::vector<std::string> languages_to_skip;
+  std::string earlier_language;  ///< Of an earlier piece. Only the default model's route uses it.
+};
+
+/// About sound that seemed to be speech, and gave no text or doubtful text.
+struct SoundWarning {
+  double start = 0;
+  double end = 0;
+  std::string message;
 };
 
 /// The text of a piece, or of a part of one that had to be split.
@@ -36,7 +46,8 @@ struct PieceText {
   bool translated = false;  ///< As the caller asked, or as the model's own settings say.
   /// Its sound, if its language is in doubt, so that it can be decoded again.
   std::optional<audio::Piece> doubtful_sound;
-  std::vector<std::string> warnings;  ///< For sound that seemed to be speech and gave no text.
+  std::vector<SoundWarning> warnings;
+  std::string model;  ///< Empty for the one that its request names.
 
   std::string joined() const {
     std::string text;

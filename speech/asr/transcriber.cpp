@@ -20,11 +20,13 @@ double whole_milliseconds(double seconds) { return std::round(seconds * 1000) / 
 
 class Transcriber final : public Segmenter {
  public:
-  Transcriber(Transcription transcription, std::shared_ptr<text::ChineseWriter> chinese)
+  Transcriber(Transcription transcription, std::string model,
+              std::shared_ptr<text::ChineseWriter> chinese)
       : source_(transcription.audio),
         cutter_(transcription.audio,
                 transcription.options.guards ? Silences::leave_out : Silences::keep),
         options_(std::move(transcription.options)),
+        model_(std::move(model)),
         chinese_(std::move(chinese)) {}
 
   Cut cut() override {
@@ -91,9 +93,9 @@ class Transcriber final : public Segmenter {
     for (PieceText& text : texts) {
       part.translated = part.translated || text.translated;
       text.write_chinese(*chinese_, options_.chinese_script);
-      for (std::string& warning : text.warnings) {
+      for (SoundWarning& warning : text.warnings) {
         if (warnings_.size() < most_warnings) {
-          warnings_.push_back(std::move(warning));
+          warnings_.push_back(std::move(warning.message));
         } else {
           ++untold_warnings_;
         }
@@ -127,7 +129,8 @@ class Transcriber final : public Segmenter {
                                  .avg_logprob = text.avg_logprob,
                                  .compression_ratio = text.compression_ratio,
                                  .no_speech_prob = text.no_speech_prob,
-                                 .language = language});
+                                 .language = language,
+                                 .model = text.model.empty() ? model_ : text.model});
       }
       starts_segment = ends_sentence(word.text);
       TranscriptSegment& segment = part.segments.back();
@@ -143,6 +146,7 @@ class Transcriber final : public Segmenter {
   std::shared_ptr<AudioSource> source_;
   audio::Cutter cutter_;
   TranscriptionOptions options_;
+  std::string model_;
   std::shared_ptr<text::ChineseWriter> chinese_;
   Neighbours neighbours_;
   std::deque<bool> is_repeat_;  // For each segment that is cut and not yet joined.
@@ -158,11 +162,12 @@ class Transcriber final : public Segmenter {
 
 }  // namespace
 
-std::unique_ptr<Segmenter> make_transcriber(Transcription transcription,
+std::unique_ptr<Segmenter> make_transcriber(Transcription transcription, std::string model,
                                             std::shared_ptr<text::ChineseWriter> chinese) {
   if (!transcription.audio) throw Error(ErrorCode::invalid_input, "the transcription has no audio");
   transcription.options = checked(std::move(transcription.options));
-  return std::make_unique<Transcriber>(std::move(transcription), std::move(chinese));
+  return std::make_unique<Transcriber>(std::move(transcription), std::move(model),
+                                       std::move(chinese));
 }
 
 }  // namespace speech

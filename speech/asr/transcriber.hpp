@@ -9,9 +9,10 @@
 namespace troupe::speech {
 
 /// Cuts one recording into `PieceTask`s, and joins their `PieceText`s into `Transcript` parts.
-/// Throws an `Error` if the options are wrong. The channels of one recording share `chinese`.
+/// `model` is the name that its segments get. Throws an `Error` if the options are wrong. The
+/// channels of one recording share `chinese`.
 std::unique_ptr<Segmenter> make_transcriber(
-    Transcription transcription,
+    Transcription transcription, std::string model,
     std::shared_ptr<text::ChineseWriter> chinese = std::make_shared<text::ChineseWriter>());
 
 }  // namespace troupe::speech

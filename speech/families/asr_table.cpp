@@ -5,8 +5,10 @@
 #include "base/ascii.hpp"
 #include "speech/asr/adapter.hpp"
 #include "speech/asr/model_files.hpp"
+#include "speech/asr/options.hpp"
 #include "speech/families/lockstep/family.hpp"
 #include "speech/families/parakeet/family.hpp"
+#include "speech/families/parakeet/languages.hpp"
 #include "speech/families/whisper/family.hpp"
 #include "troupe/transcription.hpp"
 
@@ -17,6 +19,16 @@ speech::AsrFamilies speech::asr_families() {
   static const auto* const table =
       new std::array{whisper_family(), parakeet_family(), lockstep_family()};
   return *table;
+}
+
+const speech::ModelPair& speech::auto_models() {
+  static const auto* const pair = new ModelPair{
+      troupe::full_model_name("parakeet"), parakeet_languages(), troupe::full_model_name("small")};
+  return *pair;
+}
+
+std::string speech::model_to_load(const std::string& model, const TranscriptionOptions& options) {
+  return model == default_model ? auto_models().needed_for(checked(options)) : model;
 }
 
 std::vector<std::string> speech::languages_by_name(const std::string& model) {
@@ -36,7 +48,8 @@ std::string speech::original_model_name(std::string model) {
 }
 
 std::shared_ptr<Adapter> make_whisper_adapter(WhisperOptions options) {
-  return speech::make_asr_adapter(speech::asr_families(), std::move(options));
+  return speech::make_asr_adapter(speech::asr_families(), speech::auto_models(),
+                                  std::move(options));
 }
 
 std::string full_model_name(const std::string& model) {
@@ -52,7 +65,10 @@ bool names_folder(const std::string& model) {
 }
 
 std::filesystem::path fetch_model(const std::string& model, const DownloadObserver& observer) {
-  return speech::fetch_model(speech::asr_families(), model, observer);
+  std::vector<std::filesystem::path> folders;
+  for (const std::string& name : speech::auto_models().behind(model))
+    folders.push_back(speech::fetch_model(speech::asr_families(), name, observer));
+  return folders.front();
 }
 
 }  // namespace troupe

@@ -1,11 +1,18 @@
 #pragma once
 
+#include "speech/asr/auto/workflow.hpp"
 #include "speech/asr/family.hpp"
 
 namespace troupe::speech {
 
 /// Every family that transcribes.
 AsrFamilies asr_families();
+
+/// Parakeet and whisper-small.
+const ModelPair& auto_models();
+
+/// What to load ahead of requests with these options, so that no model is fetched in vain.
+std::string model_to_load(const std::string& model, const TranscriptionOptions& options);
 
 /// The languages of a model, as far as its name tells.
 std::vector<std::string> languages_by_name(const std::string& model);

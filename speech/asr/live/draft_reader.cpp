@@ -146,8 +146,8 @@ class DraftReader final : public TurnReader {
   };
 
   void note(const PieceText& text) {
-    for (const std::string& warning : text.warnings) {
-      if (turn_warnings_.size() < most_warnings) turn_warnings_.push_back(warning);
+    for (const SoundWarning& warning : text.warnings) {
+      if (turn_warnings_.size() < most_warnings) turn_warnings_.push_back(warning.message);
     }
     if (text.words.empty()) return;
     turn_languages_.add(text.language, text.end - text.start);

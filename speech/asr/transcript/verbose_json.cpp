@@ -40,7 +40,8 @@ Json segment_object(const TranscriptSegment& segment, std::size_t id) {
                         {"avg_logprob", real(segment.avg_logprob)},
                         {"compression_ratio", real(segment.compression_ratio)},
                         {"no_speech_prob", real(segment.no_speech_prob)},
-                        {"language", language_name(segment.language)}};
+                        {"language", language_name(segment.language)},
+                        {"model", segment.model}};
   if (segment.channel > 0) members.emplace_back("channel", segment.channel);
   return Json::object(members);
 }

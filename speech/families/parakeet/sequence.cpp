@@ -23,10 +23,11 @@ constexpr int shortest_word = audio::samples_in(0.25);
 /// Where speakers or languages change, the model can pass over a whole piece, yet hear its halves.
 constexpr int shortest_to_halve = audio::samples_in(8);
 
-std::string warning_for(const PieceText& text, std::string_view what) {
-  return sound_between(text.start, text.end)
-      .append(what)
-      .append("; it may be noise, unclear speech, or a language that Parakeet lacks");
+SoundWarning warning_for(const PieceText& text, std::string_view what) {
+  return {text.start, text.end,
+          sound_between(text.start, text.end)
+              .append(what)
+              .append("; it may be noise, unclear speech, or a language that Parakeet lacks")};
 }
 
 }  // namespace

@@ -41,6 +41,7 @@ WhisperSequence::WhisperSequence(const WhisperAssets& assets, PieceTask task)
       options_(options_for(assets.config, std::move(task.options))),
       is_draft_(task.is_draft),
       neighbours_(std::move(task.neighbours)),
+      languages_to_skip_(std::move(task.languages_to_skip)),
       prompt_(prompt_tokens(assets, options_.prompt)),
       parts_(std::move(task.piece)),
       thin_(assets.thin_padding) {}
@@ -139,6 +140,11 @@ Progress WhisperSequence::hear_probe(const compute::Choice& choice, const Langua
          found_.languages.front().code == parts_.texts().back().language)) {
       return deliver_nothing();
     }
+    // Only a whole piece is skipped. Of its parts and gaps, the other model may have missed some.
+    const auto skipped = std::exchange(languages_to_skip_, {});
+    if (found_.main_language.empty() &&
+        std::ranges::count(skipped, found_.languages.front().code) > 0)
+      return deliver_nothing();
     // A draft's words cannot be taken back, and a draft is never tried in a second language.
     if (is_draft_ && options_.guards && found_.languages.front().probability < 0.9F)
       return deliver_nothing();

@@ -89,6 +89,7 @@ class WhisperSequence final : public Sequence {
   TranscriptionOptions options_;
   bool is_draft_;
   std::vector<std::string> neighbours_;
+  std::vector<std::string> languages_to_skip_;
   std::vector<std::int32_t> prompt_;
   Parts parts_;
   bool changes_language_ = false;

@@ -17,7 +17,7 @@ namespace {
 struct WithToyFamily {
   WithToyFamily() {
     table.push_back(toy_family());
-    adapter = make_asr_adapter(table, {.device = {"cpu"}});
+    adapter = make_asr_adapter(table, auto_models(), {.device = {"cpu"}});
     runtime.add_adapter(transcription_kind, adapter);
     set_config(R"({"model_type": "toy", "word": "Hello."})");
   }
