@@ -76,6 +76,7 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
   CLI::App& transcribe_app = *app.add_subcommand("transcribe", "Turn recordings into text");
   add_input_options(transcribe_app, transcribe);
   add_speech_options(transcribe_app, transcribe.options);
+  add_speaker_options(transcribe_app, transcribe);
   add_output_options(transcribe_app, transcribe);
   add_model_options(transcribe_app, transcribe, config_file);
 
@@ -91,6 +92,7 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
   add_server_options(serve_app, serve.config.server);
   add_cluster_options(serve_app, serve.config.cluster);
   add_model_options(serve_app, serve, config_file);
+  add_speaker_model_option(serve_app, serve.config.speaker_model);
   add_voice_option(serve_app, serve.config.voice);
 
   NodeCommand node{{config}};
@@ -111,7 +113,9 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
 
   PullCommand pull;
   CLI::App& pull_app = *app.add_subcommand("pull", "Download models and voices ahead of use");
-  pull_app.add_option("NAME", pull.models, "Hub names, short names such as base, or voices")
+  pull_app
+      .add_option("NAME", pull.models,
+                  "Hub names, short names such as base, voices, or campplus for speakers")
       ->capture_default_str();
 
   TokenTableCommand table;

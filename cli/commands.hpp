@@ -10,8 +10,8 @@
 
 #include "cli/console.hpp"
 #include "troupe/config_file.hpp"
+#include "troupe/diarization.hpp"
 #include "troupe/synthesis.hpp"
-#include "troupe/transcription.hpp"
 
 namespace troupe::cli {
 
@@ -52,10 +52,13 @@ struct CertificateCommand {
   int days = 3650;
 };
 
-enum class Format { text, json, srt, vtt };
+enum class Format { text, json, srt, vtt, rttm };
 
-inline const std::map<Format, std::string> extensions{
-    {Format::text, ".txt"}, {Format::json, ".json"}, {Format::srt, ".srt"}, {Format::vtt, ".vtt"}};
+inline const std::map<Format, std::string> extensions{{Format::text, ".txt"},
+                                                      {Format::json, ".json"},
+                                                      {Format::srt, ".srt"},
+                                                      {Format::vtt, ".vtt"},
+                                                      {Format::rttm, ".rttm"}};
 
 struct TranscribeCommand : ModelCommand {
   std::vector<std::string> inputs;
@@ -68,9 +71,12 @@ struct TranscribeCommand : ModelCommand {
   bool stats = false;
   std::string trace_file;
   bool splits_channels = false;
+  std::optional<SpeakerCount> speakers;  ///< Set if they are to be told apart.
   bool live = false;
   bool one_turn = false;
   int pcm_rate = 0;  ///< For live sound with no header.
+
+  bool asks_for_text() const { return formats != std::set{Format::rttm}; }
 };
 
 struct SpeakCommand : ModelCommand {

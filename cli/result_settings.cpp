@@ -31,6 +31,13 @@ Settings result_settings(const TranscribeCommand& command) {
   if (options.seed != 0) settings["seed"] = std::to_string(options.seed);
   if (!options.guards) settings["guards"] = "off";
   if (command.splits_channels) settings["channels"] = "split";
+  if (command.speakers) {
+    const std::string& speaker_model = command.config.speaker_model;
+    const std::string hash = hash_file(speaker_model);
+    settings["speaker_model"] = hash.empty() ? speaker_model : hash;
+    settings["speakers"] =
+        std::to_string(command.speakers->least) + '-' + std::to_string(command.speakers->most);
+  }
   if (precision != Precision::automatic)
     settings["precision"] = precision == Precision::int8 ? "int8" : "float32";
   if (padding != Padding::automatic)

@@ -30,6 +30,10 @@ std::string render(Format format, bool words, const Input& input, const Transcri
       return format_srt(transcript);
     case Format::vtt:
       return format_vtt(transcript);
+    case Format::rttm:
+      return format_rttm(
+          transcript,
+          base::valid_utf8(std::filesystem::path(input.relative).replace_extension().native()));
     case Format::text:
       break;
   }
@@ -60,7 +64,7 @@ void Results::succeed(std::size_t job, const Transcript& transcript) {
   const Format format = *command_.formats.begin();
   std::string text = render(format, command_.words, input, transcript);
   if (format == Format::text && plan_.several_inputs) {
-    if (!text.empty()) std::replace(text.begin(), text.end() - 1, '\n', ' ');  // Between channels.
+    if (!text.empty()) std::replace(text.begin(), text.end() - 1, '\n', ' ');  // Between speakers.
     text = base::printable(input.name) + '\t' + (text.empty() ? "\n" : text);
   }
   print_in_turn(job, std::move(text));

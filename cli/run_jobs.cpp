@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <list>
 
@@ -45,6 +46,20 @@ class JobRunner {
 
   const Input& input_of(const Running& job) const { return jobs_[job.index].input; }
 
+  Request request_for(const Job& job, const std::shared_ptr<AudioSource>& audio) const {
+    const std::string& model = command_.config.model;
+    if (!command_.speakers) {
+      return {transcription_kind, model,
+              Transcription{audio, command_.options, command_.splits_channels}};
+    }
+    // An output folder also brings up to date the formats that this run does not ask for.
+    const auto is_text = [](const OutputFile& output) { return output.format != Format::rttm; };
+    Diarization diarization{audio, std::nullopt, *command_.speakers};
+    if (command_.asks_for_text() || std::ranges::any_of(job.outputs, is_text))
+      diarization.transcription = command_.options;
+    return {diarization_kind, model, std::move(diarization)};
+  }
+
   void start_jobs() {
     for (; next_ < jobs_.size() && results_.has_room(); ++next_) {
       const Input& input = jobs_[next_].input;
@@ -58,13 +73,11 @@ class JobRunner {
       // A refusal can only be of the options, which all jobs share, so it ends the run.
       const auto audio = input.name == standard_input ? audio_from_descriptor(STDIN_FILENO)
                                                       : audio_from_file(input.name);
-      Request request{transcription_kind, command_.config.model,
-                      Transcription{audio, command_.options, command_.splits_channels}};
       const auto wake = [news = news_] {
         *news = 1;
         news->notify_one();
       };
-      running_.push_back({next_, runtime_->submit(std::move(request), wake)});
+      running_.push_back({next_, runtime_->submit(request_for(jobs_[next_], audio), wake)});
       window_.add(input);
     }
   }

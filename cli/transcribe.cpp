@@ -8,6 +8,7 @@
 #include "cli/run_jobs.hpp"
 #include "cli/speech_runtime.hpp"
 #include "speech/families/asr_table.hpp"
+#include "speech/speakers/tasks.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -27,8 +28,14 @@ std::unique_ptr<Runtime> start_runtime(const TranscribeCommand& command, Console
   if (command.output_dir) make_output_folder(*command.output_dir);
   if (command.output_file)
     make_output_folder(std::filesystem::absolute(*command.output_file).parent_path());
-  runtime->load(transcription_kind, speech::model_to_load(command.config.model, command.options))
-      .get();
+  if (command.speakers) {
+    runtime->load(speaker_network_kind, command.config.speaker_model).get();
+    runtime->load(speaker_network_kind, speech::segmentation_model).get();
+  }
+  if (command.asks_for_text()) {
+    runtime->load(transcription_kind, speech::model_to_load(command.config.model, command.options))
+        .get();
+  }
   return runtime;
 }
 

@@ -10,8 +10,11 @@
 // A header, so that CLI11 is compiled only once, with arguments.cpp.
 namespace troupe::cli {
 
-inline const std::map<std::string, Format> format_names{
-    {"text", Format::text}, {"json", Format::json}, {"srt", Format::srt}, {"vtt", Format::vtt}};
+inline const std::map<std::string, Format> format_names{{"text", Format::text},
+                                                        {"json", Format::json},
+                                                        {"srt", Format::srt},
+                                                        {"vtt", Format::vtt},
+                                                        {"rttm", Format::rttm}};
 inline constexpr config::Choices<bool> channel_names{{"mix", false}, {"split", true}};
 
 inline void add_speech_options(CLI::App& app, TranscriptionOptions& options) {
@@ -71,7 +74,8 @@ inline void add_output_options(CLI::App& app, TranscribeCommand& command) {
     store_output(path, std::ranges::count(app.parse_order(), formats) > 0, command);
   };
   auto* output = app.add_option_function<std::string>(
-      "-o,--output", store_path, "A folder, or for one input a .txt, .json, .srt or .vtt file");
+      "-o,--output", store_path,
+      "A folder, or for one input a .txt, .json, .srt, .vtt or .rttm file");
   const auto store_folder = [&command](const std::string& folder) { command.output_dir = folder; };
   app.add_option_function<std::string>("--output-dir", store_folder,
                                        "Write a file for each input; those up to date are skipped")
@@ -97,6 +101,24 @@ inline void add_input_options(CLI::App& app, TranscribeCommand& command) {
       ->needs(live);
 }
 
+inline void add_speaker_model_option(CLI::App& app, std::string& model) {
+  app.add_option("--speaker-model", model, "The network that tells voices apart: a name or a file")
+      ->envname("TROUPE_SPEAKER_MODEL")
+      ->capture_default_str();
+}
+
+inline void add_speaker_options(CLI::App& app, TranscribeCommand& command) {
+  app.add_flag_callback(
+      "--diarize", [&command] { command.speakers = command.speakers.value_or(SpeakerCount()); },
+      "Say who said what");
+  const auto store_count = [&command](const std::string& text) {
+    command.speakers = as_usage([&] { return parse_speaker_count(text); });
+  };
+  app.add_option_function<std::string>("--speakers", store_count,
+                                       "The same, if you know how many speak: 3, or 2-5");
+  add_speaker_model_option(app, command.config.speaker_model);
+}
+
 inline void check_and_complete(TranscribeCommand& command) {
   as_usage([&] { return speech::checked({.language = command.options.language}); });
   const bool temperature_fits =
@@ -112,6 +134,11 @@ inline void check_and_complete(TranscribeCommand& command) {
   if (command.live &&
       (command.inputs.size() > 1 || writes_files || *command.formats.begin() > Format::json))
     throw UsageError("--live takes one input, and prints text or json");
+  if (!command.speakers && command.formats.contains(Format::rttm)) command.speakers.emplace();
+  if (command.speakers && command.live)
+    throw UsageError("--live cannot tell speakers apart, which takes the whole recording");
+  if (command.speakers && command.splits_channels)
+    throw UsageError("speakers are told apart by voice or by --channels split, not by both");
   if (command.live && (command.words || command.stats || !command.trace_file.empty()))
     throw UsageError("--live has no --words, --stats or --trace");
 }

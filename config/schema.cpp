@@ -235,6 +235,7 @@ std::vector<Setting> settings_of(Config& config) {
                       choice("whisper.padding", config.whisper.padding, padding_names),
                       count("whisper.threads", device.threads, 0, 1024),
                       size("whisper.cache_size", config.whisper.cache_bytes),
+                      name("speakers.model", config.speaker_model),
                       any_text("piper.voice", config.voice, "a name, or \"\" for the default"),
                   });
   std::ranges::move(settings_of(config.server), std::back_inserter(settings));

@@ -121,6 +121,9 @@ whisper:
   threads: 0 # 0 is every usable core.
   cache_size: 0 # For each model; 0 follows its size and the memory that is left.
 
+speakers:
+  model: campplus # Tells voices apart: a name or a file. --speaker-model beats it.
+
 piper:
   # A server loads one that is named here as it starts, and with "none" it does not speak. "" is
   # en_US-ljspeech-medium, loaded on first use.

@@ -9,7 +9,8 @@ troupe_library(server
   SOURCES access.cpp allowance.cpp
           catalogue.cpp file_routes.cpp form.cpp handler.cpp job.cpp json_fields.cpp
           metrics.cpp model_routes.cpp operation_routes.cpp outcome.cpp replies.cpp
-          routed_exchange.cpp server.cpp speech_order.cpp speech_route.cpp transcript_replies.cpp
+          routed_exchange.cpp server.cpp speaker_sample.cpp speech_order.cpp speech_route.cpp
+          transcript_replies.cpp
           transcription_order.cpp transcription_routes.cpp upload.cpp uploaded_audio.cpp
           warnings_header.cpp
           http/connection.cpp http/listener.cpp http/multipart.cpp http/syntax.cpp http/talk.cpp

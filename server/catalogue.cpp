@@ -40,8 +40,9 @@ bool is_openais_voice(std::string_view name) {
 }
 
 bool is_openais(std::string_view name) {
-  constexpr std::array<std::string_view, 4> names{"whisper-1", "gpt-transcribe",
-                                                  "gpt-4o-transcribe", "gpt-4o-mini-transcribe"};
+  constexpr std::array<std::string_view, 5> names{"whisper-1", "gpt-transcribe",
+                                                  "gpt-4o-transcribe", "gpt-4o-mini-transcribe",
+                                                  "gpt-4o-transcribe-diarize"};
   if (name.starts_with("gpt-live-transcribe") ||
       (name.starts_with("gpt-") && name.find("-realtime") != std::string_view::npos))
     return true;

@@ -3,6 +3,7 @@
 #include "config/units.hpp"
 #include "server/http/message.hpp"
 #include "server/http/syntax.hpp"
+#include "troupe/diarization.hpp"
 
 namespace troupe::server {
 namespace {
@@ -18,6 +19,14 @@ void Form::begin_part(const std::string& name, const std::string& own_file_name)
         413, "the form has more than max_fields (" + std::to_string(config_.max_fields) + ")");
   }
   name_ = name.substr(0, std::min(longest_name, name.size() - (name.ends_with("[]") ? 2 : 0)));
+  if (name_ == SpeakerSample::field) {
+    if (speaker_samples.size() == KnownSpeaker::most) {
+      throw HttpError(400,
+                      "at most " + std::to_string(KnownSpeaker::most) + " speakers may be known",
+                      SpeakerSample::field);
+    }
+    return void(speaker_samples.emplace_back(budget_));
+  }
   if (name_ != "file") return void(fields[name_].emplace_back());
   if (file) throw HttpError(400, "a request takes one file", "file");
   file = std::make_unique<Upload>(budget_);
@@ -26,9 +35,8 @@ void Form::begin_part(const std::string& name, const std::string& own_file_name)
 
 void Form::add(std::string_view bytes) {
   if (name_ == "file") return file->append(bytes);
+  if (name_ == SpeakerSample::field) return speaker_samples.back().append(bytes);
   std::string& value = fields[name_].back();
-  // A speaker's sample is dropped, so that it is refused as unsupported rather than as too large.
-  if (name_ == "known_speaker_references") return void(value = "given");
   field_bytes_ += bytes.size();
   if (value.size() + bytes.size() > config_.max_field) {
     throw HttpError(413, "the field " + shown(name_) + " is larger than max_field (" +

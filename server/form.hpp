@@ -3,7 +3,7 @@
 #include <map>
 
 #include "server/http/multipart.hpp"
-#include "server/upload.hpp"
+#include "server/speaker_sample.hpp"
 #include "troupe/server_config.hpp"
 
 namespace troupe::server {
@@ -23,6 +23,7 @@ class Form final : public MultipartParser::Sink {
   Fields fields;
   std::unique_ptr<Upload> file;
   std::string file_name;
+  std::vector<SpeakerSample> speaker_samples;
 
  private:
   const ServerConfig& config_;

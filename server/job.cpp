@@ -84,7 +84,7 @@ void Job::start(const AllowedModel& model, Request request, const std::string& f
   started_at_ = Clock::now();
   work() = {model.id, file_name};
   require_wanted();
-  request.kind = model.kind;
+  if (request.kind.empty()) request.kind = model.kind;
   request.model = model.name;
   request.priority = priority_;
   if (deadline_) request.timeout = *deadline_ - started_at_;

@@ -18,7 +18,7 @@ class Job {
   void require_wanted() const;
 
   bool has_started() const { return handle_.has_value(); }
-  /// `request` needs only its payload, and whether it streams.
+  /// `request` needs only its payload, whether it streams, and its kind if that is not the model's.
   void start(const AllowedModel& model, Request request, const std::string& file_name,
              const Wake& wake);
   std::optional<Chunk> try_next() { return handle_ ? handle_->try_next() : std::nullopt; }

@@ -38,19 +38,6 @@ std::string language_of(const char* name, const std::string& value) {
   }
 }
 
-void refuse_speaker_labels(const Fields& fields) {
-  const auto refuse_if = [&](bool asked, const char* name) {
-    if (asked)
-      throw HttpError(400, "this server does not offer speaker labels (diarization)", name,
-                      "unsupported_value");
-  };
-  refuse_if(value_of(fields, "response_format") == "diarized_json", "response_format");
-  refuse_if(value_of(fields, "model").starts_with("gpt-4o-transcribe-diarize"), "model");
-  for (const char* name : {"known_speaker_names", "known_speaker_references"}) {
-    refuse_if(!value_of(fields, name).empty(), name);
-  }
-}
-
 /// Keywords go last, since a long prompt keeps its end.
 std::string prompt_of(const Fields& fields) {
   std::string prompt = value_of(fields, "prompt");
@@ -92,7 +79,8 @@ ReplyStyle style_of(const Fields& fields) {
   const std::string format = value_of(fields, "response_format");
   if (!format.empty()) {
     style.format = static_cast<ResponseFormat>(
-        choice_of("response_format", format, {"json", "text", "srt", "vtt", "verbose_json"}));
+        choice_of("response_format", format,
+                  {"json", "text", "srt", "vtt", "verbose_json", "diarized_json"}));
   }
   const std::string stream = value_of(fields, "stream");
   style.stream =
@@ -109,6 +97,7 @@ ReplyStyle style_of(const Fields& fields) {
     const std::array wanted{&style.logprobs, &style.srt, &style.vtt};
     *wanted.at(choice_of("include", value, {"logprobs", "srt", "vtt"})) = true;
   }
+  style.known_speaker_names = values_of(fields, "known_speaker_names");
   return style;
 }
 
@@ -117,11 +106,25 @@ bool splits_channels(const Fields& fields) {
   return !channels.empty() && choice_of("channels", channels, {"mix", "split"}) == 1;
 }
 
+std::optional<SpeakerCount> speakers_of(const Fields& fields, const ReplyStyle& style) try {
+  const std::string count = value_of(fields, "speakers");
+  if (!count.empty()) return parse_speaker_count(count);
+  if (style.format == ResponseFormat::diarized_json || !style.known_speaker_names.empty())
+    return SpeakerCount();
+  return std::nullopt;
+} catch (const Error& error) {
+  throw HttpError(400, error.what(), "speakers");
+}
+
 }  // namespace
 
 TranscriptionOrder read_order(const Fields& fields) {
-  refuse_speaker_labels(fields);
-  return {value_of(fields, "model"), options_of(fields), style_of(fields), splits_channels(fields)};
+  TranscriptionOrder order{value_of(fields, "model"), options_of(fields), style_of(fields),
+                           splits_channels(fields)};
+  order.speakers = speakers_of(fields, order.style);
+  if (order.speakers && order.splits_channels)
+    throw HttpError(400, "speakers are told apart by voice or by channel, not by both", "channels");
+  return order;
 }
 
 }  // namespace troupe::server

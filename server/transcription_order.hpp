@@ -2,12 +2,12 @@
 
 #include "server/form.hpp"
 #include "server/http/message.hpp"
-#include "troupe/transcription.hpp"
+#include "troupe/diarization.hpp"
 
 // What a caller asks for. Reading it throws an `HttpError` that names the field at fault.
 namespace troupe::server {
 
-enum class ResponseFormat { json, text, srt, vtt, verbose_json };
+enum class ResponseFormat { json, text, srt, vtt, verbose_json, diarized_json };
 
 struct ReplyStyle {
   ResponseFormat format = ResponseFormat::json;
@@ -16,6 +16,7 @@ struct ReplyStyle {
   bool logprobs = false;
   bool srt = false;
   bool vtt = false;
+  std::vector<std::string> known_speaker_names;
 };
 
 struct TranscriptionOrder {
@@ -23,6 +24,7 @@ struct TranscriptionOrder {
   TranscriptionOptions options;
   ReplyStyle style;
   bool splits_channels = false;
+  std::optional<SpeakerCount> speakers;  ///< Set if they are to be told apart.
 };
 
 TranscriptionOrder read_order(const Fields& fields);

@@ -69,10 +69,31 @@ class TranscriptionHandler final : public Handler {
     if (!form_.file) throw HttpError(400, "the form has no field \"file\"", "file");
     style_ = order.style;
     audio_ = std::make_shared<UploadedAudio>(std::move(form_.file), service_.config.max_audio);
-    job_.start(model,
-               {.payload = Transcription{audio_, std::move(order.options), order.splits_channels},
-                .stream = style_.stream},
-               form_.file_name, wake);
+    std::vector<KnownSpeaker> known = known_speakers();
+    Request request{.stream = style_.stream};
+    if (order.speakers) {
+      request.kind = diarization_kind;
+      request.payload =
+          Diarization{audio_, std::move(order.options), *order.speakers, std::move(known)};
+    } else {
+      request.payload = Transcription{audio_, std::move(order.options), order.splits_channels};
+    }
+    job_.start(model, std::move(request), form_.file_name, wake);
+  }
+
+  std::vector<KnownSpeaker> known_speakers() {
+    const std::vector<std::string>& names = style_.known_speaker_names;
+    if (names.size() != form_.speaker_samples.size()) {
+      throw HttpError(400, "known_speaker_names and known_speaker_references must be equally many",
+                      SpeakerSample::field);
+    }
+    std::vector<KnownSpeaker> speakers;
+    speakers.reserve(names.size());
+    for (SpeakerSample& sample : form_.speaker_samples) {
+      speakers.push_back({names[speakers.size()], std::make_shared<UploadedAudio>(
+                                                      sample.finish(), service_.config.max_audio)});
+    }
+    return speakers;
   }
 
   Reply conclude(const Ending& ending) {

@@ -9,6 +9,8 @@ import pytest
 
 from fixtures import random_lockstep, recordings
 from fixtures.recordings import Clip
+from support import conversation
+from support.conversation import Conversation
 from support.edited_model import EditedModel
 from support.program import MODEL, Troupe
 
@@ -43,6 +45,11 @@ def prompt() -> Callable[..., Clip]:
 @pytest.fixture(scope="session")
 def music() -> Path:
     return recordings.music()
+
+
+@pytest.fixture(scope="session")
+def dialogue(tmp_path_factory) -> Conversation:
+    return conversation.dialogue(tmp_path_factory.mktemp("dialogue") / "the dialogue.wav")
 
 
 @pytest.fixture(scope="session", params=["audio8", "voxtral"])

@@ -9,6 +9,7 @@ from statistics import median
 from bench.compare import (
     BenchError,
     accuracy,
+    diarization,
     drills,
     engines,
     latency,
@@ -118,6 +119,10 @@ WORKLOADS: dict[str, Callable[[Setup], list[Row] | dict[str, list[Row]]]] = {
     "stages": stages,
     "memory": memory,
     "word-times": word_agreement,
+    "diarization": diarization.diarization,
+    "diarization-counts": diarization.speaker_counts,
+    "diarization-time": diarization.diarization_time,
+    "diarization-length": diarization.diarization_length,
     "sizing": sizing,
     "serving": serving,
     "shares": shares,

@@ -7,3 +7,6 @@ endif()
 
 add_executable(transcribe main.cpp)
 target_link_libraries(transcribe PRIVATE Troupe::whisper Troupe::audio_file)
+
+add_executable(diarize diarize.cpp)
+target_link_libraries(diarize PRIVATE Troupe::whisper Troupe::audio_file)

@@ -6,6 +6,7 @@
 #include "troupe/cluster_config.hpp"
 #include "troupe/config.hpp"
 #include "troupe/server_config.hpp"
+#include "troupe/speaker_networks.hpp"
 #include "troupe/whisper.hpp"
 
 namespace troupe {
@@ -16,6 +17,7 @@ struct Config {
   std::string model = default_model;
   WhisperOptions whisper;
   std::string voice;  ///< Empty for `default_voice`.
+  std::string speaker_model = default_speaker_model;
   ServerConfig server;
   ClusterConfig cluster;
 };

@@ -12,6 +12,7 @@ struct Word {
   double start = 0;
   double end = 0;
   float probability = 0;
+  bool is_overlapped = false;  ///< Two speak at once. It is known only if speakers are.
 
   bool operator==(const Word&) const = default;
 };
@@ -40,8 +41,18 @@ struct TranscriptSegment {
   int channel = 0;       ///< From 1, if the channels were split.
   std::string language;  ///< The code of the language that is spoken in it.
   std::string model;     ///< The one that heard it: its hub name, or the name of its folder.
+  std::string speaker;   ///< Of all its words, such as "Speaker 1"; empty unless it was diarized.
 
   bool operator==(const TranscriptSegment&) const = default;
+};
+
+/// A stretch in which one person speaks. Those of different speakers may overlap.
+struct SpeakerTurn {
+  std::string speaker;
+  double start = 0;
+  double end = 0;
+
+  bool operator==(const SpeakerTurn&) const = default;
 };
 
 /// A transcript, or the next part of one: each data chunk of a transcription holds one of these.
@@ -53,12 +64,15 @@ struct Transcript {
   std::optional<double> expected_duration;  ///< What the input claims; for progress only.
   std::vector<TranscriptSegment> segments;
   std::vector<std::string> warnings;
+  std::vector<SpeakerTurn> turns;  ///< In the order of their starts, if it was diarized.
 
   /// Adds the part that follows this one.
   void append(Transcript next);
-  /// The segments' texts joined, without the space before the first. A change of channel starts a
-  /// line with its label, such as "Channel 2:".
+  /// The segments' texts joined, without the space before the first. A change of channel or speaker
+  /// starts a line with its label, such as "Channel 2:".
   std::string text() const;
+  /// The same with no speakers' labels: the text that it would have had without diarization.
+  std::string text_without_speakers() const;
 
   bool operator==(const Transcript&) const = default;
 };

@@ -6,7 +6,7 @@ const DOWNLOAD_START_MS = 60_000;
 /** The buttons that copy and download a finished transcript. */
 export class Exports {
   #buttons;
-  #result = null;
+  #getResult = null;
 
   constructor(root, fileName) {
     const stem = fileName.replace(/(?<=.)\.[^.]*$/, "");
@@ -19,18 +19,19 @@ export class Exports {
     copyButton.addEventListener("click", () => this.#copy(copyButton.querySelector("span")));
   }
 
-  /** `result` has `text`, `srt` and `vtt`, or is null while there is none. */
-  offer(result) {
-    this.#result = result;
-    for (const button of this.#buttons) button.disabled = !result;
+  /** `getResult` gives `text`, `srt` and `vtt` as they are now, or is null while there are none. */
+  offer(getResult) {
+    this.#getResult = getResult;
+    for (const button of this.#buttons) button.disabled = !getResult;
   }
 
   #as(format) {
-    return format === "txt" ? `${this.#result.text}\n` : this.#result[format];
+    const result = this.#getResult();
+    return format === "txt" ? `${result.text}\n` : result[format];
   }
 
   async #copy(label) {
-    setText(label, await copy(this.#result.text) ? "Copied" : "Not allowed");
+    setText(label, await copy(this.#getResult().text) ? "Copied" : "Not allowed");
     setTimeout(() => setText(label, "Copy"), CONFIRMATION_MS);
   }
 }

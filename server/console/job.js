@@ -5,6 +5,7 @@ import { askForKey } from "./key-dialog.js";
 import { chosenOptions } from "./options.js";
 import { Player } from "./player.js";
 import { Slots } from "./slots.js";
+import { Speakers } from "./speakers.js";
 import { Transcript } from "./transcript.js";
 import { transcribe } from "./transcription.js";
 
@@ -16,6 +17,7 @@ export class Job {
   card = byId("job-template").content.firstElementChild.cloneNode(true);
 
   #file;
+  #speakers;
   #transcript;
   #player;
   #exports;
@@ -24,7 +26,10 @@ export class Job {
 
   constructor(file) {
     this.#file = file;
-    this.#transcript = new Transcript(this.#find(".transcript"), (at) => this.#player.playFrom(at));
+    this.#speakers = new Speakers(this.#find(".speakers"));
+    this.#transcript = new Transcript(this.#find(".transcript"), this.#speakers, (at) => {
+      this.#player.playFrom(at);
+    });
     this.#exports = new Exports(this.#find(".exports"), file.name);
     this.#player = new Player(this.card, file, {
       onTime: (time) => this.#transcript.highlight(time),
@@ -60,6 +65,7 @@ export class Job {
     this.#attempt = new AbortController();
     this.#lastPart = null;
     this.#transcript.clear();
+    this.#speakers.clear();
     this.#exports.offer(null);
     this.#find(".notices").replaceChildren();
     this.#showButton("cancel");
@@ -77,7 +83,7 @@ export class Job {
     const length = clock(this.#lastPart?.duration ?? 0);
     const language = options.translate ? "translated" : capitalised(this.#lastPart?.language ?? "");
 
-    this.#exports.offer(result);
+    this.#exports.offer(() => this.#speakers.renamed(result));
     result.warnings?.forEach((warning) => this.#notify("warning", warning));
     if (result.text) this.#end("Done", language, `${length} in ${taken}`);
     else this.#end("Done", `no speech in ${length}`);

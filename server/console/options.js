@@ -7,6 +7,7 @@ export function chosenOptions() {
     model: byId("model").value,
     language: byId("language").value,
     translate: byId("translate").checked,
+    diarize: byId("diarize").checked,
   };
 }
 

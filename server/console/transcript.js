@@ -7,10 +7,14 @@ const SEEK_SLACK_SECONDS = 0.005;
 // A word stays lit through a pause this long, so that the light does not flicker.
 const LINGER_SECONDS = 0.5;
 const JUMP_SECONDS = 5;
+// Only the blocks in view are laid out, and a diarized recording comes all at once.
+const LINES_IN_BLOCK = 12;
 
 /** Timed text that grows, in which a word can be picked and the one being heard is lit. */
 export class Transcript {
   #root;
+  #speakers;
+  #lastSpeaker;
   #words = [];
   #lit = null;
   #lastHeard = null;
@@ -18,8 +22,9 @@ export class Transcript {
   #cursor;
 
   /** `onPick` gets the time at which the picked word starts. */
-  constructor(root, onPick) {
+  constructor(root, speakers, onPick) {
     this.#root = root;
+    this.#speakers = speakers;
     this.#cursor = new WordCursor(root, (node) => {
       onPick(this.#words.find((word) => word.node === node).start);
     });
@@ -31,15 +36,20 @@ export class Transcript {
   clear() {
     this.#root.replaceChildren();
     this.#words = [];
+    this.#lastSpeaker = undefined;
     this.#followsEnd = true;
   }
 
   /** Adds a piece, given as verbose JSON. */
   append({ segments, words }) {
     if (segments.length === 0) return;
-    const unplaced = [...words];
+    const unplaced = words.toReversed();
     const lines = segments.map((segment) => this.#lineOf(segment, unplaced));
-    this.#root.append(element("div", { className: "piece" }, ...lines));
+    for (let first = 0; first < lines.length; first += LINES_IN_BLOCK) {
+      const block = lines.slice(first, first + LINES_IN_BLOCK);
+      this.#root.append(element("div", { className: "piece" }, ...block));
+    }
+    if (segments[0].speaker) this.#followsEnd = false;
     this.#cursor.startAt(this.#words[0]?.node);
     requestAnimationFrame(() => {
       if (this.#followsEnd) this.#root.scrollTop = this.#root.scrollHeight;
@@ -68,16 +78,26 @@ export class Transcript {
     const text = element("p", { dir: "auto" });
     let rest = segment.text.trim();
     while (rest && unplaced.length > 0) {
-      const at = rest.indexOf(unplaced[0].word);
+      const at = rest.indexOf(unplaced.at(-1).word);
       if (at < 0) break;
-      const { word, start, end } = unplaced.shift();
+      const { word, start, end, overlap } = unplaced.pop();
       const node = element("span", { className: "word" }, word);
+      if (overlap) Object.assign(node, { className: "word overlap", title: "Two speak at once" });
       text.append(rest.slice(0, at), node);
       rest = rest.slice(at + word.length);
       this.#words.push({ start, end, node });
     }
     text.append(rest);
-    return element("div", { className: "line" }, element("time", {}, clock(segment.start)), text);
+    const line = element("div", { className: "line" }, element("time", {}, clock(segment.start)));
+    line.append(text);
+    if (segment.speaker) this.#showSpeaker(segment.speaker, line, text);
+    return line;
+  }
+
+  #showSpeaker(label, line, text) {
+    line.classList.add("voiced", this.#speakers.colourOf(label));
+    if (label !== this.#lastSpeaker) text.prepend(this.#speakers.nameTag(label));
+    this.#lastSpeaker = label;
   }
 
   #wordAt(time) {

@@ -36,10 +36,11 @@ export function transcribe(file, options, { signal, onUpload, onPart }) {
   });
 }
 
-function formOf(file, { model, language }) {
+function formOf(file, { model, language, diarize }) {
   const form = new FormData();
   form.append("model", model);
   form.append("language", language);
+  if (diarize) form.append("speakers", "auto");
   form.append("stream", "true");
   form.append("response_format", "verbose_json");
   form.append("timestamp_granularities[]", "word");

@@ -9,7 +9,7 @@ add_subdirectory(whisper)
 troupe_library(voice_files SOURCES piper/voice_files.cpp LINKS Troupe::hub)
 troupe_library(whisper SOURCES asr_table.cpp speakers_table.cpp
   LINKS Troupe::lockstep_family Troupe::parakeet_family Troupe::whisper_family Troupe::voice_files
-        Troupe::campplus_family Troupe::pyannote_family)
+        Troupe::campplus_family Troupe::pyannote_family Troupe::diarization)
 
 if(piper IN_LIST troupe_parts)
   set(troupe_part piper)

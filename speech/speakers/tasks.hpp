@@ -15,8 +15,8 @@ using troupe::speaker_network_kind;
 
 /// Takes a `SpeakerWindow`, and gives `SpeakerActivity`.
 inline constexpr const char* segmentation_model = "onnx-community/pyannote-segmentation-3.0";
-/// Takes a `VoiceClip`, and gives a `VoiceEmbedding`. So does the path of any CAM++ checkpoint.
-inline constexpr const char* default_speaker_model = "campplus";
+// Any other model, such as `default_speaker_model`, takes a `VoiceClip` and gives a
+// `VoiceEmbedding`.
 
 struct SpeakerWindow {
   static constexpr std::size_t length = 160'000;

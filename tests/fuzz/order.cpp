@@ -14,7 +14,10 @@ void check_order(std::string_view lines, const UploadBudget& budget) {
     form.begin_part(std::string(take_line(lines)), "");
     for (const std::string_view piece : pieces_of(take_line(lines), 50)) form.add(piece);
   }
-  const auto [model, options, style, splits_channels] = read_order(form.fields);
+  const auto [model, options, style, splits_channels, speakers] = read_order(form.fields);
+  for (SpeakerSample& sample : form.speaker_samples)
+    require(sample.finish() != nullptr, "a speaker's sample is kept");
+  require(!speakers || (speakers->is_valid() && !splits_channels), "speakers can be told apart");
   require(model.size() <= config.max_field, "a field keeps to its limit");
   require(options.temperature >= 0 && options.temperature <= 1, "a temperature is in its range");
   require(options.language.empty() || options.language == "auto" ||

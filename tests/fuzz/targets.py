@@ -26,6 +26,7 @@ SYNTAX = "server/http/syntax.cpp base/printable.cpp"
 ORDER = (
     "server/transcription_order.cpp server/form.cpp server/upload.cpp config/units.cpp"
     f" server/allowance.cpp text/languages.cpp text/utf8.cpp {SYNTAX}"
+    " server/speaker_sample.cpp speech/speakers/speaker_count.cpp"
 )
 JSON = "base/parse/bounded_json.cpp"
 SAFETENSORS = f"hub/files/safetensors.cpp hub/files/json_file.cpp hub/files/model_file.cpp {JSON}"
@@ -59,9 +60,10 @@ TARGETS = {
         [
             b"file\nRIFF\nmodel\ntiny\nlanguage\nen-US\ntemperature\n0.5\nseed\n1",
             b"response_format\nsrt\nstream\n0\ninclude[]\nvtt\ntimestamp_granularities\nword",
-            b"prompt\nHi.\nkeywords[]\nA\nlanguages[]\nde\nknown_speaker_references[]\n",
+            b"prompt\nHi.\nkeywords[]\nA\nlanguages[]\nde\nspeakers\n2-3",
+            b"known_speaker_names[]\nA\nknown_speaker_references[]\ndata:audio/wav;base64,UklGRg==",
         ],
-        "-lcurl",
+        "-lcrypto -lcurl",
     ),
     "wyoming": Target(
         f"server/wyoming/framing.cpp server/json_fields.cpp base/json.cpp {JSON} {SYNTAX}",

@@ -11,6 +11,7 @@ from urllib.parse import urldefrag
 import pytest
 from playwright.sync_api import Locator, Page, Route, expect
 
+from fixtures.speaker_model import speaker_model
 from support import sound
 from support.browser import chromium, pick, until_done
 from support.scoring import word_error_rate, words
@@ -24,7 +25,7 @@ FAILED_REQUEST = "Failed to load resource"
 
 @pytest.fixture(scope="module")
 def server(troupe) -> Iterator[Server]:
-    with Server(troupe) as running:
+    with Server(troupe, "--speaker-model", speaker_model()) as running:
         yield running
 
 
@@ -452,3 +453,25 @@ def test_the_microphone_gives_live_captions(page):
     button(page, "Stop").click()
     expect(button(page, "Listen")).to_be_visible()
     expect(page.get_by_role("log")).to_contain_text("married")
+
+
+def test_speakers_have_colours_and_can_be_renamed(page, dialogue):
+    page.get_by_role("switch", name="Tell speakers apart").check()
+    card = transcribe(page, dialogue.path)
+    names = card.locator(".speaker-name")
+    expect(names).to_have_text(["Speaker 1", "Speaker 2"] * 2)
+    colours = names.evaluate_all("all => all.map((name) => getComputedStyle(name).color)")
+    assert colours[0] == colours[2] != colours[1] == colours[3]
+
+    card.get_by_label("Name of Speaker 1").fill("Speaker 2")
+    card.get_by_label("Name of Speaker 2").fill(MARKUP)
+    expect(names).to_have_text(["Speaker 2", MARKUP] * 2)
+    lines = download(card, "TXT")[1].splitlines()
+    assert [line.partition(": ")[0] for line in lines] == ["Speaker 2", MARKUP] * 2
+    voices = set(re.findall("<v (.*?)>", download(card, "VTT")[1]))
+    assert voices == {"Speaker 2", "&lt;img src=x onerror=alert(1)&gt;"}
+    labels = set(re.findall(r" --> .*\n(.*?): ", download(card, "SRT")[1]))
+    assert labels == {"Speaker 2", "\u2039img src=x onerror=alert(1)\u203a"}
+
+    card.get_by_label("Name of Speaker 1").fill("")
+    expect(names.first).to_have_text("Speaker 1")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from fixtures.speaker_model import speaker_model
 from support.building import ROOT, build, copy_of_the_checkout, run
 from support.scoring import word_error_rate
 from support.server import Service
@@ -32,12 +33,15 @@ def example(name, package, folder, *options):
     return build(source, f"-DCMAKE_PREFIX_PATH={package}", *options) / name
 
 
-def test_transcribe(package, librivox, tmp_path):
+def test_transcribe(package, librivox, dialogue, tmp_path):
     program = example("transcribe", package, tmp_path)
     output = run(program, "openai/whisper-tiny", librivox[0].path)
     assert "leisure to consider" in output
     assert output.count("\n") == 1
     assert run(package / "bin/troupe", "--version").startswith("troupe ")
+
+    said = run(program.with_name("diarize"), "openai/whisper-tiny", dialogue.path, speaker_model())
+    assert [line.partition(":")[0] for line in said.splitlines()] == ["Speaker 1", "Speaker 2"] * 2
 
 
 def test_custom_adapter_needs_no_speech_dependency(package, tmp_path):

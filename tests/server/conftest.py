@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from openai import DefaultHttpxClient, OpenAI
 
+from fixtures.speaker_model import speaker_model
 from support import sound
 from support.hub import Hub
 from support.raw_client import RawClient
@@ -64,7 +65,8 @@ def hub(snapshot, tmp_path) -> Iterator[Hub]:
 def server(troupe, second_model) -> Iterator[Server]:
     """Shared by the tests that leave it as they found it."""
     settings = {"models": [str(second_model)], "aliases": {"fast": "tiny"}, "log": "json"}
-    with Server(troupe, config={"server": settings}) as running:
+    config = {"server": settings, "speakers": {"model": str(speaker_model())}}
+    with Server(troupe, config=config) as running:
         yield running
 
 

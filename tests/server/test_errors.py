@@ -48,22 +48,6 @@ def test_subtitles_cannot_be_streamed(http, silence):
 
 
 @pytest.mark.parametrize(
-    "fields",
-    [
-        {"response_format": "diarized_json"},
-        {"model": "gpt-4o-transcribe-diarize"},
-        {"known_speaker_names": ["Elinor"]},
-        {"known_speaker_references": ["data:audio/wav;base64," + "A" * 400_000]},
-    ],
-    ids=lambda fields: next(iter(fields)),
-)
-def test_speaker_labels_are_refused(transcribe, silence, fields):
-    with pytest.raises(openai.BadRequestError, match="speaker labels") as refusal:
-        transcribe(silence, **fields)
-    assert refusal.value.param in fields
-
-
-@pytest.mark.parametrize(
     ("content", "cause"),
     [
         (None, 'no field "file"'),

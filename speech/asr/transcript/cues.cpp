@@ -6,6 +6,8 @@
 #include <optional>
 #include <span>
 
+#include "base/utf8.hpp"
+
 namespace troupe::speech {
 namespace {
 
@@ -42,14 +44,24 @@ int line_length(Words words) {
   return length;
 }
 
+/// What the longest of the speakers' labels takes of a first line.
+int room_for_labels(const Transcript& transcript) {
+  int room = 0;
+  for (const TranscriptSegment& segment : transcript.segments) {
+    if (!segment.speaker.empty())
+      room = std::max(room, static_cast<int>(base::code_points(segment.speaker + ": ").size()));
+  }
+  return std::min(room, Cue::max_line_length / 2);
+}
+
 /// How many of the words go on the first line; nothing if two lines cannot hold them.
-std::optional<std::size_t> first_line_count(Words words) {
-  const int total = line_length(words);
+std::optional<std::size_t> first_line_count(Words words, int indent) {
+  const int total = indent + line_length(words);
   if (total <= Cue::max_line_length) return words.size();
   std::optional<std::size_t> best;
   double best_cost = std::numeric_limits<double>::infinity();
   for (std::size_t count = 1; count < words.size(); ++count) {
-    const int first = line_length(words.first(count));
+    const int first = indent + line_length(words.first(count));
     if (first > Cue::max_line_length) break;
     const int second = total - first - static_cast<int>(words[count].space_before);
     const double cost = std::abs(first - second) + cost_of_break(words[count - 1].boundary);
@@ -73,22 +85,23 @@ double cost_of_cue(Words words) {
 }
 
 /// Whether words that fit a cue without their last one still fit with it.
-bool last_word_fits(Words words) {
+bool last_word_fits(Words words, int indent) {
   if (words.size() == 1) return true;
-  return words.back().end - words.front().start <= Cue::max_duration &&
+  return words.back().speaker == words.front().speaker &&
+         words.back().end - words.front().start <= Cue::max_duration &&
          words.back().start - words[words.size() - 2].end <= Cue::max_pause &&
-         first_line_count(words).has_value();
+         first_line_count(words, indent).has_value();
 }
 
 /// For each word, the size of the first cue in the cheapest grouping of the words from it on.
-std::vector<std::size_t> best_cue_sizes(Words words) {
+std::vector<std::size_t> best_cue_sizes(Words words, int indent) {
   std::vector<std::size_t> sizes(words.size());
   std::vector<double> cost_from(words.size() + 1, std::numeric_limits<double>::infinity());
   cost_from.back() = 0;
   for (std::size_t first = words.size(); first-- > 0;) {
     for (std::size_t size = 1; first + size <= words.size(); ++size) {
       const Words cue = words.subspan(first, size);
-      if (!last_word_fits(cue)) break;
+      if (!last_word_fits(cue, indent)) break;
       const double cost = cost_of_cue(cue) + cost_from[first + size];
       if (cost < cost_from[first]) {
         cost_from[first] = cost;
@@ -108,8 +121,8 @@ std::string join(Words words) {
   return line;
 }
 
-std::vector<std::string> break_into_lines(Words words) {
-  const std::size_t count = first_line_count(words).value_or(words.size());
+std::vector<std::string> break_into_lines(Words words, int indent) {
+  const std::size_t count = first_line_count(words, indent).value_or(words.size());
   if (count == words.size()) return {join(words)};
   return {join(words.first(count)), join(words.subspan(count))};
 }
@@ -117,8 +130,9 @@ std::vector<std::string> break_into_lines(Words words) {
 }  // namespace
 
 std::vector<Cue> make_cues(const Transcript& transcript) {
-  const std::vector<TimedWord> all = timed_words(transcript, Cue::max_line_length);
-  const std::vector<std::size_t> sizes = best_cue_sizes(all);
+  const int indent = room_for_labels(transcript);
+  const std::vector<TimedWord> all = timed_words(transcript, Cue::max_line_length - indent);
+  const std::vector<std::size_t> sizes = best_cue_sizes(all, indent);
   std::vector<Cue> cues;
   for (std::size_t first = 0; first < all.size(); first += sizes[first]) {
     const Words words = Words(all).subspan(first, sizes[first]);
@@ -132,7 +146,8 @@ std::vector<Cue> make_cues(const Transcript& transcript) {
         std::max(words.back().end, std::min(start + Cue::readable_duration, free_until));
     cues.push_back({.start = start,
                     .end = std::clamp(end, start + Milliseconds{1}, start + Cue::max_duration),
-                    .lines = break_into_lines(words)});
+                    .lines = break_into_lines(words, indent),
+                    .speaker = on_one_line(words.front().speaker)});
   }
   return cues;
 }

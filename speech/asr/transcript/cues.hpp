@@ -18,9 +18,11 @@ struct Cue {
   Milliseconds start{};
   Milliseconds end{};              ///< After `start`, and not after the next cue's.
   std::vector<std::string> lines;  ///< One or two, as plain text.
+  std::string speaker;             ///< Of all its words.
 };
 
-/// Groups the words into the cues that read best within the limits.
+/// Groups the words into the cues that read best within the limits. Each first line leaves room for
+/// a speaker's name and a colon, up to half of its length.
 std::vector<Cue> make_cues(const Transcript& transcript);
 
 }  // namespace troupe::speech

@@ -1,10 +1,14 @@
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <cstdio>
 #include <map>
 
+#include "base/utf8.hpp"
 #include "speech/asr/transcript/cues.hpp"
+#include "text/unicode.hpp"
 #include "troupe/transcript_formats.hpp"
 
 namespace troupe {
@@ -55,15 +59,33 @@ std::string escaped_for_vtt(std::string_view line) {
 }
 
 std::string cue_block(const speech::Cue& cue, char decimal_mark,
-                      std::string (*as_text)(std::string_view)) {
-  std::string block =
-      clock_time(cue.start, decimal_mark) + " --> " + clock_time(cue.end, decimal_mark) + '\n';
+                      std::string (*as_text)(std::string_view), const std::string& voice_tag = "") {
+  std::string block = clock_time(cue.start, decimal_mark) + " --> " +
+                      clock_time(cue.end, decimal_mark) + '\n' + voice_tag;
   for (const std::string& line : cue.lines) block += as_text(line) + '\n';
   return block + '\n';
 }
 
 bool is_split(const Transcript& transcript) {
   return !transcript.segments.empty() && transcript.segments.front().channel > 0;
+}
+
+bool has_speakers(const Transcript& transcript) {
+  return !transcript.segments.empty() && !transcript.segments.front().speaker.empty();
+}
+
+/// RTTM's fields are parted by spaces.
+std::string rttm_field(std::string_view text) {
+  std::u32string letters = base::code_points(speech::on_one_line(text));
+  std::ranges::replace_if(
+      letters, [](char32_t letter) { return utf8proc_category(letter) == UTF8PROC_CATEGORY_ZS; },
+      U'_');
+  return letters.empty() ? "<NA>" : text::to_utf8(letters);
+}
+
+std::string rttm_seconds(speech::Milliseconds time) {
+  return std::to_string(time.count() / 1000) + '.' +
+         std::to_string(1000 + time.count() % 1000).substr(1);
 }
 
 /// Those of different channels may overlap, as their speakers did.
@@ -89,10 +111,12 @@ std::vector<speech::Cue> labelled_cues(const Transcript& transcript) {
 }  // namespace
 
 std::string format_text(const Transcript& transcript) {
-  if (is_split(transcript)) {
+  if (is_split(transcript) || has_speakers(transcript)) {
     Transcript tidy = transcript;
-    for (TranscriptSegment& segment : tidy.segments)
+    for (TranscriptSegment& segment : tidy.segments) {
       segment.text = speech::on_one_line(segment.text);
+      segment.speaker = speech::on_one_line(segment.speaker);
+    }
     return tidy.text() + '\n';
   }
   const std::string line = speech::on_one_line(transcript.text());
@@ -102,7 +126,8 @@ std::string format_text(const Transcript& transcript) {
 std::string format_srt(const Transcript& transcript) {
   std::string text;
   int number = 0;
-  for (const speech::Cue& cue : labelled_cues(transcript)) {
+  for (speech::Cue& cue : labelled_cues(transcript)) {
+    if (!cue.speaker.empty()) cue.lines.front().insert(0, cue.speaker + ": ");
     text += std::to_string(++number) + '\n' + cue_block(cue, ',', without_srt_markup);
   }
   return text;
@@ -111,7 +136,20 @@ std::string format_srt(const Transcript& transcript) {
 std::string format_vtt(const Transcript& transcript) {
   std::string text = "WEBVTT\n\n";
   for (const speech::Cue& cue : labelled_cues(transcript)) {
-    text += cue_block(cue, '.', escaped_for_vtt);
+    const std::string voice = cue.speaker.empty() ? "" : "<v " + escaped_for_vtt(cue.speaker) + '>';
+    text += cue_block(cue, '.', escaped_for_vtt, voice);
+  }
+  return text;
+}
+
+std::string format_rttm(const Transcript& transcript, std::string_view recording) {
+  const std::string head = "SPEAKER " + rttm_field(recording) + " 1 ";
+  std::string text;
+  for (const SpeakerTurn& turn : transcript.turns) {
+    const speech::Milliseconds start = speech::to_milliseconds(turn.start);
+    const speech::Milliseconds end = std::max(start, speech::to_milliseconds(turn.end));
+    text += head + rttm_seconds(start) + ' ' + rttm_seconds(end - start) + " <NA> <NA> " +
+            rttm_field(turn.speaker) + " <NA> <NA>\n";
   }
   return text;
 }

@@ -62,7 +62,7 @@ class WordList {
  public:
   explicit WordList(int max_length) : max_length_(max_length) {}
 
-  void add(const Word& word) {
+  void add(const Word& word, std::string_view speaker) {
     const std::u32string letters = printable_code_points(word.text);
     const Milliseconds start = std::max(to_milliseconds(word.start), reached_);
     reached_ = std::max(to_milliseconds(word.end), start);
@@ -81,6 +81,7 @@ class WordList {
       run = run.substr(0, first_share(run, max_length_));
       at += run.size();
       add_run(run, from, time_at(at));
+      words_.back().speaker = speaker;
       from = words_.back().end;
     }
   }
@@ -134,7 +135,7 @@ std::vector<TimedWord> timed_words(const Transcript& transcript, int max_length)
   WordList list(max_length);
   const auto& segments = transcript.segments;
   for (std::size_t i = 0; i < segments.size(); ++i) {
-    for (const Word& word : segments[i].words) list.add(word);
+    for (const Word& word : segments[i].words) list.add(word, segments[i].speaker);
     const bool ends_language =
         i + 1 < segments.size() && segments[i + 1].language != segments[i].language;
     list.end_segment(ends_language ? Boundary::sentence : Boundary::segment);

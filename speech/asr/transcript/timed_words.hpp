@@ -22,6 +22,7 @@ struct TimedWord {
   Milliseconds start{};
   Milliseconds end{};
   Boundary boundary = Boundary::word;
+  std::string_view speaker;  ///< It lies in the transcript.
 };
 
 /// Rounds a time. A negative one, or one that is no number, becomes zero.

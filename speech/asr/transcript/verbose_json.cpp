@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -43,16 +44,27 @@ Json segment_object(const TranscriptSegment& segment, std::size_t id) {
                         {"language", language_name(segment.language)},
                         {"model", segment.model}};
   if (segment.channel > 0) members.emplace_back("channel", segment.channel);
+  if (!segment.speaker.empty()) {
+    members.emplace_back("speaker", segment.speaker);
+    members.emplace_back("overlap", std::ranges::any_of(segment.words, &Word::is_overlapped));
+  }
   return Json::object(members);
 }
 
-Json word_object(const Word& word) {
+Json word_object(const Word& word, const std::string& speaker) {
   std::string text = word.text;
   text.erase(text.find_last_not_of(' ') + 1).erase(0, text.find_first_not_of(' '));
-  return Json::object({{"word", text},
-                       {"start", seconds(word.start)},
-                       {"end", seconds(word.end)},
-                       {"probability", real(word.probability)}});
+  Json object = Json::object({{"word", text},
+                              {"start", seconds(word.start)},
+                              {"end", seconds(word.end)},
+                              {"probability", real(word.probability)}});
+  if (speaker.empty()) return object;
+  return std::move(object).with({{"speaker", speaker}, {"overlap", word.is_overlapped}});
+}
+
+Json turn_object(const SpeakerTurn& turn) {
+  return Json::object(
+      {{"speaker", turn.speaker}, {"start", seconds(turn.start)}, {"end", seconds(turn.end)}});
 }
 
 }  // namespace
@@ -63,16 +75,18 @@ std::string format_verbose_json(const Transcript& transcript, bool with_words) {
   for (const TranscriptSegment& segment : transcript.segments) {
     segments.push_back(segment_object(segment, segments.size()));
     if (!with_words) continue;
-    for (const Word& word : segment.words) words.push_back(word_object(word));
+    for (const Word& word : segment.words) words.push_back(word_object(word, segment.speaker));
   }
   Json::Members members{
       {"task", transcript.translated ? "translate" : "transcribe"},
       // OpenAI names the language of the text, not that of the speech.
       {"language", language_name(transcript.translated ? "en" : transcript.language)},
       {"duration", seconds(transcript.duration)},
-      {"text", transcript.text()},
+      {"text", transcript.text_without_speakers()},
       {"segments", Json::list(segments)}};
   if (with_words) members.emplace_back("words", Json::list(words));
+  if (!transcript.turns.empty())
+    members.emplace_back("turns", Json::list(transcript.turns, turn_object));
   const auto whole_seconds =
       std::chrono::ceil<std::chrono::seconds>(speech::to_milliseconds(transcript.duration));
   const Json usage = Json::object({{"type", "duration"}, {"seconds", whole_seconds.count()}});
