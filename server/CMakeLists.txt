@@ -15,7 +15,7 @@ troupe_library(server
           warnings_header.cpp
           http/connection.cpp http/listener.cpp http/multipart.cpp http/syntax.cpp http/talk.cpp
           http/websocket.cpp http/wire.cpp
-          realtime/conversation.cpp realtime/routes.cpp realtime/session.cpp
+          realtime/conversation.cpp realtime/responses.cpp realtime/routes.cpp realtime/session.cpp
           wyoming/conversation.cpp wyoming/framing.cpp wyoming/info.cpp wyoming/recognition.cpp
           wyoming/synthesis.cpp
   LINKS Troupe::audio_file Troupe::built_in_files Troupe::runtime Troupe::whisper

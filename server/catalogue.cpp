@@ -146,6 +146,12 @@ Catalogue::Speaker Catalogue::find_voice(const std::string& wanted,
   return {*usual};
 }
 
+const speech::VoiceFacts& Catalogue::facts_of(const AllowedModel& voice) const {
+  speech::VoiceFacts& facts = voice_facts_[voice.id];
+  if (!facts.is_from_settings) facts = speech::facts_of_voice(voice.name);
+  return facts;
+}
+
 const AllowedModel& Catalogue::find_either(const std::string& wanted) const {
   const bool means_voice =
       wanted.starts_with("tts-1") || wanted.starts_with("gpt-4o-mini-tts") ||

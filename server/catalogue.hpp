@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "speech/families/voice_facts.hpp"
 #include "troupe/server_config.hpp"
 
 namespace troupe::server {
@@ -39,6 +40,11 @@ class Catalogue {
   Speaker find_voice(const std::string& wanted, const std::string& model) const;
   const AllowedModel& find_either(const std::string& wanted) const;
 
+  /// From the voice's own settings, which are read once, as soon as they are on this machine.
+  const speech::VoiceFacts& facts_of(const AllowedModel& voice) const;
+  /// Its files may have changed.
+  void forget_facts(const AllowedModel& model) { voice_facts_.erase(model.id); }
+
  private:
   void allow(const std::string& name, const std::string& id, const char* kind);
   const AllowedModel* with_id(std::string_view id, std::string_view kind = {}) const;
@@ -47,6 +53,7 @@ class Catalogue {
 
   std::vector<AllowedModel> all_;
   std::map<std::string, std::string> aliases_;  // Each to an id, and perhaps a speaker.
+  mutable std::map<std::string, speech::VoiceFacts> voice_facts_;
 };
 
 }  // namespace troupe::server

@@ -32,6 +32,7 @@ Handling manage(Call& call, Action action, std::string_view status_after) {
       },
       [&service, &model, status_after](std::future<void>& done) {
         done.get();
+        service.catalogue.forget_facts(model);
         if (&model == &service.catalogue.all().front())
           service.offers_default = status_after == "ready";
         return json_reply(json_of(model, status_after, service));

@@ -27,10 +27,7 @@ SynthesisOptions synthesis_options_of(const json::object& fields) {
                                sample_rates.back(), "a whole number from 8000 to 48000"),
       .noise_scale = noise_of(fields, "noise_scale"),
       .duration_noise_scale = noise_of(fields, "duration_noise_scale")};
-  if (const std::string speed = text_of(fields, "speed"); !speed.empty()) {
-    options.speed = number_of("speed", speed, SynthesisOptions::slowest, SynthesisOptions::fastest,
-                              "a number from 0.25 to 4");
-  }
+  options.speed = speed_of(fields).value_or(options.speed);
   if (const std::string format = text_of(fields, "response_format"); !format.empty())
     options.format =
         static_cast<SoundFormat>(choice_of("response_format", format, sound_format_names));
@@ -39,14 +36,25 @@ SynthesisOptions synthesis_options_of(const json::object& fields) {
 
 }  // namespace
 
+std::string voice_of(const json::object& fields) {
+  const json::value* voice = fields.if_contains("voice");
+  return voice != nullptr && voice->is_object() ? text_of(voice->get_object(), "id")
+                                                : text_of(fields, "voice");
+}
+
+std::optional<float> speed_of(const json::object& fields) {
+  const std::string speed = text_of(fields, "speed");
+  if (speed.empty()) return std::nullopt;
+  return number_of("speed", speed, SynthesisOptions::slowest, SynthesisOptions::fastest,
+                   "a number from 0.25 to 4");
+}
+
 SpeechOrder read_speech_order(std::string_view body) {
   const json::object fields = object_in(body);
-  const json::value* voice = fields.if_contains("voice");
   const std::string stream_format = text_of(fields, "stream_format");
   SpeechOrder order{
       text_of(fields, "model"),
-      voice != nullptr && voice->is_object() ? text_of(voice->get_object(), "id")
-                                             : text_of(fields, "voice"),
+      voice_of(fields),
       {text_of(fields, "input"), synthesis_options_of(fields)},
       !stream_format.empty() && choice_of("stream_format", stream_format, {"audio", "sse"}) == 1};
   if (order.synthesis.text.empty())

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/json/object.hpp>
 #include <string_view>
 
 #include "troupe/synthesis.hpp"
@@ -14,7 +15,10 @@ struct SpeechOrder {
   bool as_events = false;
 };
 
-/// Throws an `HttpError` that names the field at fault.
+// Each throws an `HttpError` that names the field at fault.
 SpeechOrder read_speech_order(std::string_view body);
+/// The field `voice`, which is a name or an object with an id. Empty if it is missing.
+std::string voice_of(const boost::json::object& fields);
+std::optional<float> speed_of(const boost::json::object& fields);
 
 }  // namespace troupe::server

@@ -11,17 +11,11 @@
 namespace troupe::server {
 namespace {
 
-Json logprobs_of(const Transcript& transcript) {
-  std::vector<Json> logprobs;
-  const auto as_number = [](char byte) { return int{static_cast<unsigned char>(byte)}; };
-  for (const TranscriptSegment& segment : transcript.segments) {
-    for (const Token& token : segment.tokens) {
-      logprobs.push_back(Json::object({{"token", token.bytes},
-                                       {"logprob", std::round(token.logprob * 1e6) / 1e6},
-                                       {"bytes", Json::list(token.bytes, as_number)}}));
-    }
-  }
-  return Json::list(logprobs);
+Json all_logprobs_of(const Transcript& transcript) {
+  std::vector<Token> tokens;
+  for (const TranscriptSegment& segment : transcript.segments)
+    tokens.insert(tokens.end(), segment.tokens.begin(), segment.tokens.end());
+  return logprobs_of(tokens);
 }
 
 /// The main one first, and then the others as they come.
@@ -37,7 +31,7 @@ Json languages_of(const Transcript& transcript) {
 /// What the caller asked to have included, and any warnings.
 Json::Members additions(const Transcript& transcript, const ReplyStyle& style) {
   Json::Members members;
-  if (style.logprobs) members.emplace_back("logprobs", logprobs_of(transcript));
+  if (style.logprobs) members.emplace_back("logprobs", all_logprobs_of(transcript));
   if (style.srt) members.emplace_back("srt", format_srt(transcript));
   if (style.vtt) members.emplace_back("vtt", format_vtt(transcript));
   if (!transcript.warnings.empty())
@@ -120,6 +114,15 @@ Reply text_reply(const char* content_type, std::string body, const Transcript& t
 
 }  // namespace
 
+Json logprobs_of(const std::vector<Token>& tokens) {
+  const auto as_number = [](char byte) { return int{static_cast<unsigned char>(byte)}; };
+  return Json::list(tokens, [&](const Token& token) {
+    return Json::object({{"token", token.bytes},
+                         {"logprob", std::round(token.logprob * 1e6) / 1e6},
+                         {"bytes", Json::list(token.bytes, as_number)}});
+  });
+}
+
 Reply whole_reply(const Transcript& transcript, const ReplyStyle& style) {
   constexpr const char* plain_text = "text/plain; charset=utf-8";
   switch (style.format) {
@@ -148,7 +151,7 @@ std::string delta_event(const Transcript& part, const ReplyStyle& style, bool is
   for (const TranscriptSegment& segment : part.segments) text += segment.text;
   Json::Members members{{"type", "transcript.text.delta"},
                         {"delta", is_first_text ? part.text() : text}};
-  if (style.logprobs) members.emplace_back("logprobs", logprobs_of(part));
+  if (style.logprobs) members.emplace_back("logprobs", all_logprobs_of(part));
   if (verbose) {
     members.emplace_back("part", Json::written(format_verbose_json(part, style.words)));
     if (part.expected_duration) members.emplace_back("expected_duration", *part.expected_duration);

@@ -1,9 +1,12 @@
 #pragma once
 
+#include "base/json.hpp"
 #include "server/transcription_order.hpp"
 
 // A transcript in OpenAI's shapes.
 namespace troupe::server {
+
+base::Json logprobs_of(const std::vector<Token>& tokens);
 
 Reply whole_reply(const Transcript& transcript, const ReplyStyle& style);
 

@@ -111,6 +111,7 @@ struct LiveEvent {
   bool by_voice = false;  ///< It was started or stopped by the voice, and not by the caller.
   /// With `done`: one for each stretch of the turn that seemed to be speech but gave no text.
   std::vector<std::string> warnings;
+  std::vector<Token> tokens;  ///< Those of `text`. A lock-step model gives none.
 };
 
 /// Throws the `Error` that a request with these options would get.

@@ -20,6 +20,8 @@ class Conversation {
   /// While false, the client is not read; `wake` says that it may have changed.
   virtual bool wants_more() const { return true; }
   virtual void take(std::string_view bytes) = 0;
+  /// The client has sent a ping or a pong, so it is still there, though it may have nothing to say.
+  virtual void keep_alive() {}
   virtual std::optional<std::string> next() = 0;
 
   /// Whether the client is waiting for it, and so is not idle.

@@ -101,7 +101,11 @@ Async<void> Talk::hold(Conversation& conversation) {
     if (const auto self = own.lock()) self->speakers_bell_.cancel();
   }));
   if (site_.stopping) conversation.finish();
-  const bool is_open = co_await in_time(stream_->open());
+  const std::function<void()> on_ping_or_pong = [this] {
+    note_activity();
+    if (conversation_ != nullptr) conversation_->keep_alive();
+  };
+  const bool is_open = co_await in_time(stream_->open(on_ping_or_pong));
   if (!is_open) co_return;
   asio::co_spawn(transport_->socket().get_executor(), listen(),
                  [self = shared_from_this()](const std::exception_ptr& /*thrown*/) {
@@ -122,7 +126,7 @@ Async<void> Talk::listen() {
     std::string message;
     const bool has_come = co_await stream_->read(message);
     if (!has_come || conversation_ == nullptr) co_return;
-    last_active_ = Clock::now();
+    note_activity();
     if (!conversation_->ending()) conversation_->take(message);
     speakers_bell_.cancel();
   }
@@ -130,27 +134,37 @@ Async<void> Talk::listen() {
 
 // Nothing else runs between checking the conversation and waiting, so no wake-up is missed.
 Async<void> Talk::speak() {
-  last_active_ = Clock::now();
+  note_activity();
   while (!client_has_left_) {
     const std::optional<std::string> message = conversation_->next();
     listeners_bell_.cancel();
     if (message) {
       const bool is_sent = co_await in_time(stream_->write(*message));
       if (!is_sent) co_return;
-      last_active_ = Clock::now();
+      note_activity();
     } else if (const auto code = conversation_->ending()) {
       co_await in_time(stream_->say_goodbye(*code));
       co_return;
-    } else if (Clock::now() < last_active_ + site_.config.idle_timeout) {
+    } else if (const auto due = last_active_ + site_.config.idle_timeout / (has_pinged_ ? 1 : 2);
+               Clock::now() < due) {
       error_code rung;
-      speakers_bell_.expires_at(last_active_ + site_.config.idle_timeout);
+      speakers_bell_.expires_at(due);
       co_await speakers_bell_.async_wait(noting(rung));
+    } else if (!std::exchange(has_pinged_, true)) {
+      // Some clients send nothing at all while their caller is on hold, but they answer a ping.
+      const bool is_sent = co_await in_time(stream_->ping());
+      if (!is_sent) co_return;
     } else if (conversation_->is_working()) {
-      last_active_ = Clock::now();
+      note_activity();
     } else {
       conversation_->fail(HttpError(408, "nothing came within idle_timeout", nullptr, "idle"));
     }
   }
+}
+
+void Talk::note_activity() {
+  last_active_ = Clock::now();
+  has_pinged_ = false;
 }
 
 Async<bool> Talk::in_time(Async<bool> wait) {

@@ -10,7 +10,10 @@ class MessageStream {
  public:
   virtual ~MessageStream() = default;
 
-  virtual Async<bool> open() { co_return true; }
+  /// From then on, a `read` calls `on_ping_or_pong` for each of those that it passes over.
+  virtual Async<bool> open(std::function<void()> /*on_ping_or_pong*/) { co_return true; }
+  /// Asks the client for a sign of life, if the protocol has a way.
+  virtual Async<bool> ping() { co_return true; }
   virtual Async<bool> read(std::string& message) = 0;
   virtual Async<bool> write(std::string_view message) = 0;
   virtual Async<bool> say_goodbye(int code) = 0;
@@ -33,6 +36,7 @@ class Talk : public std::enable_shared_from_this<Talk> {
  private:
   Async<void> listen();
   Async<void> speak();
+  void note_activity();
   Async<bool> in_time(Async<bool> wait);
 
   std::shared_ptr<Transport> transport_;
@@ -43,6 +47,7 @@ class Talk : public std::enable_shared_from_this<Talk> {
   asio::steady_timer listeners_bell_;
   asio::steady_timer watchdog_;
   Clock::time_point last_active_;
+  bool has_pinged_ = false;  // Since it was last active.
   bool client_has_left_ = false;
 };
 

@@ -29,9 +29,20 @@ class WebSocket final : public MessageStream {
         }));
   }
 
-  Async<bool> open() override {
+  Async<bool> open(std::function<void()> on_ping_or_pong) override {
+    socket_.control_callback(
+        [then = std::move(on_ping_or_pong)](websocket::frame_type type, beast::string_view) {
+          if (type != websocket::frame_type::close) then();
+        });
     beast::error_code error;
     co_await socket_.async_accept(request_, noting(error));
+    co_return !error;
+  }
+
+  Async<bool> ping() override {
+    beast::error_code error;
+    const websocket::ping_data nothing;
+    co_await socket_.async_ping(nothing, noting(error));
     co_return !error;
   }
 

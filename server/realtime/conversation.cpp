@@ -2,14 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
 
 #include "config/units.hpp"
 #include "server/base64.hpp"
 #include "server/http/syntax.hpp"
 #include "server/job.hpp"
 #include "server/json_fields.hpp"
+#include "server/realtime/responses.hpp"
 #include "server/replies.hpp"
+#include "server/transcript_replies.hpp"
 
 namespace troupe::server {
 namespace {
@@ -22,8 +23,12 @@ constexpr std::size_t most_unsent_bytes = 256 << 10;
 constexpr std::size_t largest_event_without_sound = 256 << 10;
 constexpr std::size_t longest_transcript = 1 << 20;
 
+bool has_code(const HttpError& error, std::string_view code) {
+  return error.code != nullptr && error.code == code;
+}
+
 int close_code_for(const HttpError& error) {
-  if (error.code != nullptr && std::string_view(error.code) == "stopped") return 1001;
+  if (has_code(error, "stopped")) return 1001;
   if (error.status == 429) return 1013;
   return error.status < 500 ? 1008 : 1011;
 }
@@ -32,9 +37,9 @@ class RealtimeConversation final : public Conversation {
  public:
   RealtimeConversation(Call& call, RealtimeSession session, bool is_beta)
       : call_(call),
-        is_beta_(is_beta),
+        outbox_(call.own_id, is_beta),
+        responses_(call, outbox_),
         session_(std::move(session)),
-        model_(&call.service.catalogue.find_model(session_.model)),
         audio_(std::make_shared<LiveAudio>(session_.format, call.service.config.max_live_audio)),
         job_(call) {
     session_.options.partial_text = call.service.config.partial_text;
@@ -50,7 +55,7 @@ class RealtimeConversation final : public Conversation {
     tell_session("created");
   }
 
-  bool wants_more() const override { return unsent_bytes_ < most_unsent_bytes; }
+  bool wants_more() const override { return outbox_.bytes() < most_unsent_bytes; }
 
   void take(std::string_view bytes) override {
     std::string event_id;
@@ -63,30 +68,32 @@ class RealtimeConversation final : public Conversation {
       if (!is_finishing_) obey(type, event);
     });
     if (error)
-      tell("error",
-           {{"error",
-             json_of(*error).with(
-                 {{"event_id", event_id.empty() ? std::nullopt : std::optional(event_id)}})}});
+      outbox_.tell(
+          "error",
+          {{"error",
+            json_of(*error).with(
+                {{"event_id", event_id.empty() ? std::nullopt : std::optional(event_id)}})}});
   }
+
+  /// Pushing nothing tells the runtime that the stream has not stalled.
+  void keep_alive() override { std::ignore = audio_->push({}); }
 
   std::optional<std::string> next() override {
     if (const auto error = error_of([&] { read_stream(); })) fail(*error);
-    if (unsent_.empty()) return std::nullopt;
-    std::string message = std::move(unsent_.front());
-    unsent_.pop_front();
-    unsent_bytes_ -= message.size();
-    return message;
+    responses_.advance(wake_);
+    if (has_heard_all_ && !responses_.is_working()) ending_ = ending_.value_or(1001);
+    return outbox_.take();
   }
 
   bool is_working() const override {
-    return has_unread_commit_ ||
+    return has_unread_commit_ || responses_.is_working() ||
            std::ranges::any_of(items_, [](const auto& item) { return item.second.is_committed; });
   }
 
   void finish() override {
     is_finishing_ = true;
     audio_->close();
-    if (!job_.has_started()) ending_ = ending_.value_or(1001);
+    if (!job_.has_started()) has_heard_all_ = true;
   }
 
   void fail(const HttpError& error) override {
@@ -94,7 +101,10 @@ class RealtimeConversation final : public Conversation {
     for (const auto& [turn, item] : items_) {
       if (item.is_committed) tell_of_text("failed", turn, {{"error", json_of(error)}});
     }
-    tell("error", {{"error", json_of(error)}});
+    responses_.fail(error);
+    // A client that answers no ping is not reading. If it takes the socket from a pool later, it
+    // would give up on an error, but it opens another when it finds this one closed.
+    if (!has_code(error, "idle")) outbox_.tell("error", {{"error", json_of(error)}});
     ending_ = close_code_for(error);
     call_.outcome.note_ending(error);
   }
@@ -105,6 +115,7 @@ class RealtimeConversation final : public Conversation {
   struct Item {
     double start = 0;
     std::string transcript;
+    std::vector<Token> tokens;  // Only while the client asks for logprobs.
     bool is_committed = false;
   };
 
@@ -123,10 +134,9 @@ class RealtimeConversation final : public Conversation {
     } else if (type == "input_audio_buffer.clear") {
       require_room(audio_->clear());
       has_sound_ = false;
-      tell("input_audio_buffer.cleared", {});
-    } else {
-      throw HttpError(400, "this server only transcribes, and has no event " + shown(type), "type",
-                      "invalid_value");
+      outbox_.tell("input_audio_buffer.cleared", {});
+    } else if (!responses_.obey(type, event, session_)) {
+      throw HttpError(400, "this server has no event " + shown(type), "type", "invalid_value");
     }
   }
 
@@ -135,16 +145,16 @@ class RealtimeConversation final : public Conversation {
     if (fields == nullptr) throw HttpError(400, "the event has no session", "session");
     RealtimeSession changed = session_;
     changed.update(*fields);
-    const AllowedModel& model = call_.service.catalogue.find_model(changed.model);
+    const Catalogue& catalogue = call_.service.catalogue;
+    check_names(catalogue, changed);
     if (job_.has_started()) {
-      if (&model != model_)
+      if (&catalogue.find_model(changed.model) != &catalogue.find_model(session_.model))
         throw HttpError(400, "the model cannot change once audio has come", "model");
       require_room(audio_->set_options(changed.options));
     }
     if (changed.format != session_.format) require_room(audio_->set_format(changed.format));
     session_ = std::move(changed);
-    model_ = &model;
-    is_beta_ = is_beta_ || is_beta;
+    outbox_.is_beta = outbox_.is_beta || is_beta;
     tell_session("updated");
   }
 
@@ -153,8 +163,9 @@ class RealtimeConversation final : public Conversation {
         event.contains("audio") ? bytes_of_base64(text_of(event, "audio")) : std::nullopt;
     if (!bytes) throw HttpError(400, "audio must be base64", "audio");
     if (!job_.has_started())
-      job_.start(*model_, {.payload = LiveTranscription{audio_, session_.options}, .stream = true},
-                 "", wake_);
+      job_.start(call_.service.catalogue.find_model(session_.model),
+                 {.payload = LiveTranscription{audio_, session_.options}, .stream = true}, "",
+                 wake_);
     require_room(bytes->size() <= call_.service.config.max_live_audio &&
                  audio_->push(std::as_bytes(std::span(*bytes))));
     has_sound_ = has_sound_ || !bytes->empty();
@@ -172,12 +183,12 @@ class RealtimeConversation final : public Conversation {
   }
 
   void read_stream() {
-    while (unsent_.empty() && !ending_) {
+    while (outbox_.empty() && !ending_ && !has_heard_all_) {
       const auto chunk = job_.try_next();
       if (!chunk) return;
       if (const auto* ending = std::get_if<Ending>(&*chunk)) {
         job_.conclude(*ending);
-        ending_ = 1001;
+        has_heard_all_ = true;
       } else {
         pass_on(std::any_cast<const LiveEvent&>(std::get<Data>(*chunk).payload));
       }
@@ -192,24 +203,31 @@ class RealtimeConversation final : public Conversation {
     if (event.kind == started) {
       item.start = event.time;
       if (event.by_voice)
-        tell("input_audio_buffer.speech_started",
-             {{"item_id", item_id}, {"audio_start_ms", milliseconds}});
+        outbox_.tell("input_audio_buffer.speech_started",
+                     {{"item_id", item_id}, {"audio_start_ms", milliseconds}});
+      if (event.by_voice && session_.interrupts_responses) responses_.interrupt();
     } else if (event.kind == stopped) {
       item.is_committed = true;
       has_unread_commit_ = false;
       if (event.by_voice)
-        tell("input_audio_buffer.speech_stopped",
-             {{"item_id", item_id}, {"audio_end_ms", milliseconds}});
+        outbox_.tell("input_audio_buffer.speech_stopped",
+                     {{"item_id", item_id}, {"audio_end_ms", milliseconds}});
       const Json previous = std::exchange(last_item_, id_of(event.turn));
-      tell("input_audio_buffer.committed", {{"item_id", item_id}, {"previous_item_id", previous}});
-      tell(is_beta_ ? "conversation.item.created" : "conversation.item.added",
-           {{"item", item_of(event.turn, std::nullopt)}, {"previous_item_id", previous}});
+      outbox_.tell("input_audio_buffer.committed",
+                   {{"item_id", item_id}, {"previous_item_id", previous}});
+      outbox_.tell(outbox_.is_beta ? "conversation.item.created" : "conversation.item.added",
+                   {{"item", item_of(event.turn, std::nullopt)}, {"previous_item_id", previous}});
     } else if (event.kind == text) {
       if (item.transcript.size() + event.text.size() > longest_transcript)
         throw HttpError(413, "one turn's text may have 1 MiB; commit now and then", nullptr,
                         "too_long");
       item.transcript += event.text;
-      tell_of_text("delta", event.turn, {{"delta", event.text}});
+      Json::Members members{{"delta", event.text}};
+      if (session_.includes_logprobs) {
+        members.emplace_back("logprobs", logprobs_of(event.tokens));
+        item.tokens.insert(item.tokens.end(), event.tokens.begin(), event.tokens.end());
+      }
+      tell_of_text("delta", event.turn, members);
     } else {
       if (event.kind == done) complete(event, item);
       items_.erase(event.turn);
@@ -223,14 +241,14 @@ class RealtimeConversation final : public Conversation {
     Json::Members members{{"transcript", item.transcript},
                           {"usage", Json::object({{"type", "duration"}, {"seconds", seconds}})},
                           {"languages", Json::list(languages)}};
+    if (session_.includes_logprobs) members.emplace_back("logprobs", logprobs_of(item.tokens));
     if (!event.warnings.empty()) members.emplace_back("warnings", Json::list(event.warnings));
     tell_of_text("completed", event.turn, members);
-    if (!is_beta_) tell("conversation.item.done", {{"item", item_of(event.turn, item.transcript)}});
+    if (!outbox_.is_beta)
+      outbox_.tell("conversation.item.done", {{"item", item_of(event.turn, item.transcript)}});
   }
 
-  Json id_of(std::int64_t turn) const {
-    return "item_" + call_.own_id.substr(4, 16) + "_" + std::to_string(turn);
-  }
+  Json id_of(std::int64_t turn) const { return outbox_.id("item", turn); }
 
   Json item_of(std::int64_t turn, const std::optional<std::string>& transcript) const {
     const Json content = Json::object({{"type", "input_audio"}, {"transcript", transcript}});
@@ -242,26 +260,20 @@ class RealtimeConversation final : public Conversation {
                          {"content", Json::list(std::array{content})}});
   }
 
-  void tell(const std::string& type, const Json::Members& members) {
-    const std::string id = "event_" + call_.own_id.substr(4, 16) + "_" + std::to_string(++events_);
-    unsent_.push_back(Json::object({{"type", type}, {"event_id", id}}).with(members).text());
-    unsent_bytes_ += unsent_.back().size();
-  }
-
   void tell_session(const std::string& what) {
-    tell((is_beta_ ? "transcription_session." : "session.") + what,
-         {{"session", session_.to_json(call_.own_id, is_beta_)}});
+    outbox_.tell((outbox_.is_beta ? "transcription_session." : "session.") + what,
+                 {{"session", session_.to_json(call_.own_id, outbox_.is_beta)}});
   }
 
   void tell_of_text(const std::string& what, std::int64_t turn, Json::Members members) {
     members.insert(members.begin(), {{"item_id", id_of(turn)}, {"content_index", 0}});
-    tell("conversation.item.input_audio_transcription." + what, members);
+    outbox_.tell("conversation.item.input_audio_transcription." + what, members);
   }
 
   Call& call_;
-  bool is_beta_;
+  Outbox outbox_;
+  Responses responses_;
   RealtimeSession session_;
-  const AllowedModel* model_;
   std::shared_ptr<LiveAudio> audio_;
   Job job_;  // It starts with the first audio, since the model may change until then.
   Wake wake_;
@@ -270,17 +282,22 @@ class RealtimeConversation final : public Conversation {
   bool has_unread_commit_ = false;  // Such as one that came while the model was loading.
   std::map<std::int64_t, Item> items_;
   Json last_item_ = Json::written("null");
-  std::deque<std::string> unsent_;
-  std::size_t unsent_bytes_ = 0;
-  std::int64_t events_ = 0;
   bool is_finishing_ = false;
+  bool has_heard_all_ = false;
   std::optional<int> ending_;
 };
 
 }  // namespace
 
+void check_names(const Catalogue& catalogue, const RealtimeSession& session) {
+  // A client that only speaks names a model too, though the server may not transcribe.
+  if (catalogue.default_of(transcription_kind) != nullptr) catalogue.find_either(session.model);
+  if (!session.speech.voice.empty()) catalogue.find_voice(session.speech.voice, session.model);
+}
+
 std::unique_ptr<Conversation> make_realtime_conversation(Call& call, RealtimeSession session,
                                                          bool is_beta) {
+  check_names(call.service.catalogue, session);
   return std::make_unique<RealtimeConversation>(call, std::move(session), is_beta);
 }
 

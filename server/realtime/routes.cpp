@@ -28,7 +28,7 @@ class Upgrading final : public Handler {
     if (lower_case(head.header("upgrade")) != "websocket")
       throw HttpError(426, "this route takes a WebSocket");
     RealtimeSession session;
-    session.model = query_value(head.query, "model").value_or("");
+    session.set_model(query_value(head.query, "model").value_or(""));
     if (!call.argument.empty()) session.update(object_in(call.argument));
     const bool is_beta = head.header("openai-beta").find("realtime=v1") != std::string_view::npos ||
                          offered(head, "openai-beta.realtime-v1");
@@ -69,7 +69,7 @@ class Issuing final : public Handler {
     const auto* settings = object_at(fields, "session");
     RealtimeSession session;
     if (settings != nullptr) session.update(*settings);
-    call_.service.catalogue.find_model(session.model);
+    check_names(call_.service.catalogue, session);
 
     const std::string key = random_id(random_id("ek_"));
     const std::time_t expires_at = std::time(nullptr) + (seconds > 0 ? seconds : 600);

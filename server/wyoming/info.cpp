@@ -1,7 +1,6 @@
 #include "server/replies.hpp"
 #include "server/wyoming/tasks.hpp"
 #include "speech/families/asr_table.hpp"
-#include "speech/families/voice_facts.hpp"
 #include "troupe/synthesis.hpp"
 #include "troupe/transcription.hpp"
 
@@ -20,22 +19,38 @@ Json credit(const std::string& name, const std::string& url) {
   return Json::object({{"name", name}, {"url", url}});
 }
 
+Json credit_for(const std::string& source) {
+  const bool is_from_hub = source.find('/') != std::string::npos;
+  return credit(source, is_from_hub ? "https://huggingface.co/" + source : "");
+}
+
+Json described_model(const AllowedModel& model) {
+  return described(model.id, credit_for(model.id),
+                   {{"languages", Json::list(speech::languages_by_name(model.id))}});
+}
+
+Json described_voice(const AllowedModel& voice, const speech::VoiceFacts& facts) {
+  std::vector<std::string> languages;
+  if (!facts.language.empty()) languages.push_back(facts.language);
+  Json::Members members{{"languages", Json::list(languages)}};
+  const auto named = [](const std::string& name) { return Json::object({{"name", name}}); };
+  if (!facts.speakers.empty()) members.emplace_back("speakers", Json::list(facts.speakers, named));
+  return described(voice.id, credit_for(facts.repository.empty() ? voice.id : facts.repository),
+                   members);
+}
+
 }  // namespace
 
 std::string wyoming_info(const Service& service) {
+  const Catalogue& catalogue = service.catalogue;
   const auto programs = [&](const char* kind, const char* list, const char* streaming,
                             bool streams) {
     std::vector<Json> models;
-    for (const AllowedModel& model : service.catalogue.all()) {
+    for (const AllowedModel& model : catalogue.all()) {
       if (model.kind != kind) continue;
-      const bool is_voice = model.kind == synthesis_kind;
-      const std::string source = is_voice ? speech::voices_repository : model.id;
-      const auto languages = is_voice ? std::vector{speech::language_of_voice(model.id)}
-                                      : speech::languages_by_name(model.id);
-      const bool is_from_hub = source.find('/') != std::string::npos;
-      models.push_back(
-          described(model.id, credit(source, is_from_hub ? "https://huggingface.co/" + source : ""),
-                    {{"languages", Json::list(languages)}}));
+      models.push_back(model.kind == synthesis_kind
+                           ? described_voice(model, catalogue.facts_of(model))
+                           : described_model(model));
     }
     if (models.empty()) return Json::written("[]");
     return Json::list(std::array{described("troupe", credit("Troupe", ""),

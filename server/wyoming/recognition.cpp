@@ -1,7 +1,7 @@
 #include "server/field_values.hpp"
+#include "server/inner_request.hpp"
 #include "server/json_fields.hpp"
 #include "server/transcription_order.hpp"
-#include "server/wyoming/request.hpp"
 #include "server/wyoming/tasks.hpp"
 #include "troupe/live.hpp"
 
@@ -94,7 +94,7 @@ class Recognition final : public WyomingTask {
   }
 
   const WyomingClient& client_;
-  WyomingRequest request_;
+  InnerRequest request_;
   PcmFormat format_;
   std::shared_ptr<LiveAudio> audio_;
   std::size_t pushed_ = 0;  // Of a chunk that had to wait.

@@ -4,8 +4,8 @@
 
 #include "config/units.hpp"
 #include "server/http/syntax.hpp"
+#include "server/inner_request.hpp"
 #include "server/json_fields.hpp"
-#include "server/wyoming/request.hpp"
 #include "server/wyoming/tasks.hpp"
 #include "text/pattern.hpp"
 #include "text/sentences.hpp"
@@ -19,16 +19,27 @@ constexpr std::size_t pause_bytes = rate * 3 / 10 * 2;
 
 Json::Members sound_format() { return {{"rate", rate}, {"width", 2}, {"channels", 1}}; }
 
+/// "en_us" for "en-US".
+std::string plain_language(const std::string& language) {
+  std::string plain = lower_case(language);
+  std::ranges::replace(plain, '-', '_');
+  return plain;
+}
+
 /// The first voice of that language, and if there is one, of that region too.
-std::string voice_for(const Catalogue& catalogue, std::string language) {
-  std::ranges::replace(language, '-', '_');
-  for (const std::string& start : {language + '-', language.substr(0, language.find('_')) + '_'}) {
-    for (const AllowedModel& each : catalogue.all()) {
-      if (each.kind == synthesis_kind && lower_case(each.id).starts_with(lower_case(start)))
-        return each.id;
-    }
+std::string voice_for(const Catalogue& catalogue, const std::string& language) {
+  const std::string wanted = plain_language(language);
+  const auto without_region = [](const std::string& code) {
+    return code.substr(0, code.find('_'));
+  };
+  std::string nearest;
+  for (const AllowedModel& each : catalogue.all()) {
+    if (each.kind != synthesis_kind || wanted.empty()) continue;
+    const std::string own = plain_language(catalogue.facts_of(each).language);
+    if (own == wanted) return each.id;
+    if (nearest.empty() && without_region(own) == without_region(wanted)) nearest = each.id;
   }
-  return "";
+  return nearest;
 }
 
 /// Text that comes in parts is spoken as soon as a sentence is whole.
@@ -120,7 +131,7 @@ class Speaking final : public WyomingTask {
     std::string text = text_.substr(0, size);
     text_.erase(0, size);
     if (is_ssml_) text = tag.replace(text, [](const auto&) { return " "; });
-    request_ = std::make_unique<WyomingRequest>(client_.service, client_.peer, "synthesize");
+    request_ = std::make_unique<InnerRequest>(client_.service, client_.peer, "synthesize");
     request_->job().start(*voice_,
                           {.payload = Synthesis{std::move(text), options_}, .stream = true}, "",
                           client_.wake);
@@ -135,7 +146,7 @@ class Speaking final : public WyomingTask {
 
   std::string text_;  // The text that is not yet being spoken.
   bool has_new_words_ = false;
-  std::unique_ptr<WyomingRequest> request_;
+  std::unique_ptr<InnerRequest> request_;
   std::string pause_;
   bool has_begun_ = false;
   bool is_done_ = false;

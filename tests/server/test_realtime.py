@@ -14,6 +14,7 @@ from websockets.sync.client import connect
 
 from support import sound
 from support.live import COMPLETED, DELTA, Realtime, pieces, raw, realtime
+from support.raw_client import head
 from support.scoring import word_error_rate, words
 from support.server import PATIENCE_SECONDS
 
@@ -111,7 +112,7 @@ def test_a_wrong_event_gets_an_error_and_the_session_goes_on(server, speech):
         "input_audio_buffer_commit_empty": {"type": "input_audio_buffer.commit"},
         "base64": {"type": "input_audio_buffer.append", "audio": "?"},
         "must be base64": {"type": "input_audio_buffer.append", "audio": "AAA=AAA="},
-        "response.create": {"type": "response.create"},
+        "conversation.item.delete": {"type": "conversation.item.delete"},
         "model_not_found": {"session": {"audio": {"input": {"transcription": {"model": "x"}}}}},
         "threshold": {"session": {"turn_detection": {"threshold": 2}}},
         "audio/pcmu": {"session": {"audio": {"input": {"format": {"type": "mp3"}}}}},
@@ -172,21 +173,54 @@ def test_who_may_connect(start, sdk_for):
 
 def test_each_limit_is_kept(start):
     limits = {"max_message": "200KiB", "max_live_audio": "64KiB", "max_requests": 1}
-    http = start(settings=limits | {"idle_timeout": "1s"})
+    http = start(settings=limits)
     with realtime(http.server) as client:
         with pytest.raises(InvalidStatus, match="429"):
             plain(http.server)
         client.say(bytes(70_000), 70_000)
         assert client.until("error").error.code == "input_audio_buffer_full"
-        assert client.until("error").error.code == "idle"
-        with pytest.raises(ConnectionClosed, match="1008"):
-            client.connection.recv()
     http.await_idle()
     with plain(http.server) as socket:
         receive(socket)
         socket.send("x" * 210_000)
         with pytest.raises(ConnectionClosed, match="1009"):
             receive(socket)
+
+
+def test_a_caller_on_hold_is_kept_while_it_answers_pings(start, speech):
+    http = start(settings={"idle_timeout": "3s"}, config={"stall_limit": "3s"})
+    upgrade = {"Connection": "Upgrade", "Upgrade": "websocket", "Sec-WebSocket-Version": "13"}
+    upgrade["Sec-WebSocket-Key"] = base64.b64encode(bytes(16)).decode()
+    with realtime(http.server, **MANUAL) as client, http.connect() as deaf:
+        client.say(raw(speech))
+        client.commit()
+        assert deaf.send(head("GET", "/v1/realtime", upgrade)).read_head().status == 101
+        time.sleep(5)
+        # The client that answers nothing gets a ping, and then the close code 1008 with no error.
+        deaf.send(b"\x88\x80" + bytes(4))
+        assert deaf.rest().endswith(b"}}\x89\x00\x88\x02\x03\xf0")
+        client.say(raw(speech))
+        assert "have been made" in client.commit()
+
+
+@pytest.mark.parametrize("model", ["gpt-realtime-whisper", "gpt-live-transcribe"])
+def test_clients_of_some_models_commit_unless_they_ask_for_detection(server, model):
+    def detection():
+        return receive(socket)["session"]["audio"]["input"]["turn_detection"]
+
+    def update(**settings):
+        socket.send(
+            json.dumps({"type": "session.update", "session": {"audio": {"input": settings}}})
+        )
+        return detection()
+
+    with plain(server, f"?model={model}") as socket:
+        assert detection() is None
+    with plain(server) as socket:
+        assert detection()
+        assert update(transcription={"model": model}) is None
+        assert update(turn_detection={"type": "server_vad"})
+        assert update(transcription={"model": model, "language": "de"})
 
 
 def test_only_sound_may_fill_a_message(server):

@@ -1,8 +1,10 @@
 """Wyoming, with the `wyoming` package's own events."""
 
+import json
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from wyoming.asr import Transcribe, Transcript, TranscriptChunk
@@ -88,6 +90,29 @@ def test_describe_and_ping(client):
     assert "de" in info.asr[0].models[0].languages
     assert [(voice.name, voice.languages) for voice in info.tts[0].voices] == [(VOICE, ["en_US"])]
     assert Pong.from_event(*client.until("pong")).text == "é"
+
+
+def test_a_voice_is_described_and_chosen_by_its_own_settings(start, troupe, tmp_path):
+    weights = Path(troupe.run("pull", VOICE).stdout.strip())
+    settings = json.loads(Path(f"{weights}.json").read_text())
+    voices = {
+        "glados": {"language": {"code": "de_DE"}, "inference": {"length_scale": 2}},
+        "choir": {"language": {}, "num_speakers": 3, "speaker_id_map": {"bass": 2, "alto": 0}},
+    }
+    flags = ["--wyoming-port", "0", "--allow-voice", "fr_FR-absent-low"]
+    for name, changes in voices.items():
+        (tmp_path / f"{name}.onnx").symlink_to(weights)
+        (tmp_path / f"{name}.onnx.json").write_text(json.dumps(settings | changes))
+        flags += ["--allow-voice", tmp_path / f"{name}.onnx"]
+    with connected(start(*flags).server) as client:
+        client.send(Describe(), Synthesize("Hello.", SynthesizeVoice(language="de-AT")))
+        told = {each.name: each for each in Info.from_event(*client.until("info")).tts[0].voices}
+        spoken = sound_in(client.until("audio-stop"))
+    assert (told["glados"].languages, told["glados"].speakers) == (["de_DE"], None)
+    assert told["choir"].languages == [settings["espeak"]["voice"]]
+    assert [speaker.name for speaker in told["choir"].speakers] == ["alto", "1", "bass"]
+    assert told["fr_FR-absent-low"].languages == ["fr_FR"]
+    assert spoken == troupe.speak("--voice", tmp_path / "glados.onnx", "Hello.")[44:]
 
 
 def test_one_recognition_after_another(client, speech):

@@ -7,7 +7,6 @@
 #include "base/utf8.hpp"
 #include "hub/files/json_settings.hpp"
 #include "hub/files/model_file.hpp"
-#include "speech/families/piper/phoneme_ids.hpp"
 #include "text/unicode.hpp"
 #include "troupe/synthesis.hpp"
 

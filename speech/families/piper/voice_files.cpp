@@ -4,6 +4,8 @@
 
 #include "hub/files/model_file.hpp"
 #include "hub/snapshot.hpp"
+#include "speech/families/piper/voice_config.hpp"
+#include "speech/families/voice_facts.hpp"
 #include "troupe/models.hpp"
 
 namespace troupe {
@@ -57,9 +59,7 @@ fs::path voice_at(const fs::path& path) {
   return files.front();
 }
 
-}  // namespace
-
-fs::path fetch_voice(const std::string& voice, const DownloadObserver& observer) {
+fs::path find_voice(const std::string& voice, bool may_download, const DownloadObserver& observer) {
   if (hub::file_exists(voice)) return voice_at(voice);
   const std::optional<std::string> place = place_of(voice);
   if (!place) {
@@ -79,8 +79,34 @@ fs::path fetch_voice(const std::string& voice, const DownloadObserver& observer)
   };
   const hub::FileList list{files.front(), fetch_both,
                            std::string(repository) + " has no voice " + voice, true};
-  return hub::fetch_snapshot(repository, list, hub::hub_settings_from_environment(), observer) /
-         *place;
+  hub::HubSettings settings = hub::hub_settings_from_environment();
+  settings.offline = settings.offline || !may_download;
+  return hub::fetch_snapshot(repository, list, std::move(settings), observer) / *place;
+}
+
+/// By their names, or by their numbers if they have none.
+std::vector<std::string> speakers_of(const speech::VoiceConfig& config) {
+  if (config.speakers == 1) return {};
+  std::vector<std::string> names(config.speakers);
+  for (int number = 0; number < config.speakers; ++number) names[number] = std::to_string(number);
+  for (const auto& [name, number] : config.speaker_numbers) names[number] = name;
+  return names;
+}
+
+}  // namespace
+
+fs::path fetch_voice(const std::string& voice, const DownloadObserver& observer) {
+  return find_voice(voice, true, observer);
+}
+
+speech::VoiceFacts speech::facts_of_voice(const std::string& voice) {
+  const std::string source = hub::file_exists(voice) ? "" : repository;
+  try {
+    const VoiceConfig config = read_voice_config(find_voice(voice, false, {}));
+    return {config.language, speakers_of(config), source, true};
+  } catch (const Error&) {
+    return {place_of(voice) ? voice.substr(0, voice.find('-')) : "", {}, source};
+  }
 }
 
 std::vector<std::string> cached_voices() {
