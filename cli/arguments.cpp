@@ -40,11 +40,19 @@ void add_runtime_options(CLI::App& app, ModelCommand& command, std::string& conf
       [&] { command.asks_for_auto_device = app.count("--device") > 0 && device.device == "auto"; });
 }
 
+void add_vad_option(CLI::App& app, std::string& model) {
+  app.add_option("--vad-model", model,
+                 "Finds live turns: a name, a file, or none to go by loudness")
+      ->envname("TROUPE_VAD_MODEL")
+      ->capture_default_str();
+}
+
 void add_model_options(CLI::App& app, ModelCommand& command, std::string& config_file) {
   app.add_option("-m,--model", command.config.model,
                  "auto, a short name such as parakeet or base, a hub name, or a folder")
       ->envname("TROUPE_MODEL")
       ->capture_default_str();
+  add_vad_option(app, command.config.whisper.vad_model);
   add_runtime_options(app, command, config_file);
 }
 
@@ -115,8 +123,9 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
   CLI::App& pull_app = *app.add_subcommand("pull", "Download models and voices ahead of use");
   pull_app
       .add_option("NAME", pull.models,
-                  "Hub names, short names such as base, voices, or campplus for speakers")
+                  "Hub names, short names such as base, voices, campplus or silero")
       ->capture_default_str();
+  add_vad_option(pull_app, pull.vad_model);
 
   TokenTableCommand table;
   CLI::App& table_app = *app.add_subcommand("token-table", "Write a tokenizer's A8TOK001 table");
@@ -149,6 +158,10 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
   } catch (const CLI::ParseError& error) {
     throw UsageError(std::string(error.what()) + " (see --help)");
   }
+
+  // These hear no live sound, so they do not load a detector that their settings name.
+  speak.config.whisper.vad_model = node.config.whisper.vad_model = no_model;
+  if (!transcribe.live) transcribe.config.whisper.vad_model = no_model;
 
   if (speak_app.parsed()) return speak;
   if (serve_app.parsed()) return serve;

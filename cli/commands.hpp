@@ -89,6 +89,7 @@ struct SpeakCommand : ModelCommand {
 
 struct PullCommand {
   std::vector<std::string> models{default_model};
+  std::string vad_model = default_vad_model;  ///< It comes with any model that transcribes.
 };
 
 struct TokenTableCommand {

@@ -47,7 +47,7 @@ DownloadObserver show_downloads(Console& console) {
     const std::scoped_lock lock(downloads->mutex);
     const auto [file, is_new] =
         downloads->logged_step_by_file.try_emplace(progress.model + '/' + progress.file);
-    if (is_new) {
+    if (is_new && !progress.file.empty()) {
       console.hide_progress();
       console.report("downloading " + file->first);
     }

@@ -4,12 +4,26 @@
 #include "speech/families/asr_table.hpp"
 
 namespace troupe::cli {
+namespace {
+
+/// Live turns can do without the default detector, so only another one's failure fails the command.
+bool pull_detector(const std::string& model, Console& console) try {
+  if (model != no_model) fetch_vad_model(model, show_downloads(console));
+  return true;
+} catch (const Error& error) {
+  console.report(std::string("the speech detector for live turns was not fetched: ") +
+                 error.what());
+  return model == default_vad_model;
+}
+
+}  // namespace
 
 ExitStatus run(const PullCommand& command, Console& console) {
   ExitStatus status = ExitStatus::success;
   std::vector<std::string> models;
   for (const std::string& name : command.models)
     std::ranges::copy(speech::auto_models().behind(name), std::back_inserter(models));
+  bool has_transcriber = false;
   for (const std::string& model : models) {
     try {
       if (model == default_speaker_model) {
@@ -17,13 +31,17 @@ ExitStatus run(const PullCommand& command, Console& console) {
           console.print(base::printable(file.native()) + '\n');
         continue;
       }
-      const auto fetch = names_voice(model) ? fetch_voice : fetch_model;
+      const auto fetch = model == default_vad_model ? fetch_vad_model
+                         : names_voice(model)       ? fetch_voice
+                                                    : fetch_model;
       console.print(base::printable(fetch(model, show_downloads(console)).native()) + '\n');
+      has_transcriber = has_transcriber || fetch == fetch_model;
     } catch (const Error& error) {
       console.report(error.what());
       status = ExitStatus::failure;
     }
   }
+  if (has_transcriber && !pull_detector(command.vad_model, console)) return ExitStatus::failure;
   return status;
 }
 

@@ -6,7 +6,7 @@ cmake_policy(VERSION 3.25)
 # for are siblings, which may not use one another.
 set(troupe_layers
   include base config messages actors compute cpu gpu hub text audio models/layers models/*
-  speech speech/asr speech/tts speech/speakers speech/families/* speech/families loadgen server
+  speech speech/vad speech/asr speech/tts speech/speakers speech/families/* speech/families loadgen server
   cli fixtures)
 
 # Sets `part` to the folder of that list which holds the file at `path`, and `rank` to its place.

@@ -235,6 +235,7 @@ std::vector<Setting> settings_of(Config& config) {
                       choice("whisper.padding", config.whisper.padding, padding_names),
                       count("whisper.threads", device.threads, 0, 1024),
                       size("whisper.cache_size", config.whisper.cache_bytes),
+                      name("whisper.vad_model", config.whisper.vad_model),
                       name("speakers.model", config.speaker_model),
                       any_text("piper.voice", config.voice, "a name, or \"\" for the default"),
                   });

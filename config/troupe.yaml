@@ -120,6 +120,7 @@ whisper:
   padding: auto # thin or full
   threads: 0 # 0 is every usable core.
   cache_size: 0 # For each model; 0 follows its size and the memory that is left.
+  vad_model: silero # Finds live turns: a name, a file, or "none" to go by loudness.
 
 speakers:
   model: campplus # Tells voices apart: a name or a file. --speaker-model beats it.

@@ -30,7 +30,7 @@ struct PcmFormat {
 struct TurnSettings {
   /// If not, all sound belongs to a turn, which only a commit ends.
   bool follows_voice = true;
-  float threshold = 0.5F;         ///< 0 to 1. The higher, the more a voice must stand out.
+  float threshold = 0.5F;         ///< 0 to 1: how likely it must be that a sound is speech.
   int prefix_padding_ms = 300;    ///< Kept from before the voice; at most 5000.
   int silence_duration_ms = 500;  ///< Ends a turn, and is part of it; at most 10000.
   int longest_piece_ms = 20'000;  ///< 10000 to 30000. A longer turn is decoded in several pieces.

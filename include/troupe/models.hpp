@@ -11,7 +11,9 @@ namespace troupe {
 /// Parakeet, and whisper-small for what Parakeet cannot do.
 inline constexpr const char* default_model = "auto";
 inline constexpr const char* default_voice = "en_US-ljspeech-medium";
-/// In place of either, for a server that is not to have one.
+/// The speech detector that finds the turns of live streams.
+inline constexpr const char* default_vad_model = "silero";
+/// In place of any of those, for doing without it.
 inline constexpr const char* no_model = "none";
 
 struct DownloadProgress {
@@ -47,6 +49,11 @@ bool names_voice(const std::string& name);
 /// The .onnx file of a Piper voice; its settings lie beside it. `voice` is such a file, a folder
 /// with one voice, or a name in rhasspy/piper-voices, which is fetched as a model is.
 std::filesystem::path fetch_voice(const std::string& voice, const DownloadObserver& observer = {});
+
+/// The file of a speech detector. `model` is such a file, a folder or a hub name that has one, or
+/// `default_vad_model`. It is fetched as a model is.
+std::filesystem::path fetch_vad_model(const std::string& model,
+                                      const DownloadObserver& observer = {});
 
 /// The names of the voices that `fetch_voice` has without the network, sorted.
 std::vector<std::string> cached_voices();

@@ -23,10 +23,15 @@ struct WhisperOptions {
   std::size_t cache_bytes = 0;
   DownloadObserver on_download;
   DeviceObserver on_devices;
+  /// As for `fetch_vad_model`, or `no_model` for live turns that go by loudness. The default is
+  /// loaded for the first stream that needs it. If that fails, turns go by loudness, and
+  /// `on_download` gets a notice.
+  std::string vad_model = default_vad_model;
 };
 
 /// The adapter for `transcription_kind`, with Whisper, Parakeet or a lock-step model, for a
-/// `Transcription` or a `LiveTranscription`. Throws `Error` if the options name no usable device.
+/// `Transcription` or a `LiveTranscription`. Throws `Error` if the options name no usable device
+/// or speech detector.
 std::shared_ptr<Adapter> make_whisper_adapter(WhisperOptions options = {});
 
 }  // namespace troupe

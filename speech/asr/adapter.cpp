@@ -30,11 +30,14 @@ MemoryPlan reserve_memory(const AsrFamily& family, const std::filesystem::path& 
 
 class AsrAdapter final : public Adapter {
  public:
-  AsrAdapter(AsrFamilies families, const ModelPair& pair, WhisperOptions options)
+  AsrAdapter(AsrFamilies families, const ModelPair& pair, const VadFamily& vad,
+             WhisperOptions options)
       : families_(families),
         pair_(pair),
         options_(std::move(options)),
-        choice_(choose_devices(options_.device, options_.on_devices)) {}
+        choice_(choose_devices(options_.device, options_.on_devices)),
+        detector_(std::make_shared<SpeechDetector>(vad, options_.vad_model, options_.on_download)) {
+  }
 
   Placement placement() const override { return choice_.placement(); }
 
@@ -87,7 +90,7 @@ class AsrAdapter final : public Adapter {
             family_of(families, fetch_model(families, model)).input == AsrInput::streams;
         return streams ? make_stream_reader(options, caller) : make_draft_reader(options);
       };
-      return make_listener(std::move(*live), make_reader);
+      return make_listener(std::move(*live), make_reader, detector_);
     }
     auto* transcription = std::any_cast<Transcription>(&request.payload);
     if (transcription == nullptr) {
@@ -107,6 +110,7 @@ class AsrAdapter final : public Adapter {
   const ModelPair& pair_;
   WhisperOptions options_;
   DeviceChoice choice_;
+  std::shared_ptr<SpeechDetector> detector_;
 };
 
 }  // namespace
@@ -121,8 +125,8 @@ std::shared_ptr<StagedModel> load_asr_model(AsrFamilies families,
 }
 
 std::shared_ptr<Adapter> make_asr_adapter(AsrFamilies families, const ModelPair& pair,
-                                          WhisperOptions options) {
-  return std::make_shared<AsrAdapter>(families, pair, std::move(options));
+                                          const VadFamily& vad, WhisperOptions options) {
+  return std::make_shared<AsrAdapter>(families, pair, vad, std::move(options));
 }
 
 }  // namespace troupe::speech

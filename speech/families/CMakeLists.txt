@@ -4,13 +4,14 @@ add_subdirectory(campplus)
 add_subdirectory(lockstep)
 add_subdirectory(parakeet)
 add_subdirectory(pyannote)
+add_subdirectory(silero)
 add_subdirectory(whisper)
 # A server lists and fetches voices even where it cannot load one.
 troupe_library(voice_files SOURCES piper/voice_config.cpp piper/voice_files.cpp
   LINKS Troupe::hub Troupe::text)
 troupe_library(whisper SOURCES asr_table.cpp speakers_table.cpp
   LINKS Troupe::lockstep_family Troupe::parakeet_family Troupe::whisper_family Troupe::voice_files
-        Troupe::campplus_family Troupe::pyannote_family Troupe::diarization)
+        Troupe::campplus_family Troupe::pyannote_family Troupe::diarization Troupe::silero_family)
 
 if(piper IN_LIST troupe_parts)
   set(troupe_part piper)

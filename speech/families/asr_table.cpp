@@ -9,7 +9,9 @@
 #include "speech/families/lockstep/family.hpp"
 #include "speech/families/parakeet/family.hpp"
 #include "speech/families/parakeet/languages.hpp"
+#include "speech/families/silero/family.hpp"
 #include "speech/families/whisper/family.hpp"
+#include "speech/vad/detector.hpp"
 #include "troupe/transcription.hpp"
 
 namespace troupe {
@@ -49,7 +51,7 @@ std::string speech::original_model_name(std::string model) {
 
 std::shared_ptr<Adapter> make_whisper_adapter(WhisperOptions options) {
   return speech::make_asr_adapter(speech::asr_families(), speech::auto_models(),
-                                  std::move(options));
+                                  speech::silero_family(), std::move(options));
 }
 
 std::string full_model_name(const std::string& model) {
@@ -69,6 +71,10 @@ std::filesystem::path fetch_model(const std::string& model, const DownloadObserv
   for (const std::string& name : speech::auto_models().behind(model))
     folders.push_back(speech::fetch_model(speech::asr_families(), name, observer));
   return folders.front();
+}
+
+std::filesystem::path fetch_vad_model(const std::string& model, const DownloadObserver& observer) {
+  return speech::fetch_detector(speech::silero_family(), model, observer);
 }
 
 }  // namespace troupe

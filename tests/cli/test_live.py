@@ -12,7 +12,7 @@ import pytest
 
 from support import sound
 from support.live import raw
-from support.program import MODEL
+from support.program import MODEL, environment
 
 
 @pytest.mark.parametrize("headerless", [False, True])
@@ -38,7 +38,9 @@ def test_captions_come_while_the_pipe_is_open_and_an_interrupt_flushes(
     )
     command = [troupe.binary, "transcribe", "--live", "-", "--model", MODEL, "--language", "en"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(command + ["--pcm", "8000"] * headerless, bufsize=0, **pipes) as process:
+    with subprocess.Popen(
+        command + ["--pcm", "8000"] * headerless, bufsize=0, env=environment(), **pipes
+    ) as process:
         process.stdin.write(header * (not headerless) + speech + bytes(16000) + speech[:40000])
         assert b"have been made" in process.stdout.readline()
         process.send_signal(signal.SIGINT)

@@ -6,3 +6,8 @@ troupe_test(models
 add_executable(lockstep_logits lockstep_logits.cpp ../gpu/one_card.cpp)
 troupe_configure(lockstep_logits)
 target_link_libraries(lockstep_logits PRIVATE gpu_on_host Troupe::lockstep_family)
+
+# For tests/heavy/test_silero.py.
+add_executable(silero_probabilities silero_probabilities.cpp)
+troupe_configure(silero_probabilities)
+target_link_libraries(silero_probabilities PRIVATE Troupe::silero_family)

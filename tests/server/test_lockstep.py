@@ -1,6 +1,9 @@
 """Lock-step models: their words, and the places that streams have in their cache."""
 
+from contextlib import suppress
+
 import pytest
+from websockets.exceptions import ConnectionClosed
 
 from fixtures import random_lockstep
 from support.live import COMPLETED, DELTA, raw, realtime
@@ -39,7 +42,8 @@ def try_a_stream(http, content: bytes) -> str | None:
     """Its text, or None if the cache has no place for it."""
     with realtime(http.server, **SETTINGS) as client:
         client.say(content, len(content))
-        client.connection.input_audio_buffer.commit()
+        with suppress(ConnectionClosed):  # The refusal may come first.
+            client.connection.input_audio_buffer.commit()
         while (event := client.connection.recv()).type != COMPLETED:
             if event.type == "error":
                 assert "room for 1 live" in event.error.message

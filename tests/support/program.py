@@ -10,10 +10,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from fixtures.wheels import speech_detector
+
 MODEL = "openai/whisper-tiny"
 VOICE = "en_US-ljspeech-medium"
 CRASHES_ESPEAK = "A." * 85  # It overruns a buffer in eSpeak NG 1.51.
 HANG_SECONDS = 900
+
+
+def environment(added: dict[str, str] | None = None) -> dict[str, str]:
+    """Without the user's settings, and with a speech detector that needs no hub."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("TROUPE_")}
+    return inherited | {"TROUPE_VAD_MODEL": str(speech_detector())} | (added or {})
 
 
 def limited_to(megabytes: int) -> Callable[[], None]:
@@ -33,12 +41,11 @@ class Troupe:
         **options: Any,
     ) -> subprocess.CompletedProcess[str]:
         """Gives the status and both outputs. `env` adds variables; `options` go to subprocess."""
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("TROUPE_")}
         done = subprocess.run(
             [self.binary, *arguments],
             input=stdin,
             capture_output=True,
-            env=inherited | (env or {}),
+            env=environment(env),
             timeout=HANG_SECONDS,
             check=False,
             **options,

@@ -1,7 +1,6 @@
 """Runs `troupe serve` on a free port, and other programs that go on until they are stopped."""
 
 import json
-import os
 import re
 import ssl
 import subprocess
@@ -15,7 +14,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from support.program import MODEL, Troupe
+from support.program import MODEL, Troupe, environment
 
 PATIENCE_SECONDS = 120
 Result = TypeVar("Result")
@@ -46,8 +45,7 @@ class Service:
         self.log: list[str] = []
         self.status = status
         self._command, self._config, self._options = command, config, options
-        self._env = {k: v for k, v in os.environ.items() if not k.startswith("TROUPE_")}
-        self._env |= env or {}
+        self._env = environment(env)
 
     def __enter__(self) -> Self:
         with ExitStack() as cleanup:

@@ -72,13 +72,13 @@ class Hearing : public std::enable_shared_from_this<Hearing> {
   }
 
   WorkflowStep ask_about_doubts(PieceTexts texts) {
-    if (task_.is_draft) {
-      std::ranges::for_each(texts, keep_sure_opening);
-      return result(std::move(texts));
-    }
     const auto asked = languages_asked(task_.options);
     const bool may_be_foreign =
         asked.empty() || std::ranges::any_of(asked, std::bind_front(&Hearing::is_foreign, this));
+    if (task_.is_draft) {
+      if (may_be_foreign) std::ranges::for_each(texts, keep_sure_opening);
+      return result(std::move(texts));
+    }
     WorkflowStep step;
     for (PieceText& text : texts) {
       PieceTexts doubts = doubts_in(text);

@@ -5,17 +5,13 @@
 #include <utility>
 
 #include "speech/asr/language_tally.hpp"
+#include "speech/asr/live/draft_schedule.hpp"
 #include "speech/asr/live/local_agreement.hpp"
 
 namespace troupe::speech {
 namespace {
 
 using Next = LiveSegmenter::Next;
-
-constexpr std::int64_t draft_interval = audio::samples_in(1);
-/// After a draft, a stream waits this many times as long as that took. So drafts grow rare as the
-/// device grows busy. Time is measured in sound that has come, which a live stream keeps pace with.
-constexpr std::int64_t rest_after_draft = 12;
 
 std::int64_t end_of(const audio::Piece& piece) { return piece.start + std::ssize(piece.samples); }
 
@@ -27,15 +23,12 @@ class DraftReader final : public TurnReader {
     const Label label{turn, ends_turn, audio::seconds_of(end_of(piece))};
     waiting_.push_back({label, {std::move(piece), options_.transcription}});
     forget_draft();
-    next_draft_at_ = 0;
   }
 
-  void look_at(std::int64_t turn, const audio::Piece& open, std::int64_t voice_end) override {
+  void look_at(std::int64_t turn, const audio::Piece& open, LatestVoice voice) override {
     open_turn_ = turn;
     position_ = end_of(open);
-    // A word is sent only when two drafts agree on it, so two more are made after the voice stops.
-    wants_draft_ = options_.partial_text && voice_end > std::max(open.start, draft_ends_[0]) &&
-                   position_ >= std::max(open.start + draft_interval, next_draft_at_);
+    wants_draft_ = options_.partial_text && schedule_.is_due(open.start, position_, voice);
   }
 
   void drop(std::int64_t turn) override {
@@ -73,7 +66,7 @@ class DraftReader final : public TurnReader {
     if (waiting_.empty()) {
       waiting_.push_back(
           {{.turn = open_turn_, .is_draft = true}, {open, options_.transcription, true}});
-      draft_ends_ = {draft_ends_[1], position_};
+      schedule_.note_start(position_);
       wants_draft_ = false;
     }
     auto [label, task] = std::move(waiting_.front());
@@ -105,19 +98,20 @@ class DraftReader final : public TurnReader {
         text.write_chinese(chinese_, options_.transcription.chinese_script);
         note(text);
       }
-      for (const Word& word : label.is_draft ? agreement_.hear_draft(std::move(text))
-                                             : agreement_.hear_piece(std::move(text))) {
-        news.text += word.text;
-        news.time = word.end;
+      for (const DecodedWord& decoded : label.is_draft ? agreement_.hear_draft(std::move(text))
+                                                       : agreement_.hear_piece(std::move(text))) {
+        news.text += decoded.word.text;
+        news.time = decoded.word.end;
+        news.tokens.insert(news.tokens.end(), decoded.tokens.begin(), decoded.tokens.end());
       }
-    }
-    if (label.is_draft) {
-      const std::int64_t took = position_ - draft_ends_[1];
-      next_draft_at_ = draft_ends_[1] + std::max(draft_interval, rest_after_draft * took);
     }
 
     if (!has_text_) news.text.erase(0, news.text.find_first_not_of(' '));
     has_text_ = has_text_ || !news.text.empty();
+    if (label.is_draft) {
+      schedule_.note_result(position_, has_text_);
+      wants_draft_ = false;
+    }
     std::vector<LiveEvent> events;
     if (!news.text.empty()) events.push_back(std::move(news));
     if (label.ends_turn) {
@@ -170,8 +164,7 @@ class DraftReader final : public TurnReader {
   std::int64_t open_turn_ = 0;
   std::int64_t position_ = 0;
   bool wants_draft_ = false;
-  std::array<std::int64_t, 2> draft_ends_{};  // Of the last two.
-  std::int64_t next_draft_at_ = 0;
+  DraftSchedule schedule_;
 
   LocalAgreement agreement_;
   std::int64_t agreement_turn_ = dropped;

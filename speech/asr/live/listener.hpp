@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "audio/live/turn_detector.hpp"
+#include "speech/vad/detector.hpp"
 #include "troupe/adapter.hpp"
 #include "troupe/live.hpp"
 
@@ -12,6 +13,12 @@ namespace troupe::speech {
 /// A piece that waits counts for at least this much, so that empty ones are bounded too.
 inline constexpr std::int64_t least_backlog = audio::samples_in(1);
 
+/// The latest stretch of voice in a stream, in samples from the stream's start.
+struct LatestVoice {
+  std::int64_t onset = 0;
+  std::int64_t end = 0;
+};
+
 /// Turns a speaker's turns into segments for a model, and its outputs into their text.
 class TurnReader {
  public:
@@ -19,8 +26,8 @@ class TurnReader {
 
   /// A turn's sound since its last piece, up to a cut or to its end.
   virtual void add(std::int64_t turn, audio::Piece piece, bool ends_turn) = 0;
-  /// The sound that has come since that last piece. A voice was last heard in it at `voice_end`.
-  virtual void look_at(std::int64_t turn, const audio::Piece& open, std::int64_t voice_end) = 0;
+  /// The sound that has come since that last piece.
+  virtual void look_at(std::int64_t turn, const audio::Piece& open, LatestVoice voice) = 0;
   /// The open turn has been cleared, and is to give no more events.
   virtual void drop(std::int64_t turn) = 0;
 
@@ -39,6 +46,7 @@ class TurnReader {
 using MakeTurnReader = std::function<std::unique_ptr<TurnReader>(const LiveOptions&)>;
 
 /// Finds the turns in live sound, and has them read. Throws an `Error` for a wrong option.
-std::unique_ptr<LiveSegmenter> make_listener(LiveTranscription live, MakeTurnReader make_reader);
+std::unique_ptr<LiveSegmenter> make_listener(LiveTranscription live, MakeTurnReader make_reader,
+                                             std::shared_ptr<SpeechDetector> detector);
 
 }  // namespace troupe::speech

@@ -62,11 +62,11 @@ class StreamReader final : public TurnReader {
       : options_(options), caller_(std::move(caller)) {}
 
   void add(std::int64_t turn, audio::Piece piece, bool ends_turn) override {
-    look_at(turn, piece, 0);
+    look_at(turn, piece, {});
     turns_.back().has_ended = ends_turn;
   }
 
-  void look_at(std::int64_t turn, const audio::Piece& open, std::int64_t /*voice_end*/) override {
+  void look_at(std::int64_t turn, const audio::Piece& open, LatestVoice /*voice*/) override {
     if (turns_.empty() || turns_.back().number != turn)
       turns_.emplace_back(turn, open.start, options_.transcription);
     StreamedTurn& own = turns_.back();

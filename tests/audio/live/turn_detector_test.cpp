@@ -274,5 +274,33 @@ BOOST_AUTO_TEST_CASE(holds_no_more_than_a_piece) {
 
 BOOST_AUTO_TEST_SUITE_END()
 
+/// A second of silence, then frames with these probabilities, and another second.
+Events events_of_frames(const std::vector<float>& probabilities, TurnSettings settings = {}) {
+  constexpr std::int64_t size = 500;
+  std::vector<SpeechFrame> frames;
+  for (std::int64_t frame = -32; frame < std::ssize(probabilities) + 32; ++frame) {
+    const bool is_given = frame >= 0 && frame < std::ssize(probabilities);
+    frames.push_back(
+        {(frame + 32) * size, (frame + 33) * size, is_given ? probabilities[frame] : 0});
+  }
+  return TurnDetector(settings).push(Samples(frames.back().end), frames);
+}
+
+BOOST_AUTO_TEST_CASE(a_detectors_frames_start_a_turn_in_doubt_until_there_are_enough_of_them) {
+  const auto kinds_are = [](const Events& events, const std::vector<TurnEvent::Kind>& kinds) {
+    return std::ranges::equal(events, kinds, {}, &TurnEvent::kind);
+  };
+  BOOST_TEST(events_of_frames({0.7F, 0.7F, 0.1F, 0.7F}).empty());
+  BOOST_TEST(kinds_are(events_of_frames(Samples(8, 0.8F)), {started_in_doubt, stopped}));
+  BOOST_TEST(events_of_frames(Samples(8, 0.8F), {.threshold = 0.9F}).empty());
+
+  Samples faint_ends(16, 0.4F);
+  std::fill_n(faint_ends.begin() + 4, 8, 0.99F);
+  const Events events = events_of_frames(faint_ends);
+  BOOST_TEST_REQUIRE(kinds_are(events, {started_in_doubt, confirmed, stopped}));
+  BOOST_TEST(events.back().piece.start == samples_in(1 - 0.3));
+  BOOST_TEST(events.back().end() == samples_in(1 + 0.5 + 0.5));
+}
+
 }  // namespace
 }  // namespace troupe::audio

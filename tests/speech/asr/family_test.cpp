@@ -17,7 +17,8 @@ namespace {
 struct WithToyFamily {
   WithToyFamily() {
     table.push_back(toy_family());
-    adapter = make_asr_adapter(table, auto_models(), {.device = {"cpu"}});
+    adapter =
+        make_asr_adapter(table, auto_models(), {}, {.device = {"cpu"}, .vad_model = no_model});
     runtime.add_adapter(transcription_kind, adapter);
     set_config(R"({"model_type": "toy", "word": "Hello."})");
   }

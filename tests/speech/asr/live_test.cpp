@@ -16,7 +16,8 @@ struct Call {
   explicit Call(const LiveOptions& options = {}) : handle(open(options)) {}
 
   Handle open(const LiveOptions& options) {
-    runtime.add_adapter(transcription_kind, make_whisper_adapter({.padding = Padding::thin}));
+    runtime.add_adapter(transcription_kind,
+                        make_whisper_adapter({.padding = Padding::thin, .vad_model = no_model}));
     runtime.load(transcription_kind, "tiny").get();
     return runtime.submit({transcription_kind, "tiny", LiveTranscription{audio, options}});
   }

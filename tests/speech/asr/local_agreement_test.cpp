@@ -1,23 +1,27 @@
 #include "speech/asr/live/local_agreement.hpp"
 
 #include <boost/test/unit_test.hpp>
+#include <cmath>
 #include <sstream>
 
 namespace troupe::speech {
 namespace {
 
 /// A word to each second, from `start` on.
-PieceText heard(const std::string& text, double start = 0, bool overlaps_next = false) {
+PieceText heard(const std::string& text, double start = 0, bool overlaps_next = false,
+                float probability = 0.75F) {
   PieceText piece{start, start, overlaps_next};
   std::istringstream words(text);
-  for (std::string word; words >> word; piece.end += 1)
+  for (std::string word; words >> word; piece.end += 1) {
     piece.words.push_back({{" " + word, piece.end, piece.end + 1}});
+    piece.words.back().tokens.emplace_back().logprob = std::log(probability);
+  }
   return piece;
 }
 
-std::string text_of(const std::vector<Word>& words) {
+std::string text_of(const std::vector<DecodedWord>& words) {
   std::string text;
-  for (const Word& word : words) text += word.text;
+  for (const DecodedWord& each : words) text += each.word.text;
   return text;
 }
 
@@ -27,6 +31,24 @@ BOOST_AUTO_TEST_CASE(a_word_is_said_once_two_drafts_have_it_and_another_after_it
   BOOST_TEST(text_of(caption.hear_draft(heard("the cap sat on"))) == " the");
   BOOST_TEST(text_of(caption.hear_draft(heard("the cap sat on a mat"))) == " cap sat");
   BOOST_TEST(text_of(caption.hear_piece(heard("the cap sat on a mat."))) == " on a mat.");
+}
+
+BOOST_AUTO_TEST_CASE(a_sure_word_needs_one_draft_and_a_doubtful_one_waits_unless_it_is_the_first) {
+  BOOST_TEST(text_of(LocalAgreement().hear_draft(heard("a b c", 0, false, 0.9F))) == " a b");
+  LocalAgreement caption;
+  BOOST_TEST(text_of(caption.hear_draft(heard("a b c d", 0, false, 0.5F))).empty());
+  BOOST_TEST(text_of(caption.hear_draft(heard("a b c d e", 0, false, 0.5F))) == " a");
+  BOOST_TEST(text_of(caption.hear_draft(heard("a b c d e f g h", 0, false, 0.5F))) == " b");
+}
+
+BOOST_AUTO_TEST_CASE(a_word_that_the_final_hears_as_two_is_not_said_again) {
+  LocalAgreement caption;
+  BOOST_TEST(text_of(caption.hear_draft(heard("my standpoint is", 0, false, 0.9F))) ==
+             " my standpoint");
+  PieceText whole = heard("my stand point is clear");
+  whole.words[1].word.end = 1.8;
+  whole.words[2].word.end = 2;
+  BOOST_TEST(text_of(caption.hear_piece(whole)) == " is clear");
 }
 
 BOOST_AUTO_TEST_CASE(a_final_that_hears_the_said_words_otherwise_adds_only_the_rest) {

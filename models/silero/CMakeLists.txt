@@ -1,0 +1,1 @@
+troupe_library(silero_network SOURCES network.cpp LINKS Troupe::layers)
