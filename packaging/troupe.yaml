@@ -1,6 +1,6 @@
 # For troupe.service and troupe-node.service. /usr/share/doc/troupe/config/troupe.yaml has every key.
 whisper:
-  model: small
+  model: auto
 
 server:
   host: 127.0.0.1 # Any other address needs TROUPE_API_KEY, in /etc/troupe/env.

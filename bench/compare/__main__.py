@@ -22,7 +22,7 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("manifests", nargs="+", metavar="manifest", help="with the columns file, language and text")
     add("workloads", nargs="+", metavar="workload", help=f"any of {', '.join(WORKLOADS)}")
-    add("--model", default="openai/whisper-base", help="hub name, folder or parakeet (%(default)s)")
+    add("--model", default="openai/whisper-base", help="or a folder, parakeet, auto (%(default)s)")
     add("--voice", default="en_US-ljspeech-medium", help="name or file (%(default)s)")
     add("--prefix", type=comma_list, default=[], help="only files that start so, as in a/,b/")
     add("--language", type=comma_list, default=[], help="only these languages, as in de,fr")

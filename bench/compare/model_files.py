@@ -12,7 +12,8 @@ from typing import Any
 from huggingface_hub import snapshot_download
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "troupe"
-SHORT_NAMES = {"parakeet": "nvidia/parakeet-tdt-0.6b-v3"}
+# The default model is raced against its first, Parakeet.
+SHORT_NAMES = dict.fromkeys(["auto", "parakeet"], "nvidia/parakeet-tdt-0.6b-v3")
 
 
 @cache

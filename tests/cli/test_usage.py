@@ -24,7 +24,6 @@ from support.program import MODEL
         ("transcribe x --seed -1", "--seed"),
         ("transcribe - -", "once"),
         ("transcribe - --device abacus", "abacus"),
-        ("pull", "NAME"),
     ],
 )
 def test_wrong_usage_has_status_2(troupe, arguments, complaint):

@@ -1,6 +1,7 @@
 #include "speech/families/parakeet/languages.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "troupe/error.hpp"
 
@@ -15,6 +16,46 @@ void drop_inverted_marks(std::string& word) {
   for (const std::string_view mark : {"¿", "¡"}) {
     if (const std::size_t at = word.find(mark); at != std::string::npos)
       word.erase(at, mark.size());
+  }
+}
+
+struct Sentence {
+  std::span<DecodedWord> words;
+  std::string text;
+  std::string language;  ///< Empty until it is known.
+};
+
+std::vector<Sentence> sentences_of(std::span<DecodedWord> words) {
+  std::vector<Sentence> sentences;
+  std::string text;
+  for (auto first = words.begin(), last = first; last != words.end();) {
+    const std::string& word = last++->word.text;
+    text += word;
+    if (last == words.end() || ends_sentence(word))
+      sentences.push_back({{std::exchange(first, last), last}, std::exchange(text, {})});
+  }
+  return sentences;
+}
+
+/// A long sentence may bring a language of its own into a piece. A short one is in one of those
+/// that the piece has.
+void name_each(std::span<Sentence> sentences, const std::string& of_piece,
+               std::span<const std::string> allowed) {
+  std::vector<std::string> present{of_piece};
+  for (Sentence& sentence : sentences) {
+    if (sentence.text.size() < telling_bytes) continue;
+    const auto own = text::written_language(sentence.text, allowed);
+    // English this long is nearly always known for sure, so any guess is better than English.
+    if (own.code.empty() || (!own.is_sure && of_piece != "en")) continue;
+    sentence.language = own.code;
+    if (std::ranges::count(present, own.code) == 0) present.push_back(own.code);
+  }
+  std::string before = of_piece;
+  for (Sentence& sentence : sentences) {
+    if (sentence.language.empty() && present.size() > 1)
+      sentence.language = text::written_language(sentence.text, present).code;
+    if (sentence.language.empty()) sentence.language = before;
+    before = sentence.language;
   }
 }
 
@@ -79,19 +120,18 @@ bool name_languages(PieceText& text, std::vector<std::string> allowed,
       std::ranges::count(neighbours, text.language) == 0)
     text.language = *neighbour;
 
-  std::string sentence;
-  for (auto first = text.words.begin(), last = first; last != text.words.end();) {
-    const std::string& word = last++->word.text;
-    sentence += word;
-    if (last != text.words.end() && !ends_sentence(word)) continue;
-    const auto own = sentence.size() >= telling_bytes ? text::written_language(sentence, allowed)
-                                                      : text::WrittenLanguage();
-    for (; first != last; ++first) {
-      first->language = own.is_sure ? own.code : text.language;
-      if (first->language != "es" && (is_sure || !neighbours.empty()))
-        drop_inverted_marks(first->word.text);
+  std::vector<Sentence> sentences = sentences_of(text.words);
+  if (sentences.size() == 1) {
+    sentences.front().language = text.language;
+  } else {
+    name_each(sentences, text.language, allowed);
+  }
+  for (const Sentence& sentence : sentences) {
+    for (DecodedWord& decoded : sentence.words) {
+      decoded.language = sentence.language;
+      if (decoded.language != "es" && (is_sure || !neighbours.empty()))
+        drop_inverted_marks(decoded.word.text);
     }
-    sentence.clear();
   }
   return is_sure;
 }

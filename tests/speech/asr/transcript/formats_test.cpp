@@ -61,6 +61,7 @@ BOOST_AUTO_TEST_CASE(json_has_the_fields_that_clients_require) {
   transcript.language = "de";
   TranscriptSegment& segment = transcript.segments[0];
   segment.language = "de";
+  segment.model = "openai/whisper-base";
   segment.words[0].probability = 0.75F;
   segment.tokens = {{7}, {8}};
   segment.piece_start = 29.98;
@@ -72,7 +73,7 @@ BOOST_AUTO_TEST_CASE(json_has_the_fields_that_clients_require) {
              R"({"task":"transcribe","language":"german","duration":31.2,"text":"Guten Tag.",)"
              R"("segments":[{"id":0,"seek":2998,"start":30.1,"end":31.2,"text":" Guten Tag.",)"
              R"("tokens":[7,8],"temperature":0.2,"avg_logprob":-0.25,"compression_ratio":1.5,)"
-             R"("no_speech_prob":0.0,"language":"german"}],)"
+             R"("no_speech_prob":0.0,"language":"german","model":"openai/whisper-base"}],)"
              R"("words":[{"word":"Guten","start":30.1,"end":30.4,"probability":0.75},)"
              R"({"word":"Tag.","start":30.4,"end":31.2,"probability":0.0}],)"
              R"("usage":{"type":"duration","seconds":32}})");

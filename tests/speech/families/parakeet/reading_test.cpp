@@ -66,6 +66,18 @@ BOOST_AUTO_TEST_CASE(a_short_text_follows_its_neighbours_within_its_script) {
              "fr");
 }
 
+BOOST_AUTO_TEST_CASE(each_sentence_of_a_mixed_piece_has_its_language) {
+  PieceText text =
+      text_of({{" He was not an ill disposed young man."},
+               {" Ese agente ya ha sido autenticado."},
+               {" Por favor ingrese su número de agente seguido por la tecla de número."},
+               {" Gracias."}});
+  name_languages(text, parakeet_languages(), {});
+  std::string languages;
+  for (const DecodedWord& decoded : text.words) languages += decoded.language + ' ';
+  BOOST_TEST(languages == "en es es es ");
+}
+
 BOOST_AUTO_TEST_CASE(only_spanish_keeps_its_inverted_marks) {
   for (const auto& [language, expected] : {std::pair("en", " What?"), std::pair("es", " ¿What?")}) {
     PieceText text = text_of({{" ¿What?"}});
