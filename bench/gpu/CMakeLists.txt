@@ -1,5 +1,6 @@
 # The parts that see no CUDA header serve the stand-in's build too.
-add_library(gpu_check_parts OBJECT conformance.cpp main.cpp stored_model.cpp transcription.cpp)
+add_library(gpu_check_parts OBJECT
+  conformance.cpp main.cpp speaker_networks.cpp stored_model.cpp transcription.cpp)
 troupe_configure(gpu_check_parts)
 target_link_libraries(gpu_check_parts PUBLIC Troupe::load Troupe::vits_network Troupe::whisper)
 

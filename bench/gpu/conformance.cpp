@@ -2,6 +2,7 @@
 #include <future>
 
 #include "bench/gpu/parts.hpp"
+#include "bench/gpu/speaker_networks.hpp"
 #include "fixtures/small_voice.hpp"
 #include "fixtures/small_whisper.hpp"
 
@@ -63,6 +64,15 @@ class Checks {
     return passed == std::ssize(trials) && has_logits && has_sound;
   }
 
+  bool run_speaker_network(const char* name, float (*error_on)(compute::Backend&)) const {
+    return run(name, [=](compute::Backend& backend) {
+      const float error = error_on(backend);
+      std::printf("- %s is within %.1e of the reference's; %.0e is allowed.\n", name, error,
+                  float16_error_in_speaker_networks);
+      return error < float16_error_in_speaker_networks;
+    });
+  }
+
  private:
   static bool gives_the_references_logits(compute::Backend& backend) {
     const float error = fixtures::error_in_logits(backend);
@@ -91,10 +101,12 @@ bool check_conformance(const Setting& setting) {
   for (const Trial& trial : real_trials(setting))
     large.push_back(std::async(std::launch::async, [&checks, trial] { return checks.run(trial); }));
   const bool small_ones_passed = checks.run_small_ones(setting);
+  const bool segments = checks.run_speaker_network("Speaker segmentation", error_in_segmentation);
+  const bool embeds = checks.run_speaker_network("A speaker's embedding", error_in_embeddings);
   const auto passed = std::ranges::count_if(large, [](auto& trial) { return trial.get(); });
   std::printf("- %td of %zu trials at %s sizes passed.\n", passed, large.size(),
               setting.small ? "larger" : "real");
-  return small_ones_passed && passed == std::ssize(large);
+  return small_ones_passed && segments && embeds && passed == std::ssize(large);
 }
 
 bool check_without_pool(const Setting& setting) {

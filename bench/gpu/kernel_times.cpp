@@ -67,6 +67,7 @@ class KernelTimes {
     copies(frames);
     voice_and_lockstep(workload_.encoded_at_once * frames);
     conformer(workload_.encoded_at_once, frames / 4);
+    speaker_networks(workload_.encoded_at_once, frames / 3);
     for (const int batch : workload_.batches) {
       layer(batch);
       attention("attention to text", batch, 1, workload_.tokens);
@@ -86,6 +87,12 @@ class KernelTimes {
     gpu::kernels::copy(stream_.use(), matrix_of(floats), matrix_of(tensor));
     stream_.wait();
     return tensor;
+  }
+
+  compute::Runs equal_runs(int sequences, int rows_each) {
+    std::vector<compute::RowRun> list(sequences);
+    for (int i = 0; i < sequences; ++i) list[i] = {i * rows_each, rows_each};
+    return upload_runs(*backend_, list);
   }
 
   /// The mean over many calls in a row, so never less than the host takes to queue one.
@@ -241,9 +248,7 @@ class KernelTimes {
 
   void conformer(int sequences, int rows_each) {
     const int rows = sequences * rows_each;
-    std::vector<compute::RowRun> list(sequences);
-    for (int i = 0; i < sequences; ++i) list[i] = {i * rows_each, rows_each};
-    const compute::Runs runs = upload_runs(*backend_, list);
+    const compute::Runs runs = equal_runs(sequences, rows_each);
     const Tensor projected = noise(Format::float16, rows, 3 * width_);
     const compute::RelativePositions positions{noise(Format::float32, width_, 2 * rows_each - 1),
                                                noise(Format::float32, 1, width_),
@@ -265,6 +270,25 @@ class KernelTimes {
     Tensor cells = noise(Format::float32, sequences, width_);
     print_row("LSTM step", sequences, bytes_of(gates) + 2.5 * bytes_of(cells), 0,
               seconds_for([&] { backend_->step_lstm(gates, cells); }));
+  }
+
+  void speaker_networks(int sequences, int rows_each) {
+    constexpr int width = 128;
+    const int rows = sequences * rows_each;
+    const compute::Runs runs = equal_runs(sequences, rows_each);
+    const Tensor hidden = noise(Format::float32, rows, width);
+    const compute::Norm norm{noise(Format::float32, 1, width), noise(Format::float32, 1, width)};
+    print_row("instance norm", rows, 2 * bytes_of(hidden), 0,
+              seconds_for([&] { backend_->normalize_runs(hidden, norm, runs, 1); }));
+    print_row("pool", rows, bytes_of(hidden), 0,
+              seconds_for([&] { backend_->pool(hidden, runs, compute::Statistic::deviation); }));
+
+    const compute::Weights recurrent = backend_->load(
+        {4 * width, width,
+         [](int /*row*/, std::span<float> values) { fill_with_noise(values, 0.1F); }});
+    const Tensor gates = noise(Format::float16, rows, 8 * width);
+    print_row("two-way LSTM", rows, 1.25 * bytes_of(gates), 16.0 * rows * width * width,
+              seconds_for([&] { backend_->run_two_way_lstm(gates, {recurrent, recurrent}, runs); }));
   }
 
   void sampling(int rows) {

@@ -14,9 +14,9 @@ struct Setting {
   std::filesystem::path bundle;  ///< Unpacked. Models are written into it.
 };
 
-/// Every operation at awkward and at real sizes, and two small networks, against the reference.
+/// Every operation at awkward and at real sizes, and four networks, against the reference.
 bool check_conformance(const Setting& setting);
-/// The same with the pool off and without the real sizes, for a memory checker to watch.
+/// The small ones of those, with the pool off, for a memory checker to watch.
 bool check_without_pool(const Setting& setting);
 /// Real speech and real weights through the runtime, against the CPU's text.
 bool check_speech(const Setting& setting);
