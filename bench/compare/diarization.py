@@ -56,7 +56,7 @@ def diarization(setup: Setup) -> list[Row]:
     return rows
 
 
-def speaker_counts(setup: Setup) -> list[Row]:
+def speaker_counts(setup: Setup, as_calls: bool = False) -> list[Row]:
     """On mixes of the clips that are named as LibriSpeech's are, SPEAKER-CHAPTER-NUMBER."""
     clips: dict[str, dict[str, Path]] = defaultdict(dict)
     for each in setup.recordings:
@@ -75,7 +75,7 @@ def speaker_counts(setup: Setup) -> list[Row]:
         chance.shuffle(parts)
         sound.concatenate(parts, sound.GAP_SECONDS, mix)
 
-    sides = _find_turns(setup, mixes)
+    sides = _find_turns(setup, [_as_call(mix) for mix in mixes] if as_calls else mixes)
     rows: list[Row] = []
     for wanted in [*sorted(set(counts)), "all"]:
         chosen = [n for n, count in enumerate(counts) if wanted in (count, "all")]
@@ -152,6 +152,13 @@ def _with_references(setup: Setup) -> list[Recording]:
     if not recordings:
         raise BenchError("no recording has an .rttm file beside it")
     return recordings
+
+
+def _as_call(path: Path) -> Path:
+    call = path.with_stem(f"{path.stem}-call")
+    band = "-af", "highpass=300,lowpass=3400", "-ar", "8000", "-c:a", "pcm_mulaw"
+    run_measured(["ffmpeg", "-v", "error", "-y", "-i", str(path), *band, str(call)])
+    return call
 
 
 def _count(turns: list[Turn]) -> int:

@@ -122,6 +122,7 @@ WORKLOADS: dict[str, Callable[[Setup], list[Row] | dict[str, list[Row]]]] = {
     "word-times": word_agreement,
     "diarization": diarization.diarization,
     "diarization-counts": diarization.speaker_counts,
+    "diarization-call-counts": lambda setup: diarization.speaker_counts(setup, as_calls=True),
     "diarization-time": diarization.diarization_time,
     "diarization-length": diarization.diarization_length,
     "sizing": sizing,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <iterator>
 #include <limits>
 #include <map>
 #include <numeric>
@@ -17,6 +18,8 @@ constexpr double seconds_of_equal_noise = 1.3;
 constexpr float same_speaker = 0.55F;
 /// Lower, since a known speaker's sample may come from another room or microphone.
 constexpr float same_speaker_elsewhere = 0.45F;
+/// What is usual for two speakers of one sex on a telephone, whose band makes all voices alike.
+constexpr float shared_by_calls = 0.45F;
 /// A shorter clip says too little to shape a cluster, and only joins the nearest.
 constexpr double shortest_telling_clip = 0.5;
 
@@ -25,6 +28,10 @@ constexpr double shortest_telling_clip = 0.5;
 constexpr double least_share_of_speech = 0.01;
 constexpr double least_speech_when_short = 1;
 constexpr double least_speech_when_long = 8;
+
+// Voices that sound like one speaker's are two if the segmentation tells them apart this often.
+constexpr int least_windows_heard_apart = 3;
+constexpr double least_share_heard_apart = 0.25;
 
 // Only so many clusters are compared with one another at once. Longer recordings are first thinned
 // out, a run at a time, by merging only the most alike of each run.
@@ -108,7 +115,7 @@ Clusters natural_speakers(Clusters clusters, int least) {
       std::clamp(least_share_of_speech * speech, least_speech_when_short, least_speech_when_long);
   const auto is_speaker = [=](const VoiceCluster& each) { return each.seconds_spoken() >= enough; };
 
-  Agglomeration all(thinned_out(std::move(clusters)));
+  Agglomeration all(std::move(clusters));
   while (std::ssize(all.clusters()) > least) {
     const bool can_spare_one = std::ranges::count_if(all.clusters(), is_speaker) > least;
     const auto merit = [&](float similarity, const VoiceCluster& one, const VoiceCluster& other) {
@@ -133,11 +140,14 @@ Clusters at_most(Clusters clusters, int most) {
   return all.clusters();
 }
 
+bool is_telling(const LocalVoice& voice) {
+  return voice.is_alone && voice.clip_seconds >= shortest_telling_clip;
+}
+
 /// The voices that are clear enough to shape clusters, or the longest if those are too few.
 Clusters telling_voices(std::vector<LocalVoice*> voices, int least) {
-  const auto unclear = std::ranges::stable_partition(voices, [](const LocalVoice* voice) {
-    return voice->is_alone && voice->clip_seconds >= shortest_telling_clip;
-  });
+  const auto unclear = std::ranges::stable_partition(
+      voices, [](const LocalVoice* voice) { return is_telling(*voice); });
   std::ranges::stable_sort(unclear, std::greater(), &LocalVoice::clip_seconds);
   Clusters clusters;
   for (auto voice = voices.begin(); voice != voices.end(); ++voice) {
@@ -146,11 +156,44 @@ Clusters telling_voices(std::vector<LocalVoice*> voices, int least) {
   return clusters;
 }
 
+int nearest(const Clusters& speakers, const LocalVoice& voice) {
+  std::vector<float> cosines;
+  for (const VoiceCluster& speaker : speakers) cosines.push_back(speaker.cosine(voice.embedding));
+  return static_cast<int>(std::ranges::max_element(cosines) - cosines.begin());
+}
+
+/// The segmentation compares voices that it hears side by side, and so notices differences too fine
+/// for a threshold. Where it heard two in what `speakers` takes for one, `finer` must part them.
+bool segmentation_prefers(const Clusters& finer, const Clusters& speakers,
+                          std::span<const HeardWindow> windows) {
+  int with_speech = 0;
+  int lead = 0;
+  for (const HeardWindow& window : windows) {
+    std::vector<LocalVoice> voices;
+    std::ranges::copy_if(window.voices, std::back_inserter(voices), is_telling);
+    bool are_parted = false;
+    bool are_left_together = false;
+    for (auto one = voices.begin(); one != voices.end(); ++one) {
+      for (auto other = voices.begin(); other != one; ++other) {
+        if (one->speaker_in_window == other->speaker_in_window ||
+            nearest(speakers, *one) != nearest(speakers, *other)) {
+          continue;
+        }
+        (nearest(finer, *one) != nearest(finer, *other) ? are_parted : are_left_together) = true;
+      }
+    }
+    with_speech += static_cast<int>(!voices.empty());
+    lead += static_cast<int>(are_parted) - static_cast<int>(are_left_together);
+  }
+  return lead >= least_windows_heard_apart && lead >= least_share_heard_apart * with_speech;
+}
+
 }  // namespace
 
 VoiceCluster::VoiceCluster(const LocalVoice& voice)
     : mean_(voice.embedding),
       length_(static_cast<float>(std::sqrt(1 + seconds_of_equal_noise / voice.clip_seconds))),
+      narrowband_share_(voice.is_narrowband ? 1 : 0),
       weight_(voice.clip_seconds),
       seconds_spoken_(voice.own_seconds) {
   for (float& value : mean_) value *= length_;
@@ -163,9 +206,13 @@ void VoiceCluster::absorb(const VoiceCluster& other) {
   std::ranges::transform(mean_, other.mean_, mean_.begin(),
                          [=](float own, float theirs) { return own + share * (theirs - own); });
   length_ = std::sqrt(dot(mean_, mean_));
+  narrowband_share_ = std::lerp(narrowband_share_, other.narrowband_share_, share);
 }
 
-float VoiceCluster::similarity(const VoiceCluster& other) const { return dot(mean_, other.mean_); }
+float VoiceCluster::similarity(const VoiceCluster& other) const {
+  const float shared = shared_by_calls * narrowband_share_ * other.narrowband_share_;
+  return (dot(mean_, other.mean_) - shared) / (1 - shared);
+}
 
 float VoiceCluster::cosine(std::span<const float> embedding) const {
   return dot(mean_, embedding) / length_;
@@ -176,15 +223,14 @@ std::vector<VoiceCluster> cluster_voices(std::span<HeardWindow> windows, Speaker
   for (HeardWindow& window : windows) {
     for (LocalVoice& voice : window.voices) voices.push_back(&voice);
   }
-  Clusters speakers =
-      at_most(natural_speakers(telling_voices(voices, count.least), count.least), count.most);
-  std::vector<float> cosines(speakers.size());
-  for (LocalVoice* voice : voices) {
-    std::ranges::transform(speakers, cosines.begin(), [&](const VoiceCluster& speaker) {
-      return speaker.cosine(voice->embedding);
-    });
-    voice->speaker = static_cast<int>(std::ranges::max_element(cosines) - cosines.begin());
+  const Clusters telling = thinned_out(telling_voices(voices, count.least));
+  Clusters speakers = at_most(natural_speakers(telling, count.least), count.most);
+  for (auto more = static_cast<int>(speakers.size()) + 1; more <= count.most; ++more) {
+    Clusters finer = natural_speakers(telling, more);
+    if (std::ssize(finer) != more || !segmentation_prefers(finer, speakers, windows)) break;
+    speakers = std::move(finer);
   }
+  for (LocalVoice* voice : voices) voice->speaker = nearest(speakers, *voice);
   return speakers;
 }
 

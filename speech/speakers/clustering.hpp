@@ -20,7 +20,8 @@ class VoiceCluster {
   explicit VoiceCluster(const LocalVoice& voice);
 
   void absorb(const VoiceCluster& other);
-  /// About 1 for one speaker, and under 0.5 for two.
+  /// About 1 for one speaker, and under 0.5 for two. What any two voices on a telephone have in
+  /// common does not count.
   float similarity(const VoiceCluster& other) const;
   float cosine(std::span<const float> embedding) const;
 
@@ -30,6 +31,7 @@ class VoiceCluster {
  private:
   std::vector<float> mean_;
   float length_ = 0;  // Of the mean.
+  float narrowband_share_;
   double weight_;
   double seconds_spoken_;
 };

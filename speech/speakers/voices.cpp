@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <span>
+
+#include "audio/power_spectrum.hpp"
 
 namespace troupe::speech {
 namespace {
@@ -96,13 +99,35 @@ void fit_to_budget(std::vector<Frames>& spoken, int middle) {
   }
 }
 
+std::span<const float> sound_of_frame(int frame, std::span<const float> samples) {
+  return samples.subspan(Segmentation::first_sample + frame * SpeakerActivity::frame_step,
+                         SpeakerActivity::frame_step);
+}
+
+/// Compares the power above a telephone's band with that near its top. A microphone's sound has up
+/// to 20 dB less there, and a call's about 60.
+bool is_narrowband(const Frames& frames, std::span<const float> samples) {
+  constexpr int transform_size = 256;
+  constexpr double most_share_above = 3e-4;
+  audio::PowerSpectrum spectrum(transform_size);
+  double near_top = 0;
+  double above = 0;
+  for (const int frame : frames) {
+    const auto power = spectrum.of(sound_of_frame(frame, samples));
+    const auto at = [&](int hertz) {
+      return power.begin() + hertz * transform_size / speech_sample_rate;
+    };
+    near_top += std::reduce(at(2000), at(3500));
+    above += std::reduce(at(4500), power.end());
+  }
+  return above < most_share_above * near_top;
+}
+
 /// At one level, since the filter banks have a floor that a quiet recording would reach.
 VoiceClip clip_of(const Frames& frames, std::span<const float> samples) {
   VoiceClip clip;
   for (const int frame : frames) {
-    const auto sound =
-        samples.subspan(Segmentation::first_sample + frame * SpeakerActivity::frame_step,
-                        SpeakerActivity::frame_step);
+    const auto sound = sound_of_frame(frame, samples);
     clip.samples.insert(clip.samples.end(), sound.begin(), sound.end());
   }
   float peak = 1e-6F;
@@ -112,8 +137,9 @@ VoiceClip clip_of(const Frames& frames, std::span<const float> samples) {
 }
 
 /// Adds the voices of one of the window's speakers, and the frames in which each is heard best.
-void add_voices(const Segmentation& segmentation, const WindowPlace& place, unsigned speaker_bit,
+void add_voices(const Segmentation& segmentation, const WindowPlace& place, int speaker,
                 std::vector<LocalVoice>& voices, std::vector<Frames>& spoken) {
+  const unsigned speaker_bit = 1U << speaker;
   const auto speaks = [=](unsigned speakers) { return (speakers & speaker_bit) != 0; };
   Frames frames = segmentation.frames_where([=](unsigned all) { return all == speaker_bit; });
   const bool is_alone = std::ssize(frames) >= shortest_clip_alone;
@@ -125,7 +151,8 @@ void add_voices(const Segmentation& segmentation, const WindowPlace& place, unsi
   int frame = 0;
   for (std::size_t index = 0; index < parts.size(); ++index) {
     const Frames& part = parts[index];
-    LocalVoice& voice = voices.emplace_back(LocalVoice{.first_frame = frame, .is_alone = is_alone});
+    LocalVoice& voice = voices.emplace_back(
+        LocalVoice{.first_frame = frame, .speaker_in_window = speaker, .is_alone = is_alone});
     const int end = index + 1 < parts.size() ? (part.back() + parts[index + 1].front()) / 2
                                              : segmentation.size();
     for (; frame < end; ++frame) voice.activity.push_back(segmentation.chance(frame, speaks));
@@ -148,10 +175,11 @@ HeardWindow hear_window(const RecordingWindow& window, const SpeakerActivity& ac
   }
   std::vector<Frames> spoken;
   for (int speaker = 0; speaker < speakers_in_window; ++speaker)
-    add_voices(segmentation, window.place, 1U << speaker, heard.voices, spoken);
+    add_voices(segmentation, window.place, speaker, heard.voices, spoken);
   fit_to_budget(spoken, (window.place.own_begin + window.place.own_end) / 2);
   for (std::size_t index = 0; index < spoken.size(); ++index) {
     heard.voices[index].clip_seconds = seconds_in_frame * static_cast<double>(spoken[index].size());
+    heard.voices[index].is_narrowband = is_narrowband(spoken[index], window.samples);
     clips.push_back(clip_of(spoken[index], window.samples));
   }
   return heard;

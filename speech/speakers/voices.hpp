@@ -15,7 +15,9 @@ inline constexpr int certain = 255;
 struct LocalVoice {
   int first_frame = 0;           ///< In its window.
   std::vector<Chance> activity;  ///< That they speak, in each frame from that one on.
+  int speaker_in_window = 0;     ///< Which of the three that the segmentation tells apart.
   bool is_alone = false;         ///< Whether its clip is free of other voices.
+  bool is_narrowband = false;    ///< Whether its clip has nothing above a telephone's band.
   double clip_seconds = 0;
   double own_seconds = 0;        ///< How long they speak alone in the window's own frames.
   std::vector<float> embedding;  ///< Of its clip.

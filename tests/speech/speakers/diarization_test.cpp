@@ -1,6 +1,7 @@
 #include <boost/test/unit_test.hpp>
 #include <cmath>
 #include <map>
+#include <numbers>
 #include <numeric>
 #include <random>
 #include <set>
@@ -18,26 +19,36 @@ using namespace speech;
 /// Makes embeddings as the network does: a speaker's own, with more noise the shorter the clip.
 class Crowd {
  public:
+  /// `likeness` is the cosine of any two speakers.
+  explicit Crowd(double likeness = 0, bool is_narrowband = false)
+      : likeness_(likeness), is_narrowband_(is_narrowband) {}
+
+  /// In a window of their own.
   void speak(int speaker, double seconds) {
-    if (!voices_.contains(speaker)) voices_[speaker] = random_direction();
-    std::vector<float> embedding = random_direction();
-    const auto own_share = static_cast<float>(seconds / (seconds + 1.3));
-    for (std::size_t index = 0; index < embedding.size(); ++index) {
-      embedding[index] = std::sqrt(own_share) * voices_[speaker][index] +
-                         std::sqrt(1 - own_share) * embedding[index];
-    }
-    windows_.push_back({.voices = {{.is_alone = true,
-                                    .clip_seconds = seconds,
-                                    .own_seconds = seconds,
-                                    .embedding = std::move(embedding)}}});
+    windows_.emplace_back();
+    answer(speaker, seconds);
+  }
+
+  /// In the last window, where the segmentation takes them for somebody new.
+  void answer(int speaker, double seconds) {
+    if (!voices_.contains(speaker)) voices_[speaker] = partly(common_, likeness_);
+    std::vector<LocalVoice>& voices = windows_.back().voices;
+    voices.push_back({.speaker_in_window = static_cast<int>(voices.size()),
+                      .is_alone = true,
+                      .is_narrowband = is_narrowband_,
+                      .clip_seconds = seconds,
+                      .own_seconds = seconds,
+                      .embedding = partly(voices_[speaker], seconds / (seconds + 1.3))});
     truth_.push_back(speaker);
   }
 
   /// For each cluster, who is really in it.
   std::multiset<std::set<int>> clusters(SpeakerCount count = {}) {
     std::vector<std::set<int>> found(cluster_voices(windows_, count).size());
-    for (std::size_t index = 0; index < truth_.size(); ++index)
-      found.at(windows_[index].voices.front().speaker).insert(truth_[index]);
+    auto speaker = truth_.begin();
+    for (const HeardWindow& window : windows_) {
+      for (const LocalVoice& voice : window.voices) found.at(voice.speaker).insert(*speaker++);
+    }
     return {found.begin(), found.end()};
   }
 
@@ -48,7 +59,19 @@ class Crowd {
     return values;
   }
 
+  /// A direction that has this share of its power from `other`.
+  std::vector<float> partly(const std::vector<float>& other, double share) {
+    std::vector<float> values = random_direction();
+    std::ranges::transform(values, other, values.begin(), [=](float own, float theirs) {
+      return static_cast<float>(std::sqrt(1 - share) * own + std::sqrt(share) * theirs);
+    });
+    return values;
+  }
+
+  double likeness_;
+  bool is_narrowband_;
   std::mt19937 random_{1};
+  std::vector<float> common_ = random_direction();
   std::map<int, std::vector<float>> voices_;
   std::vector<HeardWindow> windows_;
   std::vector<int> truth_;
@@ -94,6 +117,54 @@ BOOST_AUTO_TEST_CASE(a_speaker_of_short_clips_is_one_speaker) {
     crowd.speak(2, 0.7);
   }
   BOOST_TEST((crowd.clusters() == Clustering{{1}, {2}}));
+}
+
+BOOST_AUTO_TEST_CASE(a_voice_with_nothing_above_a_telephones_band_is_narrowband) {
+  SpeakerActivity first_speaker_alone;
+  for (int frame = 0; frame < SpeakerActivity::frames; ++frame)
+    std::ranges::copy(std::array{-9.0F, 0.0F, -9.0F, -9.0F, -9.0F, -9.0F, -9.0F},
+                      std::back_inserter(first_speaker_alone.log_probabilities));
+  for (const double hiss : {0.0, 0.1}) {
+    RecordingWindow window;
+    for (int sample = 0; sample < speech_sample_rate; ++sample) {
+      const double phase = 2 * std::numbers::pi * sample / speech_sample_rate;
+      window.samples.push_back(static_cast<float>(
+          std::sin(300 * phase) + 0.1 * (std::sin(3000 * phase) + hiss * std::sin(6000 * phase))));
+    }
+    std::vector<VoiceClip> clips;
+    BOOST_TEST(hear_window(window, first_speaker_alone, clips).voices.at(0).is_narrowband ==
+               (hiss == 0));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(voices_on_a_telephone_may_be_more_alike_and_still_be_two) {
+  for (const bool is_call : {false, true}) {
+    Crowd crowd(0.65, is_call);
+    for (int turn = 0; turn < 12; ++turn) crowd.speak(turn % 2, 3);
+    BOOST_TEST((crowd.clusters() == (is_call ? Clustering{{0}, {1}} : Clustering{{0, 1}})));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(similar_voices_are_two_if_the_segmentation_often_tells_them_apart) {
+  for (const int windows_with_both : {2, 4}) {
+    Crowd crowd(0.8);
+    for (int turn = 0; turn < 12; ++turn) {
+      crowd.speak(turn % 2, 3);
+      if (turn < windows_with_both) crowd.answer(1 - turn % 2, 3);
+    }
+    BOOST_TEST(
+        (crowd.clusters() == (windows_with_both == 4 ? Clustering{{0}, {1}} : Clustering{{0, 1}})));
+    BOOST_TEST(crowd.clusters({1, 1}).size() == 1);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(one_voice_stays_one_though_the_segmentation_hears_two) {
+  Crowd crowd;
+  for (int turn = 0; turn < 30; ++turn) {
+    crowd.speak(0, 3);
+    if (turn % 2 == 0) crowd.answer(0, 3);
+  }
+  BOOST_TEST(crowd.clusters().size() == 1);
 }
 
 BOOST_AUTO_TEST_CASE(a_given_count_is_followed_at_the_least_cost) {
