@@ -1,5 +1,6 @@
 """Finds speakers with senko. It reads a job on standard input, and answers on standard output."""
 
+import functools
 import json
 import sys
 import time
@@ -9,6 +10,7 @@ from typing import Any
 import kaldi_native_fbank
 import numpy as np
 import senko
+import silero_vad
 
 from bench.compare import SAMPLE_RATE, sound
 
@@ -49,6 +51,8 @@ def turns_of(diarizer: Diarizer, path: str) -> list[tuple[float, float, str]]:
 
 def main() -> None:
     job = json.load(sys.stdin)
+    # Our PyTorch no longer loads TorchScript, so the same speech detector runs in ONNX Runtime.
+    silero_vad.load_silero_vad = functools.partial(silero_vad.load_silero_vad, onnx=True)
     diarizer = Diarizer(device="cpu", warmup=False)
     diarizer.logical_cores = job["cores"]
     turns_of(diarizer, job["paths"][0])
