@@ -1,6 +1,8 @@
 #include "hub/files/pickled_state_dict.hpp"
 
-#include <cstring>
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <stdexcept>
 
 #include "base/printable.hpp"
@@ -166,9 +168,9 @@ class PickleReader {
 
   template <class Number>
   Number take() {
-    Number number{};
-    std::memcpy(&number, take_bytes(sizeof number).data(), sizeof number);
-    return number;
+    std::array<char, sizeof(Number)> bytes{};
+    std::ranges::copy(take_bytes(bytes.size()), bytes.begin());
+    return std::bit_cast<Number>(bytes);
   }
 
   std::string take_line() {

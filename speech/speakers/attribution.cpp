@@ -148,7 +148,8 @@ void attribute(Transcript& transcript, TurnsBySpeaker turns, std::vector<std::st
   for (std::size_t speaker = 0; speaker < turns.size(); ++speaker) {
     for (const TimeSpan& turn : turns[speaker]) in_order.emplace_back(turn, speaker);
   }
-  std::ranges::stable_sort(in_order, {}, [](const auto& turn) { return turn.first.start; });
+  std::ranges::sort(in_order, {},
+                    [](const auto& turn) { return std::pair(turn.first.start, turn.second); });
   for (const auto& [turn, speaker] : in_order)
     transcript.turns.push_back({labels.of(speaker), turn.start, turn.end});
 }

@@ -124,7 +124,7 @@ Clusters natural_speakers(Clusters clusters, int least) {
     if (!all.merge_best(merit, same_speaker)) break;
   }
   clusters = all.clusters();
-  std::ranges::stable_sort(clusters, std::greater(), &VoiceCluster::seconds_spoken);
+  std::ranges::sort(clusters, std::greater(), &VoiceCluster::seconds_spoken);
   while (std::ssize(clusters) > least && !is_speaker(clusters.back())) clusters.pop_back();
   return clusters;
 }
@@ -145,13 +145,20 @@ bool is_telling(const LocalVoice& voice) {
 }
 
 /// The voices that are clear enough to shape clusters, or the longest if those are too few.
-Clusters telling_voices(std::vector<LocalVoice*> voices, int least) {
-  const auto unclear = std::ranges::stable_partition(
-      voices, [](const LocalVoice* voice) { return is_telling(*voice); });
-  std::ranges::stable_sort(unclear, std::greater(), &LocalVoice::clip_seconds);
+Clusters telling_voices(std::span<const HeardWindow> windows, int least) {
   Clusters clusters;
-  for (auto voice = voices.begin(); voice != voices.end(); ++voice) {
-    if (voice < unclear.begin() || std::ssize(clusters) < least) clusters.emplace_back(**voice);
+  std::multimap<double, const LocalVoice*, std::greater<>> unclear;
+  for (const HeardWindow& window : windows) {
+    for (const LocalVoice& voice : window.voices) {
+      if (is_telling(voice)) {
+        clusters.emplace_back(voice);
+      } else {
+        unclear.emplace(voice.clip_seconds, &voice);
+      }
+    }
+  }
+  for (const auto& [seconds, voice] : unclear) {
+    if (std::ssize(clusters) < least) clusters.emplace_back(*voice);
   }
   return clusters;
 }
@@ -219,18 +226,16 @@ float VoiceCluster::cosine(std::span<const float> embedding) const {
 }
 
 std::vector<VoiceCluster> cluster_voices(std::span<HeardWindow> windows, SpeakerCount count) {
-  std::vector<LocalVoice*> voices;
-  for (HeardWindow& window : windows) {
-    for (LocalVoice& voice : window.voices) voices.push_back(&voice);
-  }
-  const Clusters telling = thinned_out(telling_voices(voices, count.least));
+  const Clusters telling = thinned_out(telling_voices(windows, count.least));
   Clusters speakers = at_most(natural_speakers(telling, count.least), count.most);
   for (auto more = static_cast<int>(speakers.size()) + 1; more <= count.most; ++more) {
     Clusters finer = natural_speakers(telling, more);
     if (std::ssize(finer) != more || !segmentation_prefers(finer, speakers, windows)) break;
     speakers = std::move(finer);
   }
-  for (LocalVoice* voice : voices) voice->speaker = nearest(speakers, *voice);
+  for (HeardWindow& window : windows) {
+    for (LocalVoice& voice : window.voices) voice.speaker = nearest(speakers, voice);
+  }
   return speakers;
 }
 

@@ -1,16 +1,11 @@
-#include <charconv>
-
+#include "base/ascii.hpp"
 #include "troupe/diarization.hpp"
 
 namespace troupe {
 namespace {
 
 /// 0 unless all of it is a number.
-int whole_number(std::string_view text) {
-  int number = 0;
-  const char* end = text.data() + text.size();
-  return std::from_chars(text.data(), end, number).ptr == end ? number : 0;
-}
+int whole_number(std::string_view text) { return base::number_in<int>(text).value_or(0); }
 
 }  // namespace
 

@@ -69,11 +69,12 @@ def test_segmentation_on_the_cuda_backend(talk):
     """As probabilities, and in float16."""
     got = activity([talk[:160000]], device="cuda")[0]
     errors = np.abs(np.exp(got) - np.exp(segmented_by_onnx_runtime(talk[:160000])))
-    assert errors.max() < 0.05 and errors.mean() < 1e-3
+    assert errors.max() < 0.05
+    assert errors.mean() < 1e-3
 
 
 def test_embeddings_in_float32(talk):
-    """Of the least and most samples, and at the edges of a frame, a stretch and a mask's segment."""
+    """The shortest and longest, and at the edges of a frame, a stretch and a mask's segment."""
     clips = [talk[8000 : 8000 + count] for count in (1600, 16079, 32240, 32400, 80400, 480000)]
     clips.append(np.concatenate([talk[:20000], np.zeros(8000, np.float32)]))
     got = outputs(speaker_model(), clips, precision="float32")

@@ -15,7 +15,8 @@ from fixtures.speaker_model import speaker_model
 from support.speaker_networks import SEGMENTATION, NetworkError, outputs
 
 CLIPS = [np.random.default_rng(1).uniform(-0.1, 0.1, 8000)]
-PATH = "/models/iic/speech_campplus_sv_zh_en_16k-common_advanced/resolve/master/campplus_cn_en_common.pt"
+REPOSITORY = "iic/speech_campplus_sv_zh_en_16k-common_advanced"
+PATH = f"/models/{REPOSITORY}/resolve/master/campplus_cn_en_common.pt"
 
 
 class Site(HTTPServer):

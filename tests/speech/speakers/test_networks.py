@@ -36,7 +36,9 @@ def clips(voices) -> list[np.ndarray]:
 def test_two_speakers_in_turn_have_different_classes(windows):
     turns, _, _, silence, nothing = activity(windows).argmax(axis=2)
     first, pause, second = (np.bincount(frames).argmax() for frames in np.split(turns, [240, 350]))
-    assert pause == NOBODY and first != second and {first, second} <= SINGLE_SPEAKERS
+    assert pause == NOBODY
+    assert first != second
+    assert {first, second} <= SINGLE_SPEAKERS
     assert set(silence) == set(nothing) == {NOBODY}
 
 
@@ -45,7 +47,8 @@ def test_a_voice_is_nearest_to_itself(clips):
     cosines = embeddings @ embeddings.T
     np.testing.assert_allclose(cosines.diagonal(), 1, atol=1e-5)
     same = np.kron(np.eye(3), np.ones((2, 2))) > 0
-    assert cosines[same].min() > 0.6 and cosines[~same].max() < 0.4
+    assert cosines[same].min() > 0.6
+    assert cosines[~same].max() < 0.4
 
 
 def test_int8_gives_what_float32_does(windows, clips):
