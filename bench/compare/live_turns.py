@@ -24,7 +24,7 @@ def turns(setup: Setup) -> list[Row]:
     noises = [each for each in setup.recordings if each.language == NO_SPEECH]
     talk = [each for each in setup.recordings if each.language != NO_SPEECH]
     songs = [sound.decode(debian.music(name))[: 90 * SECOND] for name in debian.MUSIC]
-    found = {
+    found: dict[str, list[int]] = {
         "turns in 90 s of each piece of music": [len(_turns_in(setup, song)) for song in songs],
         "noises that start a turn": [
             bool(_turns_in(setup, PAUSE + sound.decode(each.path) + PAUSE)) for each in noises

@@ -132,6 +132,14 @@ BOOST_AUTO_TEST_CASE(a_draft_ends_before_its_first_doubt) {
   BOOST_TEST(route.asked == "1");
 }
 
+BOOST_AUTO_TEST_CASE(a_draft_that_cannot_be_foreign_keeps_its_doubts) {
+  Route route{followed_by(said("good morning all.", "en", likely), "oh", -0.3F)};
+  route.task.is_draft = true;
+  route.task.options.language = "en";
+  BOOST_TEST(route.text() == "[1 good morning all. oh]");
+  BOOST_TEST(route.asked == "1");
+}
+
 BOOST_AUTO_TEST_CASE(without_the_second_model_a_doubt_is_never_passed_as_sound) {
   const PieceText text =
       followed_by(said("good morning all.", "en", likely), "oh high oh", unlikely);
