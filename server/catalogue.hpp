@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "speech/families/voice_facts.hpp"
+#include "speech/tts/voice_facts.hpp"
 #include "troupe/server_config.hpp"
 
 namespace troupe::server {

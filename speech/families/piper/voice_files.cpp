@@ -5,7 +5,7 @@
 #include "hub/files/model_file.hpp"
 #include "hub/snapshot.hpp"
 #include "speech/families/piper/voice_config.hpp"
-#include "speech/families/voice_facts.hpp"
+#include "speech/tts/voice_facts.hpp"
 #include "troupe/models.hpp"
 
 namespace troupe {
