@@ -80,13 +80,7 @@ class RandomRun {
         flood();
       });
     world_.run_for(arrivals_end);
-    // A reader that has stopped must not hold the others up, so it goes on only when they are done.
-    const auto others_done = [&] {
-      return std::ranges::all_of(
-          ordinary_, [](auto& entry) { return entry.first->ending || entry.first->reading.stops; });
-    };
-    if (!rig_.run_until(others_done, 600s))
-      ledger_.require(false, "a request never ends: " + to_json(rig_.state()));
+    await_those_who_read();
     flooding_ = false;
     for (Client& client : rig_.clients) rig_.resume(client);
     ledger_.require(rig_.await_all(600s), "a request never ends");
@@ -251,6 +245,21 @@ class RandomRun {
     if (one_in(2)) world_.after(up_to(3s), [this] { world_.release_hung(); });
   }
 
+  /// A reader that has stopped must not hold the others up, so it goes on only when they are done.
+  /// The limit is on each ending: while a hung model keeps its room, workflows that share one place
+  /// wait out `room_wait` one after another.
+  void await_those_who_read() {
+    const auto unended = [&] {
+      return std::ranges::count_if(ordinary_, [](auto& entry) {
+        return !entry.first->ending && !entry.first->reading.stops;
+      });
+    };
+    while (const auto before = unended()) {
+      if (!rig_.run_until([&] { return unended() != before; }, 600s))
+        return ledger_.require(false, "a request never ends: " + to_json(rig_.state()));
+    }
+  }
+
   void check_drained() {
     ledger_.hangs_allowed = false;
     for (Machine& machine : rig_.machines) machine.ledger.hangs_allowed = false;
@@ -330,6 +339,7 @@ class RandomRun {
         return entry.second.in_faulty_batch && entry.first.starts_with(client.script.name);
       });
     });
+    const bool reads_slowly = client.reading.pause * client.data >= config.slow_reader_grace;
     const auto died = [&](const char* role) { return deaths_.contains(role); };
     const std::initializer_list<std::pair<const char*, bool>> causes{
         {"a scripted error", own_fault},
@@ -342,7 +352,8 @@ class RandomRun {
         {"max_sessions", config.max_sessions == 1},
         {"max_models", config.models.max_models == 1},
         {"max_buffered_chunks", config.max_buffered_chunks == 1},
-        {"slow_reader_grace", client.had_stopped || hung || config.callback_threads == 1},
+        {"slow_reader_grace",
+         client.had_stopped || reads_slowly || hung || config.callback_threads == 1},
         {"stall_limit", client.had_stopped || hung},
         {"turn_limit", hung},
         {"load_limit", hung},
