@@ -17,6 +17,8 @@ namespace {
 
 constexpr std::size_t block_bytes = 65'536;
 constexpr int pause_milliseconds = 5;
+/// A writer that filled the pipe was stopped by us, and on a busy machine is slow to go on.
+constexpr int full_pipe_pause_milliseconds = 500;
 
 [[noreturn]] void fail_with_errno(const char* action, ErrorCode code = ErrorCode::invalid_input) {
   const int cause = errno;
@@ -60,7 +62,8 @@ std::size_t ByteSource::read_at(std::int64_t position, std::span<char> bytes) {
 
 bool ByteSource::is_ready(std::int64_t position) const {
   pollfd readable{.fd = descriptor_, .events = POLLIN};
-  return size_ || position < taken_ || poll(&readable, 1, pause_milliseconds) > 0;
+  const int wait = pipe_was_full_ ? full_pipe_pause_milliseconds : pause_milliseconds;
+  return size_ || position < taken_ || poll(&readable, 1, wait) > 0;
 }
 
 void ByteSource::make_seekable(std::int64_t position) {
@@ -102,6 +105,7 @@ void ByteSource::take_from_pipe() {
   std::string block(block_bytes, '\0');
   block.resize(read_descriptor(taken_, block));
   if (kept_.size() + block.size() > 2 * kept_bytes) kept_.erase(0, kept_.size() - kept_bytes);
+  pipe_was_full_ = block.size() == block_bytes;
   kept_ += block;
   taken_ += std::ssize(block);
   if (block.empty()) size_ = taken_;

@@ -46,6 +46,7 @@ class ByteSource {
   /// The latest bytes of a pipe, and how many it has given in all.
   std::string kept_;
   std::int64_t taken_ = 0;
+  bool pipe_was_full_ = false;  // At the latest read.
 };
 
 }  // namespace troupe::audio

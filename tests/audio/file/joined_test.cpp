@@ -213,6 +213,12 @@ BOOST_AUTO_TEST_CASE(a_signature_is_found_across_the_end_of_a_read) {
   const std::string next = made("-t 1 -ar 44100 -ac 2 -id3v2_version 0", "s.mp3");
   for (std::size_t size = 65'440; size <= 65'540; size += 10)
     check_whole({open.substr(0, size), next});
+
+  // The writer fills the pipe within the signature, and is slow to go on.
+  const std::string path = write("joined", open.substr(0, 65'510) + next);
+  const std::string writer =
+      "dd status=none bs=65536 count=1 if=" + path + "; sleep 0.03; tail -c +65537 " + path;
+  BOOST_CHECK(read_output_of(writer).samples == read_file(path).samples);
 }
 
 BOOST_AUTO_TEST_CASE(the_expected_length_counts_all_parts) {

@@ -39,10 +39,12 @@ inline Sound read_all(AudioSource& source, std::size_t read_size = 4000) {
 
 inline Sound read_file(const std::string& path) { return read_all(*audio_from_file(path)); }
 
-inline Sound read_through_pipe(const std::string& path) {
-  const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(("cat " + path).c_str(), "r"), pclose);
+inline Sound read_output_of(const std::string& command) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> pipe(popen(command.c_str(), "r"), pclose);
   return read_all(*audio_from_descriptor(fileno(pipe.get())));
 }
+
+inline Sound read_through_pipe(const std::string& path) { return read_output_of("cat " + path); }
 
 /// The message with which reading fails.
 inline std::string refusal(const std::string& path) {
