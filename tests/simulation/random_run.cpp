@@ -40,7 +40,7 @@ RuntimeConfig random_config(std::uint64_t seed) {
                      any({1, 2, 4}), time({0, 1, 20}), any({1, 8}), time({0, 5}), any({1, 16}),
                      time({0, 2})},
       .admission = {true, rarely(), rarely(), rarely(), rarely(), rarely(), rarely()},
-      .models = {static_cast<std::size_t>(any({0, 0, 10, 20, 40})), any({1, 64, 64, 64}),
+      .models = {static_cast<std::size_t>(any({10'000, 10'000, 10, 20, 40})), any({1, 64, 64, 64}),
                  time({0, 5, 60'000}), 60s, 10s},
       .restarts = {time({1, 10}), 50ms, any({0, 1, 5}), 100ms},
       .reports = {any({1, 64}), any({1, 1000}), any({0, 100})},
