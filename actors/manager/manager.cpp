@@ -177,6 +177,9 @@ class ModelManager final : public ActorBase<ModelManager, ModelManagerActor> {
     replicas_->hold_until_unloaded(manage.model, waiter);
     for (ManagedInstance& instance : instances_) {
       if (!instance.is_of(manage.model)) continue;
+      // Otherwise each load and unload would leave an instance waiting behind a load that hangs.
+      if (instance.usage.is_drained && instance.phase < ModelPhase::loading)
+        fail(instance, Error(ErrorCode::model_unavailable, "the model was unloaded meanwhile"));
       instance.closed = true;
       instance.awaiting_unload.push_back(waiter);
     }

@@ -126,6 +126,18 @@ BOOST_AUTO_TEST_CASE(an_unload_waits_for_the_models_requests) {
   rig.get(rig.runtime.unload(Rig::kind, "never loaded"));
 }
 
+BOOST_AUTO_TEST_CASE(loads_and_unloads_do_not_pile_up_behind_a_load_that_hangs) {
+  Rig rig;
+  rig.ledger.traits["a"].fault = Fault::hangs;
+  for (int round = 0; round < 50; ++round) {
+    rig.runtime.load(Rig::kind, "a");
+    rig.world.run_for(5ms);
+    rig.runtime.unload(Rig::kind, "a");
+    rig.world.run_for(5ms);
+  }
+  BOOST_TEST(rig.state().models.size() == 2);
+}
+
 BOOST_AUTO_TEST_CASE(calls_that_do_not_wait_for_each_other_take_effect_in_order) {
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
     Rig rig({}, seed);
