@@ -24,8 +24,8 @@ troupe_add_part(cluster ${part_mode} actors/cluster)
 if(TROUPE_SPEECH)
   include(cmake/Cuda.cmake)
   troupe_add_part(json ${part_mode} base/parse)
-  troupe_add_part(whisper ${part_mode} compute cpu gpu models base/digest hub text audio
-                  speech speech/vad speech/asr speech/speakers)
+  troupe_add_part(whisper ${part_mode} compute cpu gpu models base/digest hub text text/lines
+                  audio speech speech/vad speech/asr speech/speakers)
   troupe_add_part(audio_file ${part_mode} audio/file)
   if(whisper IN_LIST troupe_parts AND audio_file IN_LIST troupe_parts)
     troupe_add_part(piper ${part_mode} actors/children text/aloud text/espeak speech/tts)

@@ -12,6 +12,7 @@
 #include "troupe/config_file.hpp"
 #include "troupe/diarization.hpp"
 #include "troupe/synthesis.hpp"
+#include "troupe/transcript_formats.hpp"
 
 namespace troupe::cli {
 
@@ -54,6 +55,8 @@ struct CertificateCommand {
 
 enum class Format { text, json, srt, vtt, rttm };
 
+inline bool is_subtitles(Format format) { return format == Format::srt || format == Format::vtt; }
+
 inline const std::map<Format, std::string> extensions{{Format::text, ".txt"},
                                                       {Format::json, ".json"},
                                                       {Format::srt, ".srt"},
@@ -65,6 +68,7 @@ struct TranscribeCommand : ModelCommand {
   TranscriptionOptions options;
   std::set<Format> formats;  ///< At least one.
   bool words = false;
+  CueLimits cue_limits;
   std::optional<std::filesystem::path> output_dir;
   std::optional<std::filesystem::path> output_file;  ///< Never together with `output_dir`.
   bool overwrite = false;

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <map>
 
 namespace troupe::cli {
@@ -51,8 +52,7 @@ Plan plan_jobs(const TranscribeCommand& command) {
     throw UsageError(command.output_file->string() +
                      " can hold the result of only one file; end it with / to name a folder");
   }
-  const bool subtitles =
-      command.formats.contains(Format::srt) || command.formats.contains(Format::vtt);
+  const bool subtitles = std::ranges::any_of(command.formats, is_subtitles);
   if (subtitles && plan.several_inputs && !command.output_dir) {
     throw UsageError("subtitles for several inputs or a folder need --output-dir");
   }

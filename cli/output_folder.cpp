@@ -126,7 +126,7 @@ OutputFolder::Verdict OutputFolder::judge(OutputFile& output, const Fingerprint&
     return Verdict::keep;
   }
   if (!is_asked_for) output.words = origin->words;
-  const bool has_same_settings = satisfies(origin->settings, settings_, command_);
+  const bool has_same_settings = satisfies(origin->settings, settings_for(output), command_);
   if (!input.sha256.empty() && origin->input == input.sha256) {
     const bool same_words = output.format != Format::json || origin->words == output.words;
     if (origin->settings.empty() || (has_same_settings && same_words)) return Verdict::keep;
@@ -157,7 +157,7 @@ void OutputFolder::save(const Job& job, const Fingerprint& input,
     const Found old = exists ? look_up(output.path, during) : Found();
     if (exists && !old.is_untouched && !overwrites(output)) refuse_to_replace(output.path);
     const Origin origin{output.path.extension(), Digest().add(texts[index]).hex(), input.sha256,
-                        settings_, output.words};
+                        settings_for(output), output.words};
     set_origin(during, output.path, old.origin);
     during.results.push_back(origin);
     set_origin(after, output.path, origin);
@@ -167,6 +167,10 @@ void OutputFolder::save(const Job& job, const Fingerprint& input,
   for (std::size_t index = 0; index < texts.size(); ++index)
     write_or_throw(job.outputs[index].path, texts[index]);
   if (after != during) write_or_throw(path, to_json(after));
+}
+
+Settings OutputFolder::settings_for(const OutputFile& output) const {
+  return is_subtitles(output.format) ? with_cue_limits(settings_, command_.cue_limits) : settings_;
 }
 
 bool OutputFolder::overwrites(const OutputFile& output) const {

@@ -36,6 +36,7 @@ class OutputFolder {
   /// Adds a file that the record does not know to it. A format that is not asked for keeps its
   /// own choice of `words`.
   Verdict judge(OutputFile& output, const Fingerprint& input, Record& record) const;
+  Settings settings_for(const OutputFile& output) const;
   bool overwrites(const OutputFile& output) const;
   Record read(const std::filesystem::path& path) const;
 

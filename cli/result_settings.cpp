@@ -45,6 +45,18 @@ Settings result_settings(const TranscribeCommand& command) {
   return settings;
 }
 
+Settings with_cue_limits(Settings settings, const CueLimits& limits) {
+  const auto add = [&](const char* name, auto member) {
+    if (limits.*member != CueLimits().*member) settings[name] = base::Json(limits.*member).text();
+  };
+  add("line_width", &CueLimits::line_width);
+  add("cue_lines", &CueLimits::cue_lines);
+  add("min_cue_duration", &CueLimits::min_cue_duration);
+  add("max_cue_duration", &CueLimits::max_cue_duration);
+  add("reading_speed", &CueLimits::reading_speed);
+  return settings;
+}
+
 bool satisfies(Settings stored, const Settings& wanted, const TranscribeCommand& command) {
   const auto models = speech::auto_models().behind(command.config.model);
   if (!command.names_model && std::ranges::count(models, stored["model"]) > 0)

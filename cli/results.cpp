@@ -22,14 +22,15 @@ Json result_json(const Transcript& transcript, bool with_words) {
   return std::move(result).with({{"warnings", Json::list(transcript.warnings, base::valid_utf8)}});
 }
 
-std::string render(Format format, bool words, const Input& input, const Transcript& transcript) {
+std::string render(Format format, bool words, const CueLimits& limits, const Input& input,
+                   const Transcript& transcript) {
   switch (format) {
     case Format::json:
       return json_line(input, result_json(transcript, words));
     case Format::srt:
-      return format_srt(transcript);
+      return format_srt(transcript, limits);
     case Format::vtt:
-      return format_vtt(transcript);
+      return format_vtt(transcript, limits);
     case Format::rttm:
       return format_rttm(
           transcript,
@@ -62,7 +63,7 @@ void Results::succeed(std::size_t job, const Transcript& transcript) {
     return;
   }
   const Format format = *command_.formats.begin();
-  std::string text = render(format, command_.words, input, transcript);
+  std::string text = render(format, command_.words, command_.cue_limits, input, transcript);
   if (format == Format::text && plan_.several_inputs) {
     if (!text.empty()) std::replace(text.begin(), text.end() - 1, '\n', ' ');  // Between speakers.
     text = base::printable(input.name) + '\t' + (text.empty() ? "\n" : text);
@@ -85,7 +86,7 @@ void Results::write_files(std::size_t job, const Transcript& transcript) try {
   std::vector<std::string> texts;
   texts.reserve(outputs.size());
   for (const OutputFile& output : outputs)
-    texts.push_back(render(output.format, output.words, input, transcript));
+    texts.push_back(render(output.format, output.words, command_.cue_limits, input, transcript));
   if (folder_ != nullptr) {
     folder_->save(plan_.jobs[job], started_.extract(job).mapped(), texts);
     return;

@@ -4,6 +4,7 @@
 
 #include "base/ascii.hpp"
 #include "cli/commands.hpp"
+#include "cli/cue_flags.hpp"
 #include "cli/flag_kinds.hpp"
 #include "speech/asr/options.hpp"
 
@@ -84,6 +85,7 @@ inline void add_output_options(CLI::App& app, TranscribeCommand& command) {
   app.add_flag("--stats", command.stats, "End with a line of timings, as JSON on standard error");
   app.add_option("--trace", command.trace_file,
                  "Write the device's turns to this file, for Perfetto");
+  add_cue_options(app, command.cue_limits);
 }
 
 inline void add_input_options(CLI::App& app, TranscribeCommand& command) {
@@ -128,6 +130,7 @@ inline void check_and_complete(TranscribeCommand& command) {
   const bool writes_files = command.output_dir || command.output_file;
   if (command.overwrite && !writes_files) throw UsageError("--overwrite needs -o or --output-dir");
   if (command.formats.empty()) command.formats = {command.words ? Format::json : Format::text};
+  check_cue_options(command);
   if (command.formats.size() > 1 && !command.output_dir) {
     throw UsageError("several formats need --output-dir");
   }

@@ -35,6 +35,7 @@ struct Service {
   Secrets secrets;
   std::list<UnderWay> under_way;
   std::function<int()> connections;
+  std::function<void(std::function<void()>)> run_aside;  ///< As in `Listener`.
   std::int64_t started_at = std::time(nullptr);
   bool stopping = false;
   /// The default model has loaded, and no caller has unloaded it. It may since have been evicted.

@@ -10,10 +10,7 @@ namespace troupe::server {
 
 namespace json = boost::json;
 
-/// Enough for the names of everything in a large house, which a Wyoming client may list.
-constexpr std::size_t most_values = 20'000;
-
-json::object object_in(std::string_view body) {
+json::object object_in(std::string_view body, std::size_t most_values) {
   if (body.starts_with("\xEF\xBB\xBF")) body.remove_prefix(3);
   using enum base::ParsedJson::Fault;
   auto [value, fault, cause, position] = base::parse_json(body, most_values);

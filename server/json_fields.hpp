@@ -9,7 +9,9 @@
 // a field that is missing.
 namespace troupe::server {
 
-boost::json::object object_in(std::string_view body);
+/// The default is enough for the names of everything in a large house, which a Wyoming client may
+/// list.
+boost::json::object object_in(std::string_view body, std::size_t most_values = 20'000);
 
 /// Empty if it is missing. Clients differ on whether a number is in quotes.
 std::string text_of(const boost::json::object& fields, const char* name);

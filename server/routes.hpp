@@ -9,6 +9,7 @@ namespace troupe::server {
 
 Handling transcribe(Call& call);
 Handling translate(Call& call);
+Handling format_transcript(Call& call);
 Handling speak(Call& call);
 Handling open_realtime(Call& call);
 Handling issue_secret(Call& call);
@@ -49,6 +50,7 @@ inline constexpr std::array routes{
     Route{"POST", "/v1/audio/transcriptions", transcribe},
     Route{"POST", "/v1/audio/translations", translate},
     Route{"POST", "/v1/audio/speech", speak},
+    Route{"POST", "/v1/transcripts/format", format_transcript},
     Route{"GET", "/v1/realtime", open_realtime, Route::takes_secret},
     Route{"POST", "/v1/realtime/client_secrets", issue_secret},
     Route{"GET", "/v1/audio/models", list_audio_models},

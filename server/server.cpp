@@ -17,6 +17,7 @@ struct Server::Parts {
             [this](server::RequestHead head) { return open_exchange(service, std::move(head)); },
             [this](std::string peer) { return open_wyoming(service, std::move(peer)); }) {
     service.connections = [this] { return listener.connections(); };
+    service.run_aside = [this](std::function<void()> work) { listener.run_aside(std::move(work)); };
   }
 
   /// Calls `then` on the serving thread, or stops the server if the model cannot load.

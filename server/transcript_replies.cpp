@@ -32,8 +32,8 @@ Json languages_of(const Transcript& transcript) {
 Json::Members additions(const Transcript& transcript, const ReplyStyle& style) {
   Json::Members members;
   if (style.logprobs) members.emplace_back("logprobs", all_logprobs_of(transcript));
-  if (style.srt) members.emplace_back("srt", format_srt(transcript));
-  if (style.vtt) members.emplace_back("vtt", format_vtt(transcript));
+  if (style.srt) members.emplace_back("srt", format_srt(transcript, style.cue_limits));
+  if (style.vtt) members.emplace_back("vtt", format_vtt(transcript, style.cue_limits));
   if (!transcript.warnings.empty())
     members.emplace_back("warnings", Json::list(transcript.warnings));
   return members;
@@ -129,9 +129,10 @@ Reply whole_reply(const Transcript& transcript, const ReplyStyle& style) {
     case ResponseFormat::text:
       return text_reply(plain_text, format_text(transcript), transcript);
     case ResponseFormat::srt:
-      return text_reply(plain_text, format_srt(transcript), transcript);
+      return text_reply(plain_text, format_srt(transcript, style.cue_limits), transcript);
     case ResponseFormat::vtt:
-      return text_reply("text/vtt; charset=utf-8", format_vtt(transcript), transcript);
+      return text_reply("text/vtt; charset=utf-8", format_vtt(transcript, style.cue_limits),
+                        transcript);
     case ResponseFormat::verbose_json:
       return json_reply(Json::written(format_verbose_json(transcript, style.words))
                             .with(additions(transcript, style)));

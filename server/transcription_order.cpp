@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "server/field_values.hpp"
+#include "speech/asr/transcript/cue_limits.hpp"
 
 namespace troupe::server {
 namespace {
@@ -74,8 +75,25 @@ TranscriptionOptions options_of(const Fields& fields) {
   return options;
 }
 
+CueLimits cue_limits_of(const Fields& fields) {
+  CueLimits limits;
+  const auto read = [&]<class Number>(const char* name, Number& limit) {
+    const std::string value = value_of(fields, name);
+    // What is no number is out of every range.
+    if (!value.empty()) limit = base::number_in<Number>(value).value_or(-1);
+  };
+  read("line_width", limits.line_width);
+  read("cue_lines", limits.cue_lines);
+  read("min_cue_duration", limits.min_cue_duration);
+  read("max_cue_duration", limits.max_cue_duration);
+  read("reading_speed", limits.reading_speed);
+  if (const auto wrong = speech::wrong_limit(limits))
+    refuse(wrong->name, value_of(fields, wrong->name), wrong->allowed);
+  return limits;
+}
+
 ReplyStyle style_of(const Fields& fields) {
-  ReplyStyle style;
+  ReplyStyle style{.cue_limits = cue_limits_of(fields)};
   const std::string format = value_of(fields, "response_format");
   if (!format.empty()) {
     style.format = static_cast<ResponseFormat>(
@@ -125,6 +143,14 @@ TranscriptionOrder read_order(const Fields& fields) {
   if (order.speakers && order.splits_channels)
     throw HttpError(400, "speakers are told apart by voice or by channel, not by both", "channels");
   return order;
+}
+
+FormatOrder read_format_order(const Fields& fields) {
+  const int choice = choice_of("response_format", value_of(fields, "response_format"),
+                               {"text", "srt", "vtt", "rttm"});
+  constexpr std::array formats{ResponseFormat::text, ResponseFormat::srt, ResponseFormat::vtt};
+  if (choice == std::ssize(formats)) return {.wants_rttm = true};
+  return {{.format = formats.at(choice), .cue_limits = cue_limits_of(fields)}};
 }
 
 }  // namespace troupe::server

@@ -3,6 +3,7 @@
 #include "server/form.hpp"
 #include "server/http/message.hpp"
 #include "troupe/diarization.hpp"
+#include "troupe/transcript_formats.hpp"
 
 // What a caller asks for. Reading it throws an `HttpError` that names the field at fault.
 namespace troupe::server {
@@ -17,6 +18,7 @@ struct ReplyStyle {
   bool srt = false;
   bool vtt = false;
   std::vector<std::string> known_speaker_names;
+  CueLimits cue_limits;
 };
 
 struct TranscriptionOrder {
@@ -28,5 +30,13 @@ struct TranscriptionOrder {
 };
 
 TranscriptionOrder read_order(const Fields& fields);
+
+/// For a transcript that the caller has already.
+struct FormatOrder {
+  ReplyStyle style;
+  bool wants_rttm = false;  ///< In place of the style's format.
+};
+
+FormatOrder read_format_order(const Fields& fields);
 
 }  // namespace troupe::server

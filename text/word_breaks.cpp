@@ -14,9 +14,10 @@ bool is_opening(char32_t character) {
   return category == UTF8PROC_CATEGORY_PS || category == UTF8PROC_CATEGORY_PI;
 }
 
-/// Thai, Lao, Tibetan, Myanmar, Khmer, and Chinese and Japanese with their punctuation. Korean has
-/// spaces, so its letters from U+3130 to U+318F are left out.
+}  // namespace
+
 bool is_unspaced(char32_t character) {
+  // Korean has spaces, so its letters from U+3130 to U+318F are left out.
   constexpr std::array<std::array<char32_t, 2>, 7> ranges{{{0x0E00, 0x109F},
                                                            {0x1780, 0x17FF},
                                                            {0x2E80, 0x312F},
@@ -27,8 +28,6 @@ bool is_unspaced(char32_t character) {
   return std::ranges::any_of(
       ranges, [&](auto range) { return character >= range[0] && character <= range[1]; });
 }
-
-}  // namespace
 
 bool is_letter_or_digit(char32_t character) {
   const auto category = category_of(character);

@@ -8,6 +8,9 @@ namespace troupe::text {
 
 bool is_letter_or_digit(char32_t character);
 
+/// Of Thai, Lao, Tibetan, Myanmar or Khmer, or of Chinese or Japanese with their punctuation.
+bool is_unspaced(char32_t character);
+
 /// Whether `next`, a token's whole characters, begins a new word after `word`. In scripts that have
 /// no spaces, each such token does, unless it is a mark or closing punctuation.
 bool starts_word(std::string_view word, std::string_view next);

@@ -41,9 +41,9 @@ class Troupe:
     detect_language: bool
     flags: list[str]
 
-    def results(self, paths: list[Path]) -> list[dict[str, Any]]:
+    def results(self, paths: list[Path], *flags: str) -> list[dict[str, Any]]:
         """The JSON object for each file, when no language is given."""
-        done = run_measured([*self._command(), *map(str, paths)])
+        done = run_measured([*self._command(), *flags, *map(str, paths)])
         return [json.loads(line) for line in done.stdout.splitlines()]
 
     def transcribe(self, recordings: list[Recording], words: bool = False) -> Run:

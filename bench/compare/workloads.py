@@ -18,6 +18,7 @@ from bench.compare import (
     scaling,
     sound,
     speaking,
+    subtitles,
     word_times,
 )
 from bench.compare.engines import PeerWay, Run
@@ -120,6 +121,8 @@ WORKLOADS: dict[str, Callable[[Setup], list[Row] | dict[str, list[Row]]]] = {
     "stages": stages,
     "memory": memory,
     "word-times": word_agreement,
+    "cues": subtitles.cues,
+    "doubts": subtitles.doubts,
     "diarization": diarization.diarization,
     "diarization-counts": diarization.speaker_counts,
     "diarization-call-counts": lambda setup: diarization.speaker_counts(setup, as_calls=True),

@@ -114,6 +114,8 @@ class Listener::State {
     site.stopping = false;
   }
 
+  void run_aside(std::function<void()> work) { asio::post(aside_, std::move(work)); }
+
   int connections() const { return static_cast<int>(site.idle.size() + site.busy.size()); }
 
   /// Stops as soon as no request is under way. If that takes over `time`, it calls `otherwise`.
@@ -190,6 +192,7 @@ class Listener::State {
   }
 
   asio::thread_pool disk_{disk_threads};
+  asio::thread_pool aside_{1};
   OpenConversation open_wyoming_;
   Port http_{tcp::acceptor(loop), asio::steady_timer(loop)};
   Port wyoming_{tcp::acceptor(loop), asio::steady_timer(loop)};
@@ -219,6 +222,8 @@ void Listener::run() {
 Wake Listener::on_serving_thread(std::function<void()> work) const {
   return posting_through(state_->site.loop_handle, std::move(work));
 }
+
+void Listener::run_aside(std::function<void()> work) { state_->run_aside(std::move(work)); }
 
 void Listener::stop_after(Milliseconds drain, const HttpError& error) {
   for (Connection* connection : state_->site.busy) connection->finish();

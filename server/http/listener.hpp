@@ -24,6 +24,9 @@ class Listener {
   /// What it returns may be called from any thread, even after the listener has gone, and has
   /// `work` done on the serving thread.
   Wake on_serving_thread(std::function<void()> work) const;
+  /// Has slow work done on one other thread, in turn. It must not throw, and is dropped if it still
+  /// waits when the listener goes.
+  void run_aside(std::function<void()> work);
 
   // These two are for the serving thread.
 

@@ -177,6 +177,19 @@ def test_a_format_that_is_not_asked_for_follows_the_recording(folder):
     assert json.loads(folder.result("a.json"))["words"]
 
 
+def test_the_limits_of_cues_redo_only_subtitles(folder):
+    folder.record_speech()
+    folder.run("-f", "text,srt")
+    text_file = (folder / "out/a.txt").stat().st_ino
+    narrow = "-f", "text,srt", "--line-width", "12", "--cue-lines", "1"
+    assert "redoing 1" in folder.run(*narrow)
+    cues = [block.splitlines()[2:] for block in folder.result("a.srt").strip().split("\n\n")]
+    assert " ".join(line for [line] in cues) == folder.result().strip()
+    assert max(len(line) for [line] in cues) <= 12
+    assert (folder / "out/a.txt").stat().st_ino == text_file
+    assert folder.skips(*narrow)
+
+
 def test_a_format_that_is_not_asked_for_keeps_its_own_settings(folder):
     folder.run()
     assert "out/a.txt: warning" in folder.run("-f", "srt", "--translate")

@@ -99,6 +99,16 @@ def yaml() -> list[bytes]:
     ]
 
 
+def transcripts() -> list[bytes]:
+    segment = {"start": 0, "end": 2, "text": " Oh, no.", "language": "english", "speaker": "A"}
+    words = [{"word": "Oh,", "start": 0, "end": 1}, {"word": "no.", "start": 1.5, "end": 2}]
+    turns = [{"speaker": "A", "start": 0, "end": 2}]
+    return [
+        named("json", {"duration": 3, "segments": [segment], "words": words, "turns": turns}),
+        named("text", "« Dr. No » - is so-so. 第3回の復興計画は、2011年8月。สมองของฉัน e\u0301"),
+    ]
+
+
 def json_requests() -> list[bytes]:
     order = {"model": "tts-1", "voice": {"id": "a"}, "input": "Hi.", "speed": 1.5, "seed": "7"}
     sound = {"response_format": "wav", "sample_rate": 8000, "stream_format": "sse"}

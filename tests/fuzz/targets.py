@@ -140,6 +140,16 @@ TARGETS = {
         "-lboost_json -lcrypto -lcurl -lkissfft-float -lopencc -lutf8proc",
         runs=10_000,
     ),
+    "transcript": Target(
+        "server/transcript_json.cpp server/json_fields.cpp base/json.cpp text/languages.cpp"
+        " text/utf8.cpp text/word_breaks.cpp text/lines/breaks.cpp text/lines/width.cpp"
+        " speech/asr/transcript/cues.cpp speech/asr/transcript/cue_layout.cpp"
+        " speech/asr/transcript/cue_times.cpp speech/asr/transcript/timed_words.cpp"
+        f" {JSON} {SYNTAX}",
+        seeds.transcripts(),
+        "-lboost_json -lcurl -licuuc -lutf8proc",
+        runs=3000,
+    ),
     "model_files": Target(
         "speech/families/whisper/model_config.cpp speech/families/whisper/default_task.cpp"
         " speech/families/lockstep/config.cpp speech/families/lockstep/stream_profile.cpp"

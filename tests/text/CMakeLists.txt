@@ -3,3 +3,4 @@ troupe_test(text
   LINKS Troupe::whisper)
 troupe_test(spoken_text SOURCES phonemes_test.cpp spoken_test.cpp
   LINKS Troupe::espeak Troupe::spoken_text)
+troupe_test(lines SOURCES breaks_test.cpp LINKS Troupe::lines)

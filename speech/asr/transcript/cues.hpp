@@ -4,25 +4,23 @@
 #include <vector>
 
 #include "speech/asr/transcript/timed_words.hpp"
+#include "troupe/transcript_formats.hpp"
 
 namespace troupe::speech {
 
 struct Cue {
-  static constexpr int max_line_length = 42;  ///< In code points.
-  static constexpr Milliseconds max_duration{7000};
-  /// A longer pause between two words always ends a cue.
-  static constexpr Milliseconds max_pause{1000};
-  /// A shorter cue stays this long if the next one and the end of the recording allow.
-  static constexpr Milliseconds readable_duration{700};
-
   Milliseconds start{};
-  Milliseconds end{};              ///< After `start`, and not after the next cue's.
-  std::vector<std::string> lines;  ///< One or two, as plain text.
+  Milliseconds end{};  ///< After `start`, and not after the start of its channel's next.
+  std::vector<std::string> lines;  ///< As plain text, with any label.
   std::string speaker;             ///< Of all its words.
 };
 
-/// Groups the words into the cues that read best within the limits. Each first line leaves room for
-/// a speaker's name and a colon, up to half of its length.
-std::vector<Cue> make_cues(const Transcript& transcript);
+/// Whether a speaker's name starts each cue's text, or the format has another place for it.
+enum class Names { in_text, apart };
+
+/// The cues that read best within the limits, in the order of their starts. Those of different
+/// channels are labelled, and may overlap as their speakers did. Throws an `Error` for wrong
+/// limits.
+std::vector<Cue> make_cues(const Transcript& transcript, const CueLimits& limits, Names names);
 
 }  // namespace troupe::speech

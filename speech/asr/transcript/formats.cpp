@@ -4,7 +4,6 @@
 #include <array>
 #include <cctype>
 #include <cstdio>
-#include <map>
 
 #include "base/utf8.hpp"
 #include "speech/asr/transcript/cues.hpp"
@@ -88,26 +87,6 @@ std::string rttm_seconds(speech::Milliseconds time) {
          std::to_string(1000 + time.count() % 1000).substr(1);
 }
 
-/// Those of different channels may overlap, as their speakers did.
-std::vector<speech::Cue> labelled_cues(const Transcript& transcript) {
-  if (!is_split(transcript)) return speech::make_cues(transcript);
-  std::map<int, Transcript> channels;
-  for (const TranscriptSegment& segment : transcript.segments)
-    channels[segment.channel].segments.push_back(segment);
-  std::multimap<decltype(speech::Cue::start), speech::Cue> by_start;
-  for (auto& [channel, own] : channels) {
-    own.duration = transcript.duration;
-    for (speech::Cue& cue : speech::make_cues(own)) {
-      cue.lines.front().insert(0, std::string("Channel ") + std::to_string(channel) + ": ");
-      by_start.emplace(cue.start, cue);
-    }
-  }
-  std::vector<speech::Cue> cues;
-  cues.reserve(by_start.size());
-  for (auto& [start, cue] : by_start) cues.push_back(std::move(cue));
-  return cues;
-}
-
 }  // namespace
 
 std::string format_text(const Transcript& transcript) {
@@ -123,19 +102,17 @@ std::string format_text(const Transcript& transcript) {
   return line.empty() ? line : line + '\n';
 }
 
-std::string format_srt(const Transcript& transcript) {
+std::string format_srt(const Transcript& transcript, const CueLimits& limits) {
   std::string text;
   int number = 0;
-  for (speech::Cue& cue : labelled_cues(transcript)) {
-    if (!cue.speaker.empty()) cue.lines.front().insert(0, cue.speaker + ": ");
+  for (const speech::Cue& cue : speech::make_cues(transcript, limits, speech::Names::in_text))
     text += std::to_string(++number) + '\n' + cue_block(cue, ',', without_srt_markup);
-  }
   return text;
 }
 
-std::string format_vtt(const Transcript& transcript) {
+std::string format_vtt(const Transcript& transcript, const CueLimits& limits) {
   std::string text = "WEBVTT\n\n";
-  for (const speech::Cue& cue : labelled_cues(transcript)) {
+  for (const speech::Cue& cue : speech::make_cues(transcript, limits, speech::Names::apart)) {
     const std::string voice = cue.speaker.empty() ? "" : "<v " + escaped_for_vtt(cue.speaker) + '>';
     text += cue_block(cue, '.', escaped_for_vtt, voice);
   }

@@ -35,10 +35,10 @@ BOOST_AUTO_TEST_CASE(silence_is_empty_in_every_format) {
 
 BOOST_AUTO_TEST_CASE(milliseconds_carry) {
   const Transcript transcript =
-      transcript_of({{" One.", 0.9995, 2.9996}, {" Two.", 3599.9996, 3600.5}});
+      transcript_of({{" One.", 0.9995, 2.9996}, {" Two.", 3599.9996, 3601.5}});
   BOOST_TEST(format_srt(transcript) ==
              "1\n00:00:01,000 --> 00:00:03,000\nOne.\n\n"
-             "2\n01:00:00,000 --> 01:00:00,500\nTwo.\n\n");
+             "2\n01:00:00,000 --> 01:00:01,500\nTwo.\n\n");
   BOOST_TEST(format_vtt(transcript_of({{" Late.", 359'999.9996, 360'001}})) ==
              "WEBVTT\n\n100:00:00.000 --> 100:00:01.000\nLate.\n\n");
 }
