@@ -2,6 +2,7 @@
 
 const KEY_ITEM = "troupe.api-key";
 const PATIENCE_MS = 10_000;
+const UPLOAD_PATIENCE_MS = 120_000;
 
 export class ApiError extends Error {
   /** `status` is that of the reply, or 0 if it had none. */
@@ -43,9 +44,19 @@ export async function postJson(path, value) {
   return valueOf(await ask(path, { method: "POST", headers: authorization(), body }));
 }
 
-function valueOf({ status, body }) {
+/** Resolves to the reply's text. It waits longer, since the form may be large. */
+export async function postForm(path, body) {
+  const request = { method: "POST", headers: authorization(), body };
+  return textOf(await ask(path, request, UPLOAD_PATIENCE_MS));
+}
+
+function valueOf(reply) {
+  return JSON.parse(textOf(reply));
+}
+
+function textOf({ status, body }) {
   if (status !== 200) throw ApiError.fromReply(status, body);
-  return JSON.parse(body);
+  return body;
 }
 
 /** "ready", or why the server is not; it says that in the body of a 503. */
@@ -56,9 +67,9 @@ export async function getHealth() {
   return health;
 }
 
-async function ask(path, request) {
+async function ask(path, request, patience = PATIENCE_MS) {
   try {
-    const signal = AbortSignal.timeout(PATIENCE_MS);
+    const signal = AbortSignal.timeout(patience);
     const reply = await fetch(path, { ...request, signal, cache: "no-store" });
     return { status: reply.status, body: await reply.text() };
   } catch {

@@ -1,37 +1,68 @@
-import { element, setText } from "./dom.js";
+import { postForm } from "./api.js";
+import { element, setNotice, setText } from "./dom.js";
+import { askForKey } from "./key-dialog.js";
 
 const CONFIRMATION_MS = 1500;
 const DOWNLOAD_START_MS = 60_000;
 
 /** The buttons that copy and download a finished transcript. */
 export class Exports {
-  #buttons;
-  #getResult = null;
+  #root;
+  #problem;
+  #stem;
+  #onSaved;
+  #getTranscript = null;
 
-  constructor(root, fileName) {
-    const stem = fileName.replace(/(?<=.)\.[^.]*$/, "");
-    this.#buttons = root.querySelectorAll("button");
+  /** `problem` is a notice. `onSaved` is called when the user has the transcript as it is now. */
+  constructor(root, problem, fileName, onSaved) {
+    this.#root = root;
+    this.#problem = problem;
+    this.#stem = fileName.replace(/(?<=.)\.[^.]*$/, "");
+    this.#onSaved = onSaved;
     for (const button of root.querySelectorAll("[data-format]")) {
       const { format } = button.dataset;
-      button.addEventListener("click", () => download(`${stem}.${format}`, this.#as(format)));
+      button.addEventListener("click", () => this.#attempt(() => this.#download(format)));
     }
-    const copyButton = root.querySelector(".copy");
-    copyButton.addEventListener("click", () => this.#copy(copyButton.querySelector("span")));
+    const label = root.querySelector(".copy span");
+    label.parentNode.addEventListener("click", () => this.#attempt(() => this.#copy(label)));
   }
 
-  /** `getResult` gives `text`, `srt` and `vtt` as they are now, or is null while there are none. */
-  offer(getResult) {
-    this.#getResult = getResult;
-    for (const button of this.#buttons) button.disabled = !getResult;
+  /** `getTranscript` gives verbose JSON with its corrections, or is null while there is none. */
+  offer(getTranscript) {
+    this.#getTranscript = getTranscript;
+    for (const button of this.#root.querySelectorAll("button")) button.disabled = !getTranscript;
+    this.#root.querySelector("[data-format=rttm]").hidden = !getTranscript?.().turns;
   }
 
-  #as(format) {
-    const result = this.#getResult();
-    return format === "txt" ? `${result.text}\n` : result[format];
+  async #attempt(work) {
+    setNotice(this.#problem, "");
+    try {
+      await work();
+    } catch (error) {
+      if (error.wantsKey && await askForKey()) this.#attempt(work);
+      else setNotice(this.#problem, error.message);
+    }
+  }
+
+  /** The server makes the other formats, so they are the same as the command line's. */
+  async #as(format) {
+    const json = JSON.stringify(this.#getTranscript());
+    if (format === "json") return `${json}\n`;
+    const form = new FormData();
+    form.append("response_format", format === "txt" ? "text" : format);
+    form.append("file", new Blob([json]), `${this.#stem}.json`);
+    return postForm("v1/transcripts/format", form);
+  }
+
+  async #download(format) {
+    download(`${this.#stem}.${format}`, await this.#as(format));
+    if (format !== "rttm") this.#onSaved();
   }
 
   async #copy(label) {
-    setText(label, await copy(this.#getResult().text) ? "Copied" : "Not allowed");
+    const copied = await copy(this.#as("txt").then((text) => text.trimEnd()));
+    if (copied) this.#onSaved();
+    setText(label, copied ? "Copied" : "Not allowed");
     setTimeout(() => setText(label, "Copy"), CONFIRMATION_MS);
   }
 }
@@ -43,12 +74,14 @@ function download(name, text) {
   setTimeout(() => URL.revokeObjectURL(url), DOWNLOAD_START_MS);
 }
 
-async function copy(text) {
+/** Takes a promise, since Safari allows a copy only at once after the click. */
+async function copy(promisedText) {
   try {
-    await navigator.clipboard.writeText(text);
+    await navigator.clipboard.write([new ClipboardItem({ "text/plain": promisedText })]);
     return true;
   } catch {
     // A page that came over plain HTTP from another machine has only the older way.
+    const text = await promisedText;
     const fill = (event) => {
       event.clipboardData.setData("text/plain", text);
       event.preventDefault();

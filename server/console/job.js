@@ -12,6 +12,10 @@ import { transcribe } from "./transcription.js";
 // A browser opens six connections to a server, and the live picture needs some of them.
 const connections = new Slots(4);
 
+addEventListener("beforeunload", (event) => {
+  if (document.querySelector(".job.unsaved")) event.preventDefault();
+});
+
 /** One file's card, from its upload to its subtitles. */
 export class Job {
   card = byId("job-template").content.firstElementChild.cloneNode(true);
@@ -27,10 +31,15 @@ export class Job {
   constructor(file) {
     this.#file = file;
     this.#speakers = new Speakers(this.#find(".speakers"));
-    this.#transcript = new Transcript(this.#find(".transcript"), this.#speakers, (at) => {
-      this.#player.playFrom(at);
+    this.#transcript = new Transcript(this.#find(".transcript"), this.#speakers, {
+      onPick: (time) => this.#player.playFrom(time),
+      onCorrect: () => {
+        this.#setUnsaved(true);
+        this.#showDoubts();
+      },
     });
-    this.#exports = new Exports(this.#find(".exports"), file.name);
+    this.#exports = new Exports(this.#find(".exports"), this.#find(".export-problem"), file.name,
+      () => this.#setUnsaved(false));
     this.#player = new Player(this.card, file, {
       onTime: (time) => this.#transcript.highlight(time),
       onUnplayable: () => this.#notify("warning", "This browser cannot play this file."),
@@ -39,8 +48,10 @@ export class Job {
     this.card.setAttribute("aria-label", file.name);
     Object.assign(this.#find(".name"), { textContent: file.name, title: file.name });
     this.#find(".cancel").addEventListener("click", () => this.#attempt.abort());
-    this.#find(".retry").addEventListener("click", () => this.start());
-    this.#find(".remove").addEventListener("click", () => this.#remove());
+    this.#find(".retry").addEventListener("click", () => this.#mayDiscard() && this.start());
+    this.#find(".remove").addEventListener("click", () => this.#mayDiscard() && this.#remove());
+    this.#find(".next-doubt").addEventListener("click", () => this.#transcript.nextDoubt());
+    this.#find(".correct").addEventListener("click", () => this.#transcript.edit());
   }
 
   async start() {
@@ -67,6 +78,7 @@ export class Job {
     this.#transcript.clear();
     this.#speakers.clear();
     this.#exports.offer(null);
+    this.#setUnsaved(false);
     this.#find(".notices").replaceChildren();
     this.#showButton("cancel");
     this.#showProgress("Waiting", 0, bytes(this.#file.size));
@@ -83,7 +95,7 @@ export class Job {
     const length = clock(this.#lastPart?.duration ?? 0);
     const language = options.translate ? "translated" : capitalised(this.#lastPart?.language ?? "");
 
-    this.#exports.offer(() => this.#speakers.renamed(result));
+    this.#exports.offer(() => this.#transcript.toJSON());
     result.warnings?.forEach((warning) => this.#notify("warning", warning));
     if (result.text) this.#end("Done", language, `${length} in ${taken}`);
     else this.#end("Done", `no speech in ${length}`);
@@ -99,6 +111,7 @@ export class Job {
     const reached = part.duration;
     this.#lastPart = part;
     this.#transcript.append(part);
+    this.#showDoubts();
     this.#player.setLength(Math.max(reached, expected ?? 0));
     if (expected) {
       const place = `${clock(reached)} of ${clock(expected)}`;
@@ -134,6 +147,22 @@ export class Job {
     const hadFocus = buttons.includes(document.activeElement);
     for (const button of buttons) button.hidden = !button.classList.contains(name);
     if (hadFocus) this.#find(`.${name ?? "play"}`).focus();
+  }
+
+  #showDoubts() {
+    const count = this.#transcript.doubtCount;
+    const button = this.#find(".next-doubt");
+    setText(button, `${count} doubtful`);
+    button.hidden = count === 0;
+  }
+
+  /** Corrections are only in the page until they are copied or downloaded. */
+  #setUnsaved(isUnsaved) {
+    this.card.classList.toggle("unsaved", isUnsaved);
+  }
+
+  #mayDiscard() {
+    return !this.card.matches(".unsaved") || confirm("Discard your corrections?");
   }
 
   #notify(tone, message) {

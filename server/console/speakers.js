@@ -3,12 +3,6 @@ import { element } from "./dom.js";
 const COLOURS = 8;
 const LONGEST_NAME = 64;
 
-const forVtt = (name) => {
-  return name.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-};
-// SRT has no escapes, so look-alikes replace what a player would take for markup.
-const forSrt = (name) => name.replaceAll("<", "‹").replaceAll(">", "›").replaceAll("{", "｛");
-
 /** The speakers of one transcript: a colour for each, and a field in which to rename them. */
 export class Speakers {
   #root;
@@ -35,16 +29,9 @@ export class Speakers {
     return tag;
   }
 
-  /** The server's `text`, `srt` and `vtt`, with the names that have been typed. */
-  renamed({ text, srt, vtt }) {
-    const replace = (source, labels, escape) => source.replace(labels, (label) => {
-      return this.#byLabel.has(label) ? escape(this.#nameOf(label)) : label;
-    });
-    return {
-      text: replace(text, /^Speaker \d+(?=:)/gm, String),
-      srt: replace(srt, /(?<= --> [\d:,]+\n)Speaker \d+(?=:)/g, forSrt),
-      vtt: replace(vtt, /(?<=<v )Speaker \d+(?=>)/g, forVtt),
-    };
+  /** A segment, word or turn, with the name that has been typed for its speaker if it has one. */
+  renamed(item) {
+    return item.speaker ? { ...item, speaker: this.#nameOf(item.speaker) } : item;
   }
 
   #nameOf(label) {

@@ -2,7 +2,7 @@ import { ApiError, authorization } from "./api.js";
 import { EventStream } from "./event-stream.js";
 
 /**
- * Transcribes a file, and resolves to its `text`, `srt` and `vtt`. `onUpload` gets the share that
+ * Transcribes a file, and resolves to its `text` and `warnings`. `onUpload` gets the share that
  * is sent; `onPart` gets each piece as verbose JSON, and the file's length if it states one.
  * `signal` hangs up, which cancels the work.
  */
@@ -44,8 +44,6 @@ function formOf(file, { model, language, diarize }) {
   form.append("stream", "true");
   form.append("response_format", "verbose_json");
   form.append("timestamp_granularities[]", "word");
-  form.append("include[]", "srt");
-  form.append("include[]", "vtt");
   form.append("file", file);
   return form;
 }

@@ -6,32 +6,40 @@ export class WordCursor {
   #root;
   #word = null;
 
-  constructor(root, onPick) {
+  constructor(root, { onPick, onEdit }) {
     this.#root = root;
     // Early, so that the browser gives it the focus, and draws no ring as it would for a script.
     root.addEventListener("pointerdown", ({ target }) => {
-      if (target.matches(".word")) this.#moveTo(target);
+      if (target.matches(".word")) this.moveTo(target);
     });
     root.addEventListener("click", ({ target }) => {
       const selectsText = !getSelection().isCollapsed && getSelection().containsNode(target, true);
       if (target.matches(".word") && !selectsText) onPick(target);
     });
+    root.addEventListener("dblclick", ({ target }) => {
+      if (target.matches(".word")) onEdit(target);
+    });
     root.addEventListener("keydown", (event) => {
       if (event.target !== this.#word || event.altKey || event.ctrlKey || event.metaKey) return;
       const destination = this.#destinationOf(event.key);
-      if (destination) this.#moveTo(destination).focus();
+      if (destination) this.moveTo(destination).focus();
       else if (event.key === "Enter" || event.key === " ") onPick(this.#word);
+      else if (event.key === "F2") onEdit(this.#word);
       else return;
       event.preventDefault();
     });
   }
 
-  /** Does nothing if the cursor already has a place. */
-  startAt(word) {
-    if (word && !this.#root.contains(this.#word)) this.#moveTo(word);
+  get word() {
+    return this.#word;
   }
 
-  #moveTo(word) {
+  /** Does nothing if the cursor already has a place. */
+  startAt(word) {
+    if (word && !this.#root.contains(this.#word)) this.moveTo(word);
+  }
+
+  moveTo(word) {
     this.#word?.removeAttribute("tabindex");
     this.#word?.removeAttribute("role");
     this.#word = word;

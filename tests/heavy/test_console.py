@@ -100,6 +100,18 @@ def download(card: Locator, kind: str) -> tuple[str, str]:
     return started.value.suggested_filename, started.value.path().read_text()
 
 
+def correct(word: Locator, text: str) -> None:
+    """Replaces the text of the word's line."""
+    word.dblclick()
+    word.page.get_by_role("textbox", name="Text at").fill(text)
+    word.page.keyboard.press("Enter")
+
+
+def timed_words(card: Locator) -> list[tuple[str, float, float]]:
+    saved = json.loads(download(card, "JSON")[1])
+    return [(w["word"], round(w["start"], 2), round(w["end"], 2)) for w in saved["words"]]
+
+
 def until_heard(card: Locator) -> list[str]:
     """The words that are lit, in turn, until the recording ends."""
     return card.evaluate("""card => new Promise((resolve) => {
@@ -118,18 +130,23 @@ def answer_with(page: Page, *events: dict) -> None:
 
 
 def delta(lines: list[list[str]], start: float = 0, space: str = " ") -> dict:
-    """A piece with these words, three to the second."""
+    """A piece with these words, three to the second. Those that end in "?" are doubtful."""
     segments, timed = [], []
     for line in lines:
-        segments.append({"start": start, "text": space + space.join(line)})
+        segments.append(
+            {"start": start, "end": start + len(line) / 3, "text": space + space.join(line)}
+        )
         for word in line:
-            timed.append({"word": word, "start": start, "end": start + 1 / 3})
+            probability = 0.3 if word.endswith("?") else 0.99
+            timed.append(
+                {"word": word, "start": start, "end": start + 1 / 3, "probability": probability}
+            )
             start += 1 / 3
     part = {"language": "english", "duration": start, "segments": segments, "words": timed}
     return {"type": "transcript.text.delta", "part": part}
 
 
-DONE = {"type": "transcript.text.done", "text": "text", "srt": "", "vtt": ""}
+DONE = {"type": "transcript.text.done", "text": "text"}
 
 
 def test_more_files_than_connections_each_get_their_text(page, librivox, cards):
@@ -215,6 +232,90 @@ def test_exports_match_the_command_line(page, troupe, speech, tmp_path):
     button(card, "Copy").click()
     expect(button(card, "Copied")).to_be_visible()
     assert page.evaluate("navigator.clipboard.readText()") == text_of(card)
+
+
+def test_a_correction_is_in_every_format(page, troupe, speech):
+    [heard] = troupe.transcribe("--words", speech.path)
+    card = transcribe(page, speech.path)
+    del heard["file"], heard["usage"]
+    assert json.loads(download(card, "JSON")[1]) == heard
+    expect(button(card, "Download RTTM")).to_be_hidden()
+
+    # The word is selected, so typing replaces only that.
+    card.get_by_text("married", exact=True).dblclick()
+    page.keyboard.type("wed <b>Zoë")
+    name, subtitles = download(card, "VTT")
+    assert (name, subtitles.count("wed &lt;b&gt;Zoë")) == (f"{speech.path.stem}.vtt", 1)
+    wanted = heard["text"].replace("married", "wed <b>Zoë")
+    assert download(card, "TXT")[1] == f"{wanted}\n" == f"{text_of(card)}\n"
+    assert "wed \u2039b>Zoë" in download(card, "SRT")[1]
+    saved = json.loads(download(card, "JSON")[1])
+    at = [word["word"] for word in heard["words"]].index("married")
+    assert saved["text"] == wanted
+    assert saved["words"][at + 2 :] == heard["words"][at + 1 :]
+    assert saved["words"][at]["start"] == heard["words"][at]["start"]
+    assert saved["words"][at + 1]["end"] == heard["words"][at]["end"]
+
+
+def test_corrections_keep_the_times_of_other_words(page, speech):
+    english = delta([["one", "too", "free", "four"], ["um"]])
+    answer_with(page, english, delta([["今日", "は", "腫れ。"]], start=3, space=""), DONE)
+    card = transcribe(page, speech.path)
+    correct(card.get_by_text("one", exact=True), "  One,\nsix four five")
+    correct(card.get_by_text("um", exact=True), "")
+    correct(card.get_by_text("腫れ。"), "今日は晴れ。")
+    assert timed_words(card) == [
+        *[("One,", 0, 0.33), ("six", 0.33, 1), ("four", 1, 1.33), ("five", 1.33, 1.33)],
+        *[("今", 3, 3.17), ("日", 3.17, 3.33), ("は", 3.33, 3.67)],
+        *[("晴", 3.67, 3.78), ("れ。", 3.78, 4)],
+    ]
+    assert download(card, "TXT")[1] == "One, six four five今日は晴れ。\n"
+
+    correct(card.get_by_text("Removed"), "um")
+    assert ("um", 1.33, 1.67) in timed_words(card)
+
+
+def test_the_keyboard_goes_through_doubtful_words_and_corrects_them(page, speech):
+    answer_with(page, delta([["won?", "two"], ["three", "four", "five", "sicks?"]]), DONE)
+    card = transcribe(page, speech.path)
+    expect(card.locator(".doubtful")).to_have_text(["won?", "sicks?"])
+    expect(card.get_by_text("won?")).to_have_attribute("title", "The model is 30% sure")
+    for word in "won?", "sicks?", "won?":
+        button(card, "2 doubtful").click()
+        expect(card.get_by_text(word)).to_be_focused()
+    expect(button(card, "Pause")).to_be_visible()
+
+    for ending in "Escape", "Enter":
+        expect(button(card, "won?")).to_be_focused()
+        page.keyboard.press("F2")
+        page.keyboard.type("one")
+        page.keyboard.press(ending)
+    expect(button(card, "one")).to_be_focused()
+    button(card, "1 doubtful").click()
+    button(card, "Correct").click()
+    page.keyboard.type("six\n")
+    assert text_of(card) == "one two three four five six"
+    expect(card.get_by_text("doubtful")).to_be_hidden()
+
+
+def test_corrections_are_not_lost_without_a_question(page, speech, allowed_errors):
+    allowed_errors.append(FAILED_REQUEST)
+    answer_with(page, delta([["won"]]), DONE)
+    card = transcribe(page, speech.path)
+    correct(card.get_by_text("won"), "one")
+    page.route("**/v1/transcripts/format", lambda route: route.abort(), times=1)
+    button(card, "Download SRT").click()
+    expect(card.get_by_text("The server does not answer.")).to_be_visible()
+
+    questions = []
+    page.on("dialog", lambda dialog: (questions.append(dialog.type), dialog.dismiss()))
+    button(card, "Remove").click()
+    page.evaluate("location.reload()")
+    assert download(card, "SRT")[1].endswith("\none\n\n")
+    expect(card.get_by_text("The server does not answer.")).to_be_hidden()
+    button(card, "Remove").click()
+    expect(card).to_have_count(0)
+    assert questions == ["confirm", "beforeunload"]
 
 
 def test_text_and_the_live_picture_move_until_the_work_is_cancelled(page, long_recording):
@@ -330,6 +431,9 @@ def test_three_hours_of_text_stay_quick(page, speech):
     assert time.monotonic() - started < 5
     expect(card.locator("time").last).to_have_text("2:59:55")
     expect(card.locator("time").last).to_be_in_viewport()
+    for key in "F2", "Z", "Enter":
+        page.keyboard.press(key)
+    assert download(card, "SRT")[1].endswith(" Z\n\n")
 
 
 @pytest.mark.parametrize("width", [320, 390])
@@ -470,8 +574,10 @@ def test_speakers_have_colours_and_can_be_renamed(page, dialogue):
     assert [line.partition(": ")[0] for line in lines] == ["Speaker 2", MARKUP] * 2
     voices = set(re.findall("<v (.*?)>", download(card, "VTT")[1]))
     assert voices == {"Speaker 2", "&lt;img src=x onerror=alert(1)&gt;"}
-    labels = set(re.findall(r" --> .*\n(.*?): ", download(card, "SRT")[1]))
-    assert labels == {"Speaker 2", "\u2039img src=x onerror=alert(1)\u203a"}
+    labels = set(re.findall(r" --> .*\n(.*?):\s", download(card, "SRT")[1]))
+    assert labels == {"Speaker 2", "\u2039img src=x onerror=alert(1)>"}
+    speakers = {line.split()[7] for line in download(card, "RTTM")[1].splitlines()}
+    assert speakers == {"Speaker_2", MARKUP.replace(" ", "_")}
 
     card.get_by_label("Name of Speaker 1").fill("")
     expect(names.first).to_have_text("Speaker 1")
