@@ -84,6 +84,7 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
   CLI::App& transcribe_app = *app.add_subcommand("transcribe", "Turn recordings into text");
   add_input_options(transcribe_app, transcribe);
   add_speech_options(transcribe_app, transcribe.options);
+  add_keyword_options(transcribe_app, transcribe);
   add_speaker_options(transcribe_app, transcribe);
   add_output_options(transcribe_app, transcribe);
   add_model_options(transcribe_app, transcribe, config_file);
@@ -203,7 +204,10 @@ std::optional<Command> parse_arguments(std::span<char*> arguments, Console& cons
     config.runtime.scheduling.service_ageing = std::chrono::seconds(5);
   }
   if (!file.empty()) config = as_usage([&] { return read_config(file, config); });
-  return parse(arguments, config, file, console);
+  auto final = parse(arguments, config, file, console);
+  if (auto* transcribe = final ? std::get_if<TranscribeCommand>(&*final) : nullptr)
+    read_keyword_files(*transcribe);
+  return final;
 }
 
 }  // namespace troupe::cli

@@ -66,7 +66,8 @@ inline const std::map<Format, std::string> extensions{{Format::text, ".txt"},
 struct TranscribeCommand : ModelCommand {
   std::vector<std::string> inputs;
   TranscriptionOptions options;
-  std::set<Format> formats;  ///< At least one.
+  std::vector<std::string> keyword_files;  ///< Their terms are among the options' keywords.
+  std::set<Format> formats;                ///< At least one.
   bool words = false;
   CueLimits cue_limits;
   std::optional<std::filesystem::path> output_dir;

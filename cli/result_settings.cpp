@@ -7,6 +7,18 @@
 #include "speech/families/asr_table.hpp"
 
 namespace troupe::cli {
+namespace {
+
+Settings hashes_of_texts(const TranscriptionOptions& options) {
+  Settings hashes;
+  if (!options.prompt.empty()) hashes["prompt"] = Digest().add(options.prompt).hex();
+  Digest keywords;
+  for (const std::string& keyword : options.keywords) keywords.add(keyword + '\n');
+  if (!options.keywords.empty()) hashes["keywords"] = keywords.hex();
+  return hashes;
+}
+
+}  // namespace
 
 Settings result_settings(const TranscribeCommand& command) {
   const TranscriptionOptions options = speech::checked(command.options);
@@ -26,7 +38,7 @@ Settings result_settings(const TranscribeCommand& command) {
   }
   if (options.translate) settings["task"] = "translate";
   if (options.no_translate) settings["task"] = "transcribe";
-  if (!options.prompt.empty()) settings["prompt"] = Digest().add(options.prompt).hex();
+  settings.merge(hashes_of_texts(options));
   if (options.temperature != 0) settings["temperature"] = base::Json(options.temperature).text();
   if (options.seed != 0) settings["seed"] = std::to_string(options.seed);
   if (!options.guards) settings["guards"] = "off";

@@ -6,6 +6,8 @@
 #include "cli/commands.hpp"
 #include "cli/cue_flags.hpp"
 #include "cli/flag_kinds.hpp"
+#include "cli/text_input.hpp"
+#include "speech/asr/keywords/list.hpp"
 #include "speech/asr/options.hpp"
 
 // A header, so that CLI11 is compiled only once, with arguments.cpp.
@@ -17,6 +19,32 @@ inline const std::map<std::string, Format> format_names{{"text", Format::text},
                                                         {"vtt", Format::vtt},
                                                         {"rttm", Format::rttm}};
 inline constexpr config::Choices<bool> channel_names{{"mix", false}, {"split", true}};
+
+inline void add_keyword_options(CLI::App& app, TranscribeCommand& command) {
+  app.add_option("--keyword", command.options.keywords,
+                 "A name or term to favour, spelt as you want it; may be repeated")
+      ->type_name("TERM")
+      ->allow_extra_args(false);
+  app.add_option("--keywords", command.keyword_files, "A text file of those, one to a line")
+      ->type_name("FILE")
+      ->envname("TROUPE_KEYWORDS")
+      ->allow_extra_args(false);
+}
+
+/// This is apart from the parsing, which is done twice, since a pipe can be read only once.
+inline void read_keyword_files(TranscribeCommand& command) {
+  for (const std::string& file : command.keyword_files) {
+    if (file == "-" && std::ranges::count(command.inputs, "-") > 0)
+      throw UsageError("standard input cannot hold both the keywords and a recording");
+    try {
+      std::ranges::move(speech::checked_keywords(speech::keywords_in_lines(read_text(file))),
+                        std::back_inserter(command.options.keywords));
+    } catch (const Error& error) {
+      throw UsageError(file + ": " + error.what());
+    }
+  }
+  as_usage([&] { return speech::checked(command.options); });
+}
 
 inline void add_speech_options(CLI::App& app, TranscriptionOptions& options) {
   app.add_option("-l,--language", options.language,

@@ -4,6 +4,7 @@
 #include "server/http/message.hpp"
 #include "server/http/syntax.hpp"
 #include "troupe/diarization.hpp"
+#include "troupe/transcription.hpp"
 
 namespace troupe::server {
 namespace {
@@ -11,14 +12,29 @@ namespace {
 constexpr std::size_t longest_name = 255;
 constexpr std::size_t largest_fields_in_all = 4;
 
+// Keywords have limits of their own, since a full list is far beyond those of other fields.
+constexpr const char* keywords_field = "keywords";
+constexpr std::size_t most_keyword_bytes =
+    TranscriptionOptions::most_keywords * (TranscriptionOptions::longest_keyword + sizeof "\r\n");
+
+[[noreturn]] void refuse_keywords() {
+  throw HttpError(400,
+                  "there may be " + std::to_string(TranscriptionOptions::most_keywords) +
+                      " keywords, of " + std::to_string(TranscriptionOptions::longest_keyword) +
+                      " bytes each",
+                  keywords_field);
+}
+
 }  // namespace
 
 void Form::begin_part(const std::string& name, const std::string& own_file_name) {
-  if (++parts_ > config_.max_fields) {
+  name_ = name.substr(0, std::min(longest_name, name.size() - (name.ends_with("[]") ? 2 : 0)));
+  if (name_ == keywords_field) {
+    if (fields[name_].size() == TranscriptionOptions::most_keywords) refuse_keywords();
+  } else if (++parts_ > config_.max_fields) {
     throw HttpError(
         413, "the form has more than max_fields (" + std::to_string(config_.max_fields) + ")");
   }
-  name_ = name.substr(0, std::min(longest_name, name.size() - (name.ends_with("[]") ? 2 : 0)));
   if (name_ == SpeakerSample::field) {
     if (speaker_samples.size() == KnownSpeaker::most) {
       throw HttpError(400,
@@ -37,6 +53,11 @@ void Form::add(std::string_view bytes) {
   if (name_ == "file") return file->append(bytes);
   if (name_ == SpeakerSample::field) return speaker_samples.back().append(bytes);
   std::string& value = fields[name_].back();
+  if (name_ == keywords_field) {
+    keyword_bytes_ += bytes.size();
+    if (keyword_bytes_ > most_keyword_bytes) refuse_keywords();
+    return void(value += bytes);
+  }
   field_bytes_ += bytes.size();
   if (value.size() + bytes.size() > config_.max_field) {
     throw HttpError(413, "the field " + shown(name_) + " is larger than max_field (" +

@@ -31,6 +31,7 @@ class Form final : public MultipartParser::Sink {
   std::string name_;  // Of the part under way.
   int parts_ = 0;
   std::size_t field_bytes_ = 0;
+  std::size_t keyword_bytes_ = 0;
 };
 
 }  // namespace troupe::server

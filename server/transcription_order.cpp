@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "server/field_values.hpp"
+#include "speech/asr/keywords/list.hpp"
 #include "speech/asr/transcript/cue_limits.hpp"
 
 namespace troupe::server {
@@ -39,14 +40,14 @@ std::string language_of(const char* name, const std::string& value) {
   }
 }
 
-/// Keywords go last, since a long prompt keeps its end.
-std::string prompt_of(const Fields& fields) {
-  std::string prompt = value_of(fields, "prompt");
-  const auto keywords = values_of(fields, "keywords");
-  for (const std::string& keyword : keywords) {
-    prompt.append(" ").append(keyword).append(&keyword == &keywords.back() ? "." : ",");
-  }
-  return prompt;
+/// A value may have a term on each line, so that a file of them can be sent as it is.
+std::vector<std::string> keywords_of(const Fields& fields) try {
+  std::vector<std::string> terms;
+  for (const std::string& value : values_of(fields, "keywords"))
+    std::ranges::move(speech::keywords_in_lines(value), std::back_inserter(terms));
+  return speech::checked_keywords(terms);
+} catch (const Error& error) {
+  throw HttpError(400, error.what(), "keywords");
 }
 
 TranscriptionOptions options_of(const Fields& fields) {
@@ -54,12 +55,13 @@ TranscriptionOptions options_of(const Fields& fields) {
   const bool is_list = language.find(',') != std::string::npos;
   TranscriptionOptions options{
       .language = is_list ? "" : language_of("language", language),
-      .prompt = prompt_of(fields),
+      .prompt = value_of(fields, "prompt"),
       .temperature = number_of("temperature", value_of(fields, "temperature"), 0.0F, 1.0F,
                                "a number from 0 to 1"),
       .seed = number_of<std::uint64_t>("seed", value_of(fields, "seed"), 0,
                                        std::numeric_limits<std::uint64_t>::max(),
-                                       "a whole number from 0 up")};
+                                       "a whole number from 0 up"),
+      .keywords = keywords_of(fields)};
   const auto add_candidates = [&](const char* name, const std::string& value) {
     std::istringstream list(value);
     for (std::string tag; std::getline(list, tag, ',');) {

@@ -12,6 +12,10 @@ inline utf8proc_category_t category_of(char32_t character) {
   return utf8proc_category(static_cast<utf8proc_int32_t>(character));
 }
 
+inline bool is_capital(char32_t character) {
+  return category_of(character) == UTF8PROC_CATEGORY_LU;
+}
+
 inline std::string to_utf8(std::u32string_view characters) {
   std::string text;
   for (const char32_t character : characters) {

@@ -22,7 +22,11 @@ constexpr std::size_t mark_bytes = 256;
 std::size_t size_of(const Entry& entry) {
   if (const auto* bytes = std::get_if<Bytes>(&entry)) return bytes->size();
   const auto* options = std::get_if<LiveOptions>(&entry);
-  return mark_bytes + (options != nullptr ? options->transcription.prompt.size() : 0);
+  if (options == nullptr) return mark_bytes;
+  std::size_t size = mark_bytes + options->transcription.prompt.size();
+  for (const std::string& keyword : options->transcription.keywords)
+    size += sizeof(std::string) + keyword.size();
+  return size;
 }
 
 }  // namespace

@@ -45,6 +45,8 @@ def parse_arguments() -> argparse.Namespace:
     add("--overload-requests", type=count, default=1000, help="to complete in all (%(default)s)")
     add = parser.add_argument_group("shares").add_argument
     add("--share-seconds", type=count, default=20, help="for each row (%(default)s)")
+    add = parser.add_argument_group("keywords, unspoken-keywords").add_argument
+    add("--keyword-lists", type=Path, metavar="FILE", help="columns: file rare_words biasing_list")
     arguments = parser.parse_intermixed_args()
     while len(arguments.manifests) > 1 and arguments.manifests[-1] in WORKLOADS:
         arguments.workloads.insert(0, arguments.manifests.pop())
@@ -86,6 +88,7 @@ def compare(arguments: argparse.Namespace, scratch: Path) -> None:
         max_requests=arguments.max_requests,
         overload_requests=arguments.overload_requests,
         share_seconds=arguments.share_seconds,
+        keyword_lists=arguments.keyword_lists,
     )
     conditions = report.conditions(troupe) | {
         "Recordings": str(len(recordings)),

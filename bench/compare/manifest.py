@@ -20,7 +20,13 @@ class Recording:
 
 
 def read_manifest(manifest: Path) -> list[Recording]:
-    """Reads UTF-8 rows split on tabs, with no quoting. Paths are relative to the manifest."""
+    """Paths are relative to the manifest."""
+    rows = read_table(manifest, COLUMNS)
+    return [_recording(place, fields, manifest.parent) for place, fields in rows]
+
+
+def read_table(manifest: Path, columns: tuple[str, ...]) -> list[tuple[str, list[str]]]:
+    """Reads UTF-8 rows split on tabs, with no quoting. Gives each one's place and columns."""
     rows = [
         (f"{manifest}:{number}", [field.strip() for field in line.split("\t")])
         for number, line in enumerate(_read_lines(manifest), 1)
@@ -29,13 +35,16 @@ def read_manifest(manifest: Path) -> list[Recording]:
     if len(rows) < 2:
         raise BenchError(f"{manifest}: expected a header and at least one recording")
     place, header = rows[0][0], [name.lower() for name in rows[0][1]]
-    for column in COLUMNS:
+    for column in columns:
         if header.count(column) != 1:
             raise BenchError(
                 f"{place}: the header must name the column '{column}' once, with tabs between"
                 f" columns and no quotes; found {header}"
             )
-    return [_recording(place, header, fields, manifest.parent) for place, fields in rows[1:]]
+    for place, fields in rows[1:]:
+        if len(fields) < len(header) or any(fields[len(header) :]):
+            raise BenchError(f"{place}: {len(fields)} tab-separated fields, expected {len(header)}")
+    return [(place, [fields[header.index(name)] for name in columns]) for place, fields in rows[1:]]
 
 
 def select(
@@ -63,10 +72,8 @@ def _read_lines(manifest: Path) -> list[str]:
         raise BenchError(f"{manifest}:{line}: not UTF-8; save the file as UTF-8") from error
 
 
-def _recording(place: str, header: list[str], fields: list[str], folder: Path) -> Recording:
-    if len(fields) < len(header) or any(fields[len(header) :]):
-        raise BenchError(f"{place}: {len(fields)} tab-separated fields, expected {len(header)}")
-    name, language, text = (fields[header.index(column)] for column in COLUMNS)
+def _recording(place: str, fields: list[str], folder: Path) -> Recording:
+    name, language, text = fields
     path = (folder / name).absolute()
     if not path.is_file():
         raise BenchError(f"{place}: there is no file {path}")

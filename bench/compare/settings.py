@@ -22,3 +22,4 @@ class Setup:
     max_requests: int
     overload_requests: int
     share_seconds: int
+    keyword_lists: Path | None

@@ -12,6 +12,7 @@ from bench.compare import (
     diarization,
     drills,
     engines,
+    keywords,
     latency,
     live,
     live_turns,
@@ -113,6 +114,8 @@ def _race(setup: Setup, recordings: list[Recording], way: PeerWay) -> list[Row]:
 WORKLOADS: dict[str, Callable[[Setup], list[Row] | dict[str, list[Row]]]] = {
     "accuracy": accuracy.accuracy,
     "language-changes": accuracy.language_changes,
+    "keywords": keywords.keywords,
+    "unspoken-keywords": keywords.unspoken_keywords,
     "clips": clips,
     "joined": joined,
     "one-at-a-time": latency.one_at_a_time,

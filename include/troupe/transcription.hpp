@@ -22,6 +22,9 @@ enum class ChineseScript {
 };
 
 struct TranscriptionOptions {
+  static constexpr std::size_t most_keywords = 10'000;
+  static constexpr std::size_t longest_keyword = 200;  ///< In bytes.
+
   /// Anything that `language_code` accepts, or several with commas between, which count as
   /// `candidate_languages`. "auto" detects it for each piece; so does empty, unless the model's own
   /// settings name one.
@@ -39,6 +42,9 @@ struct TranscriptionOptions {
   bool no_translate = false;
   /// A language such as "zh-CN", "zh-TW" or "zh-Hant" sets this too.
   ChineseScript chinese_script = ChineseScript::as_first_heard;
+  /// Names and terms to favour, of one word or several. Those that are heard come out as they are
+  /// spelt here. A prompt that is only a list of ten or more terms is taken as keywords too.
+  std::vector<std::string> keywords;
 };
 
 struct Transcription {

@@ -48,7 +48,7 @@ Decoder::Decoder(const layers::Loader& loader, const DecoderShape& shape,
                          shape.width, shape.width);
 }
 
-void Decoder::step(std::span<Decoding* const> batch) const {
+std::vector<Outlook> Decoder::look_ahead(std::span<Decoding* const> batch) const {
   std::vector<Decoding*> behind(batch.begin(), batch.end());
   std::erase_if(behind, [](const Decoding* each) { return each->prediction.has_value(); });
   if (!behind.empty()) predict(behind);
@@ -67,19 +67,25 @@ void Decoder::step(std::span<Decoding* const> batch) const {
   std::ranges::transform(batch, samplers.begin(), std::mem_fn(&Decoding::sampler));
   const auto choices =
       backend_.sample(backend_.concatenate(std::array{logits, logits}), masks_, samplers);
+  const bool wants_logits = std::ranges::any_of(batch, std::mem_fn(&Decoding::wants_logits));
+  const std::vector<float> values = wants_logits ? backend_.download(logits) : std::vector<float>();
+  std::vector<Outlook> outlooks(batch.size());
   for (std::size_t i = 0; i < batch.size(); ++i) {
-    batch[i]->has_failed = !std::isfinite(choices[i].logprob);
-    if (batch[i]->has_failed) continue;
-    move_on(*batch[i], choices[i],
-            shape_.durations.at(choices[batch.size() + i].token - shape_.vocabulary));
+    outlooks[i].choice = choices[i];
+    if (!std::isfinite(choices[i].logprob)) continue;
+    outlooks[i].frames = shape_.durations.at(choices[batch.size() + i].token - shape_.vocabulary);
+    if (!batch[i]->wants_logits) continue;
+    const auto row = std::span(values).subspan(i * logits.columns, shape_.vocabulary);
+    outlooks[i].logits.assign(row.begin(), row.end());
   }
+  return outlooks;
 }
 
 void Decoder::predict(std::span<Decoding* const> batch) const {
   const auto zeros = [&](std::size_t rows) { return layers::zeros(backend_, rows, shape_.width); };
   std::vector<std::int32_t> tokens;
   for (Decoding* each : batch) {
-    tokens.push_back(each->emissions.empty() ? shape_.blank : each->emissions.back().token);
+    tokens.push_back(each->last_token.value_or(shape_.blank));
     while (each->states.size() < layers_.size()) each->states.push_back({zeros(1), zeros(1)});
   }
   compute::Tensor rows = zeros(batch.size());
@@ -98,16 +104,18 @@ void Decoder::predict(std::span<Decoding* const> batch) const {
   for (int row = 0; row < rows.rows; ++row) batch[row]->prediction = backend_.slice(rows, row, 1);
 }
 
-void Decoder::move_on(Decoding& decoding, const compute::Choice& token, int frames) const {
-  const bool is_blank = token.token == shape_.blank;
-  if (is_blank || ++decoding.tokens_at_frame >= shape_.most_tokens_per_frame)
+std::optional<Emission> move_on(Decoding& decoding, const DecoderShape& shape, int token,
+                                int frames) {
+  const bool is_blank = token == shape.blank;
+  if (is_blank || ++decoding.tokens_at_frame >= shape.most_tokens_per_frame)
     frames = std::max(frames, 1);
-  if (!is_blank) {
-    decoding.emissions.push_back({token.token, token.logprob, decoding.frame, frames});
-    decoding.prediction.reset();
-  }
+  const Emission emission{.token = token, .frame = decoding.frame, .frames = frames};
   decoding.frame += frames;
   if (frames > 0) decoding.tokens_at_frame = 0;
+  if (is_blank) return std::nullopt;
+  decoding.last_token = token;
+  decoding.prediction.reset();
+  return emission;
 }
 
 }  // namespace troupe::parakeet

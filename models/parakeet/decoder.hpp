@@ -20,15 +20,26 @@ struct Decoding {
 
   compute::Tensor frames;
   compute::Sampler sampler;  ///< For the next token.
-  std::vector<Emission> emissions;
-  bool has_failed = false;  ///< The network gave what is not a number.
+  bool wants_logits = false;
 
   int frame = 0;
   int tokens_at_frame = 0;
+  std::optional<int> last_token;
   std::vector<layers::Lstm::State> states;
   /// What the LSTM makes of the tokens so far. It is empty until it has taken in the last one.
   std::optional<compute::Tensor> prediction;
 };
+
+/// What the network expects where a decoding stands.
+struct Outlook {
+  compute::Choice choice;  ///< Its logprob is not finite if the network gave what is not a number.
+  int frames = 0;
+  std::vector<float> logits;  ///< Of the tokens and the blank, if they are wanted.
+};
+
+/// Takes a token, which lasts `frames`. Gives nothing for the blank.
+std::optional<Emission> move_on(Decoding& decoding, const DecoderShape& shape, int token,
+                                int frames);
 
 /// The token-and-duration transducer: an LSTM over the tokens so far, and a joint network that
 /// gives the next token, or a blank, and how many frames to move on.
@@ -39,12 +50,11 @@ class Decoder {
   Decoder(const layers::Loader& loader, const DecoderShape& shape,
           std::span<const std::vector<bool>> allowed);
 
-  /// Takes each one step further. None may be finished.
-  void step(std::span<Decoding* const> batch) const;
+  /// None may be finished.
+  std::vector<Outlook> look_ahead(std::span<Decoding* const> batch) const;
 
  private:
   void predict(std::span<Decoding* const> batch) const;
-  void move_on(Decoding& decoding, const compute::Choice& token, int frames) const;
 
   compute::Backend& backend_;
   DecoderShape shape_;

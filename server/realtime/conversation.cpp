@@ -21,6 +21,8 @@ namespace json = boost::json;
 constexpr std::size_t most_unsent_bytes = 256 << 10;
 /// Lower than `max_message`, which only sound needs, since settings are kept, copied and echoed.
 constexpr std::size_t largest_event_without_sound = 256 << 10;
+/// It may hold a full list of keywords.
+constexpr std::size_t largest_update = 4 << 20;
 constexpr std::size_t longest_transcript = 1 << 20;
 
 bool has_code(const HttpError& error, std::string_view code) {
@@ -63,8 +65,13 @@ class RealtimeConversation final : public Conversation {
       const json::object event = object_in(bytes);
       event_id = text_of(event, "event_id").substr(0, 512);
       const std::string type = text_of(event, "type");
-      if (bytes.size() > largest_event_without_sound && type != "input_audio_buffer.append")
+      if (type.ends_with("session.update")) {
+        if (bytes.size() > largest_update)
+          throw HttpError(413, "a session's update may have 4 MiB", nullptr, "too_large");
+      } else if (bytes.size() > largest_event_without_sound &&
+                 type != "input_audio_buffer.append") {
         throw HttpError(413, "an event with no audio may have 256 KiB", nullptr, "too_large");
+      }
       if (!is_finishing_) obey(type, event);
     });
     if (error)

@@ -49,7 +49,7 @@ double rounded(float value) { return std::round(value * 1e4) / 1e4; }
 const json::object& audio_settings(const json::object& fields, const char* direction) {
   const json::object* audio = object_at(fields, "audio");
   const json::object* own = audio != nullptr ? object_at(*audio, direction) : nullptr;
-  return own != nullptr ? *own : fields;
+  return *(own != nullptr ? own : &fields);
 }
 
 }  // namespace
@@ -91,21 +91,27 @@ void RealtimeSession::update(const json::object& session) {
     if (const json::object* own = object_at(fields, name)) read_transcription(*own);
   }
   if (fields.contains("turn_detection")) read_turns(object_at(fields, "turn_detection"));
-  check(options);
+  if (std::max(model.size(), speech.voice.size()) > longest_setting)
+    throw HttpError(400, "the name of a model or a voice may have 16 KiB", "session");
+  LiveOptions unchecked = options;
+  unchecked.transcription.keywords.clear();
+  check(unchecked);
 }
 
 void RealtimeSession::read_transcription(const json::object& fields) {
   for (const char* name : {"language", "prompt"}) {
     if (fields.contains(name)) said_[name] = {text_of(fields, name)};
   }
-  for (const char* name : {"languages", "keywords"}) {
-    if (fields.contains(name)) said_[name] = texts_at(fields, name);
-  }
+  if (fields.contains("languages")) said_["languages"] = texts_at(fields, "languages");
+  // A long list takes time to check, so that is done only when it comes.
+  auto keywords = fields.contains("keywords")
+                      ? read_order({{"keywords", texts_at(fields, "keywords")}}).options.keywords
+                      : options.transcription.keywords;
   options.transcription = read_order(said_).options;
+  options.transcription.keywords = std::move(keywords);
   if (options.transcription.prompt.size() > longest_setting ||
       options.transcription.candidate_languages.size() > 200)
-    throw HttpError(400, "the prompt and keywords may have 16 KiB, and there may be 200 languages",
-                    "prompt");
+    throw HttpError(400, "the prompt may have 16 KiB, and there may be 200 languages", "prompt");
   if (const std::string name = text_of(fields, "model"); !name.empty()) set_model(name);
 }
 

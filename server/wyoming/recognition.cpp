@@ -20,7 +20,6 @@ PcmFormat pcm_format_of(const boost::json::object& data) {
 }
 
 LiveOptions live_options_of(const boost::json::object& settings, bool partial_text) {
-  // Names go last, since the end of a prompt has the most effect.
   Fields fields{{"language", {text_of(settings, "language")}},
                 {"keywords", texts_at(settings, "transcript_terms")}};
   std::ranges::move(texts_at(settings, "transcript_names"), std::back_inserter(fields["keywords"]));

@@ -4,6 +4,8 @@ troupe_library(asr
   SOURCES adapter.cpp channels.cpp gaps.cpp memory_plan.cpp model_files.cpp neighbours.cpp options.cpp
           parts.cpp piece_codec.cpp splice.cpp transcriber.cpp words.cpp
           auto/doubts.cpp auto/earlier_language.cpp auto/workflow.cpp
+          keywords/likeness.cpp keywords/list.cpp keywords/respelling.cpp keywords/search.cpp
+          keywords/tree.cpp
           live/draft_reader.cpp live/draft_schedule.cpp live/listener.cpp live/local_agreement.cpp
           live/stream_reader.cpp live/turn_gate.cpp
   LINKS Troupe::audio Troupe::backends Troupe::hub Troupe::live_audio Troupe::runtime

@@ -7,6 +7,7 @@
 
 #include "audio/live/turn_detector.hpp"
 #include "base/ascii.hpp"
+#include "speech/asr/keywords/list.hpp"
 #include "text/chinese_script.hpp"
 
 namespace troupe {
@@ -44,6 +45,11 @@ TranscriptionOptions speech::checked(TranscriptionOptions options) {
   if (options.translate && options.no_translate)
     throw Error(ErrorCode::invalid_input, "translate and no_translate exclude each other");
   read_languages(options);
+  if (const auto listed = keywords_listed_in(options.prompt); options.guards && !listed.empty()) {
+    options.keywords.insert(options.keywords.end(), listed.begin(), listed.end());
+    options.prompt.clear();
+  }
+  options.keywords = checked_keywords(options.keywords);
   options.prompt.erase(0,
                        options.prompt.size() - std::min(options.prompt.size(), prompt_bytes_kept));
   return options;

@@ -7,7 +7,7 @@
 // A change to any of these is a new version of the cluster's protocol.
 namespace troupe {
 TROUPE_FIELDS(TranscriptionOptions, language, translate, prompt, temperature, seed, guards,
-              candidate_languages, no_translate, chinese_script)
+              candidate_languages, no_translate, chinese_script, keywords)
 TROUPE_FIELDS(Word, text, start, end, probability, is_overlapped)
 TROUPE_FIELDS(Token, id, bytes, logprob)
 

@@ -97,6 +97,7 @@ def test_touching_copying_and_moving_change_nothing(folder):
         "--translate",
         "--no-translate",
         "--prompt Troupe",
+        "--keyword Troupe",
         "--no-guards",
         "--temperature 0.2",
         "--seed 1",

@@ -49,9 +49,6 @@ void check_session(std::string_view lines) {
     RealtimeSession changed = session;
     if (is_accepted([&] { changed.update(object_in(take_line(lines))); })) session = changed;
   }
-  // Keywords alone make a prompt that starts with a blank, and a field is read without its blanks.
-  std::string& prompt = session.options.transcription.prompt;
-  prompt = std::string(trimmed(prompt));
   for (const bool is_beta : {false, true}) {
     const std::string told = session.to_json("id", is_beta).text();
     RealtimeSession copy;

@@ -27,6 +27,7 @@ ORDER = (
     "server/transcription_order.cpp server/form.cpp server/upload.cpp config/units.cpp"
     f" server/allowance.cpp text/languages.cpp text/utf8.cpp {SYNTAX}"
     " server/speaker_sample.cpp speech/speakers/speaker_count.cpp"
+    " speech/asr/keywords/list.cpp text/word_breaks.cpp"
 )
 JSON = "base/parse/bounded_json.cpp"
 SAFETENSORS = f"hub/files/safetensors.cpp hub/files/json_file.cpp hub/files/model_file.cpp {JSON}"
@@ -63,7 +64,7 @@ TARGETS = {
             b"prompt\nHi.\nkeywords[]\nA\nlanguages[]\nde\nspeakers\n2-3",
             b"known_speaker_names[]\nA\nknown_speaker_references[]\ndata:audio/wav;base64,UklGRg==",
         ],
-        "-lcrypto -lcurl",
+        "-lcrypto -lcurl -lutf8proc",
     ),
     "wyoming": Target(
         f"server/wyoming/framing.cpp server/json_fields.cpp base/json.cpp {JSON} {SYNTAX}",

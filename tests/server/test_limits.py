@@ -143,10 +143,10 @@ def test_a_recording_may_reach_its_limit(http, tmp_path):
     [
         ({"prompt": "x" * 1024}, 200),
         ({"prompt": "x" * 1025}, 413),
-        ({"keywords": ["x"] * 9}, 200),
-        ({"keywords": ["x"] * 10}, 413),
-        ({"keywords": ["x" * 1024] * 4}, 200),
-        ({"keywords": ["x" * 1024] * 4 + ["x"]}, 413),
+        ({"other": ["x"] * 9}, 200),
+        ({"other": ["x"] * 10}, 413),
+        ({"other": ["x" * 1024] * 4}, 200),
+        ({"other": ["x" * 1024] * 4 + ["x"]}, 413),
         ({"file_name": b"x" * 20_000}, 413),
     ],
 )

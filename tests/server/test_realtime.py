@@ -233,6 +233,10 @@ def test_only_sound_may_fill_a_message(server):
         assert "more than 20000 keys and values" in receive(socket)["error"]["message"]
         session = {"input_audio_transcription": {"model": "gpt-4o-transcribe" + "x" * 300_000}}
         socket.send(json.dumps({"type": "session.update", "session": session}))
+        assert "may have 16 KiB" in receive(socket)["error"]["message"]
+        socket.send(json.dumps({"type": "session.update", "session": {"a": "x" * (4 << 20)}}))
+        assert "update may have 4 MiB" in receive(socket)["error"]["message"]
+        socket.send(json.dumps({"type": "response.create", "response": session}))
         assert "no audio may have 256 KiB" in receive(socket)["error"]["message"]
         append(audio=base64.b64encode(bytes(15 << 20)).decode())
         socket.send(json.dumps({"type": "input_audio_buffer.clear"}))

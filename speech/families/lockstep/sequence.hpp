@@ -14,7 +14,7 @@ namespace troupe::speech {
 struct LockstepAssets {
   Protocol protocol_for(const TranscriptionOptions& options) const {
     if (options.translate) throw Error(ErrorCode::invalid_input, "this model does not translate");
-    if (!base::trimmed(options.prompt).empty())
+    if (!base::trimmed(options.prompt).empty() || !options.keywords.empty())
       throw Error(ErrorCode::invalid_input, "this model takes no prompt or keywords");
     if (options.temperature > 0)
       throw Error(ErrorCode::invalid_input, "this model takes no temperature other than 0");

@@ -1,5 +1,7 @@
 #include "speech/families/parakeet/family.hpp"
 
+#include <utility>
+
 #include "hub/files/weight_files.hpp"
 #include "models/layers/packed_cache.hpp"
 #include "speech/batch.hpp"
@@ -82,9 +84,19 @@ class ParakeetModel final : public StagedModel {
   }
 
   std::vector<Progress> step(Batch batch) override {
-    decoder_.step(gather<ParakeetSequence>(
-        batch, [](ParakeetSequence& member) { return &member.decoding(); }));
-    return gather<ParakeetSequence>(batch, &ParakeetSequence::after_step);
+    std::vector<parakeet::Decoding*> decodings;
+    auto counts = gather<ParakeetSequence>(batch, [&](ParakeetSequence& member) {
+      const auto own = member.decodings();
+      decodings.insert(decodings.end(), own.begin(), own.end());
+      return own.size();
+    });
+    const auto outlooks = decoder_.look_ahead(decodings);
+    std::size_t first = 0;
+    return scatter<ParakeetSequence>(
+        batch, std::move(counts), [&](ParakeetSequence& member, std::size_t count) {
+          return member.hear_step(
+              std::span(outlooks).subspan(std::exchange(first, first + count), count));
+        });
   }
 
  private:

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/ascii.hpp"
+#include "speech/asr/keywords/respelling.hpp"
 #include "speech/families/parakeet/languages.hpp"
 #include "speech/families/parakeet/reading.hpp"
 #include "speech/seeds.hpp"
@@ -35,6 +36,7 @@ SoundWarning warning_for(const PieceText& text, std::string_view what) {
 ParakeetSequence::ParakeetSequence(const ParakeetAssets& assets, PieceTask task)
     : assets_(assets),
       options_(std::move(task.options)),
+      keywords_(std::exchange(options_.keywords, {})),
       is_draft_(task.is_draft),
       neighbours_(std::move(task.neighbours)),
       languages_(allowed_languages(assets.languages, options_)),
@@ -43,8 +45,9 @@ ParakeetSequence::ParakeetSequence(const ParakeetAssets& assets, PieceTask task)
     throw Error(ErrorCode::invalid_input,
                 "Parakeet does not translate; use a Whisper model such as small");
   if (!base::trimmed(options_.prompt).empty())
-    throw Error(ErrorCode::invalid_input,
-                "Parakeet takes no prompt or keywords; use a Whisper model such as small");
+    throw Error(
+        ErrorCode::invalid_input,
+        "Parakeet takes no prompt; give names as keywords, or use a Whisper model such as small");
   for (const std::string& code : languages_) scripts_ |= text::scripts_of_language(code);
 }
 
@@ -80,24 +83,32 @@ std::size_t ParakeetSequence::cache_bytes() const {
   return assets_.page_bytes * compute::pages_for(frames_);
 }
 
-parakeet::Decoding& ParakeetSequence::decoding() {
-  if (decoding_.frames.rows == 0) decoding_.frames = std::exchange(encoding_, {}).frames;
-  decoding_.sampler = {
-      .mask = static_cast<int>(scripts_),
-      .temperature = options_.temperature,
-      .uniform =
-          uniform_from({options_.seed, static_cast<std::uint64_t>(piece().start),
-                        static_cast<std::uint64_t>(decoding_.frame), decoding_.emissions.size()})};
-  return decoding_;
+std::vector<parakeet::Decoding*> ParakeetSequence::decodings() {
+  if (!walk_) {
+    walk_ = std::make_unique<Walk>(std::exchange(encoding_, {}).frames,
+                                   assets_.config.shape.decoder, keywords_, *assets_.tokens);
+  }
+  return walk_->decodings(
+      {.mask = static_cast<int>(scripts_),
+       .temperature = options_.temperature,
+       .uniform = uniform_from({options_.seed, static_cast<std::uint64_t>(piece().start),
+                                static_cast<std::uint64_t>(walk_->frame()), walk_->tokens()})});
 }
 
-Progress ParakeetSequence::after_step() {
-  if (decoding_.has_failed)
-    return {.error = Error(ErrorCode::internal, "the model's output is not a number")};
-  if (!decoding_.finished()) return {Need::decode};
-  emissions_ = std::exchange(decoding_, {}).emissions;
-  is_decoded_ = true;
-  return {Need::preprocess};
+Progress ParakeetSequence::hear_step(std::span<const parakeet::Outlook> outlooks) {
+  for (const parakeet::Outlook& outlook : outlooks) {
+    if (!std::isfinite(outlook.choice.logprob))
+      return {.error = Error(ErrorCode::internal, "the model's output is not a number")};
+  }
+  return go_on(walk_->hear(outlooks));
+}
+
+Progress ParakeetSequence::postprocess() { return go_on(walk_->begin_search()); }
+
+Progress ParakeetSequence::go_on(Need need) {
+  is_decoded_ = need == Need::preprocess;
+  if (is_decoded_) emissions_ = std::exchange(walk_, nullptr)->emissions();
+  return {need};
 }
 
 void ParakeetSequence::finish_part() {
@@ -112,6 +123,7 @@ void ParakeetSequence::finish_part() {
       .temperature = options_.temperature,
       .avg_logprob = mean_logprob(emissions_)};
   if (options_.guards) drop_guessed_ending(text.words, heard_);
+  respell(text.words, keywords_);
   text.compression_ratio = compression_ratio(text.joined());
   std::vector<Gap> gaps;
   int sound = 0;

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "audio/condensed.hpp"
-#include "models/parakeet/decoder.hpp"
 #include "models/parakeet/encoder.hpp"
 #include "speech/asr/parts.hpp"
 #include "speech/families/parakeet/config.hpp"
+#include "speech/families/parakeet/walk.hpp"
 #include "text/written_language.hpp"
 #include "troupe/staged_model.hpp"
 
@@ -31,19 +31,24 @@ class ParakeetSequence final : public Sequence {
 
   parakeet::Encoding& encoding() { return encoding_; }
   /// Ready for its next step.
-  parakeet::Decoding& decoding();
-  Progress after_step();
+  std::vector<parakeet::Decoding*> decodings();
+  /// Takes an outlook for each of those.
+  Progress hear_step(std::span<const parakeet::Outlook> outlooks);
+  /// Begins the search for keywords.
+  Progress postprocess() override;
 
  private:
   const audio::Piece& piece() const { return parts_.piece(); }
   /// False if the part has nothing to hear.
   bool start_part();
+  Progress go_on(Need need);
   void finish_part();
   void split(std::array<audio::Piece, 2> halves);
   void judge(PieceText text, std::span<const Gap> gaps, bool may_be_speech);
 
   const ParakeetAssets& assets_;
   TranscriptionOptions options_;
+  KeywordTree keywords_;
   bool is_draft_;
   std::vector<std::string> neighbours_;
   std::vector<std::string> languages_;
@@ -55,7 +60,7 @@ class ParakeetSequence final : public Sequence {
   audio::Condensed heard_;
   int frames_ = 0;
   parakeet::Encoding encoding_;
-  parakeet::Decoding decoding_;
+  std::unique_ptr<Walk> walk_;
   std::vector<parakeet::Emission> emissions_;
   bool is_decoded_ = false;
 };

@@ -95,6 +95,18 @@ bool Attempt::add(const compute::Choice& choice) {
   return finish_reason_.empty();
 }
 
+std::vector<std::int32_t> Attempt::tokens_before(int count) const {
+  return {tokens_.begin(), tokens_.begin() + text_start_ + count};
+}
+
+void Attempt::replace(int begin, int end, std::span<const std::int32_t> tokens, float logprob) {
+  if (std::ssize(tokens_) + std::ssize(tokens) - (end - begin) >= settings_.position_limit) return;
+  const auto text = tokens_.begin() + text_start_;
+  tokens_.insert(tokens_.erase(text + begin, text + end), tokens.begin(), tokens.end());
+  logprobs_.insert(logprobs_.erase(logprobs_.begin() + begin, logprobs_.begin() + end),
+                   tokens.size(), logprob);
+}
+
 std::vector<TimedToken> Attempt::timed_tokens(const std::vector<int>& first_frames) const {
   // At each token the decoder attends to the sound of the next one, so the times shift by one.
   std::vector<TimedToken> timed;

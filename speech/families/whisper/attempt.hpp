@@ -55,6 +55,12 @@ class Attempt {
   /// Returns whether the attempt goes on.
   bool add(const compute::Choice& choice);
 
+  int text_size() const { return static_cast<int>(tokens_.size()) - text_start_; }
+  /// The prefix, and the first `count` tokens of the text.
+  std::vector<std::int32_t> tokens_before(int count) const;
+  /// Puts `tokens` in the place of the text's from `begin` to `end`, if there is room for them.
+  void replace(int begin, int end, std::span<const std::int32_t> tokens, float logprob);
+
   /// The text's tokens, given where alignment puts those of `text_to_align`.
   std::vector<TimedToken> timed_tokens(const std::vector<int>& first_frames) const;
 
@@ -66,6 +72,7 @@ class Attempt {
   bool is_prompted() const { return prompt_size_ > 0; }
   bool echoes_prompt() const;
   bool looped() const;
+  bool reached_end_token() const { return std::ssize(logprobs_) > text_size(); }
   bool ran_out_of_tokens() const { return std::ssize(tokens_) >= settings_.position_limit; }
 
  private:

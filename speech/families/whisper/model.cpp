@@ -29,12 +29,6 @@ WhisperAssets make_assets(const WhisperFiles& files, Padding padding,
 
 WhisperSequence& own(Sequence* sequence) { return static_cast<WhisperSequence&>(*sequence); }
 
-/// The same part of every member's attempt.
-std::vector<whisper::Feed> feeds_of(StagedModel::Batch batch, TokenRun (Attempt::*part)() const) {
-  return gather<WhisperSequence>(
-      batch, [&](WhisperSequence& member) { return member.feed((member.attempt().*part)()); });
-}
-
 /// Each language's probability, from a row of logits and the sampler's choice of the likeliest.
 LanguageOdds language_odds(const SpecialTokens& special, std::span<const float> logits,
                            const compute::Choice& likeliest) {
@@ -109,14 +103,24 @@ class WhisperModel final : public StagedModel {
   std::vector<Progress> step(Batch batch) override {
     const auto samplers = gather<WhisperSequence>(
         batch, [](WhisperSequence& member) { return member.attempt().next_sampler(); });
-    const compute::Tensor logits = decoder_.logits(cache_, feeds_of(batch, &Attempt::last_token));
-    return scatter<WhisperSequence>(batch, backend_->sample(logits, masks_, samplers),
-                                    &WhisperSequence::hear_step);
+    const auto feeds = gather<WhisperSequence>(
+        batch, [](WhisperSequence& member) { return member.feed(member.step_run()); });
+    const compute::Tensor logits = decoder_.logits(cache_, feeds);
+    int row = -1;
+    return scatter<WhisperSequence>(
+        batch, backend_->sample(logits, masks_, samplers),
+        [&](WhisperSequence& member, const compute::Choice& choice) {
+          ++row;
+          if (!member.wants_logits()) return member.hear_step(choice, {});
+          return member.hear_step(choice, backend_->download(backend_->slice(logits, row, 1)));
+        });
   }
 
   std::vector<Progress> finalize(Batch batch) override {
-    auto maps = decoder_.attention_maps(cache_, feeds_of(batch, &Attempt::text_to_align),
-                                        assets_.config.alignment_heads);
+    const auto feeds = gather<WhisperSequence>(batch, [](WhisperSequence& member) {
+      return member.feed(member.attempt().text_to_align());
+    });
+    auto maps = decoder_.attention_maps(cache_, feeds, assets_.config.alignment_heads);
     return scatter<WhisperSequence>(batch, std::move(maps), &WhisperSequence::hear_alignment);
   }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "speech/asr/keywords/respelling.hpp"
 #include "speech/families/whisper/model_options.hpp"
 
 namespace troupe::speech {
@@ -39,6 +40,7 @@ Impression impression_of(const compute::Choice& choice, const LanguageOdds& odds
 WhisperSequence::WhisperSequence(const WhisperAssets& assets, PieceTask task)
     : assets_(assets),
       options_(options_for(assets.config, std::move(task.options))),
+      keywords_(std::exchange(options_.keywords, {})),
       is_draft_(task.is_draft),
       neighbours_(std::move(task.neighbours)),
       languages_to_skip_(std::move(task.languages_to_skip)),
@@ -154,6 +156,7 @@ Progress WhisperSequence::hear_probe(const compute::Choice& choice, const Langua
   }
   attempt_ = Attempt(assets_.config.tokens, is_prompted() ? prompt_ : std::vector<std::int32_t>(),
                      next_settings());
+  if (!keywords_.empty()) detours_.emplace(keywords_, *assets_.tokenizer.table());
   return {Need::decode};
 }
 
@@ -203,8 +206,16 @@ Progress WhisperSequence::hear_excerpt(LanguageScan& scan, const LanguageOdds& o
   return split_piece(std::move(parts));
 }
 
-Progress WhisperSequence::hear_step(const compute::Choice& choice) {
+TokenRun WhisperSequence::step_run() const {
+  return detours_ && detours_->has_begun() ? detours_->run() : attempt_.last_token();
+}
+
+Progress WhisperSequence::hear_step(const compute::Choice& choice, std::span<const float> logits) {
   if (!std::isfinite(choice.logprob)) return not_a_number();
+  if (detours_) {
+    detours_->hear(guesses_in(logits, choice));
+    if (detours_->has_begun()) return take_detour(*detours_);
+  }
   const bool goes_on = attempt_.add(choice);
   if (found_.question == Question::is_it_speech &&
       expects_words(found_.sound, attempt_.words_prob())) {
@@ -212,7 +223,15 @@ Progress WhisperSequence::hear_step(const compute::Choice& choice) {
     // The next question usually needs the very attempt that has been begun, which then goes on.
     if (scan_ || is_prompted() || next_settings() != attempt_.settings()) return {Need::dispatch};
   }
-  return {goes_on ? Need::decode : Need::finalize};
+  if (goes_on) return {Need::decode};
+  if (!attempt_.reached_end_token() || found_.question == Question::is_it_speech) detours_.reset();
+  return {detours_ ? Need::postprocess : Need::finalize};
+}
+
+Progress WhisperSequence::take_detour(Detours& detours) {
+  if (detours.advance(attempt_)) return {Need::decode};
+  detours_.reset();
+  return {Need::finalize};
 }
 
 Progress WhisperSequence::hear_alignment(whisper::AttentionMap map) {
@@ -221,6 +240,10 @@ Progress WhisperSequence::hear_alignment(whisper::AttentionMap map) {
 }
 
 Progress WhisperSequence::postprocess() {
+  if (detours_) {
+    detours_->begin(attempt_);
+    return take_detour(*detours_);
+  }
   const std::vector<int> first_frames = std::exchange(map_, {}).first_frames();
   Reading reading =
       read_attempt(attempt_, first_frames, assets_.tokenizer, piece(), quiet_, found_.sound);
@@ -352,6 +375,7 @@ Progress WhisperSequence::deliver_nothing() {
 
 Progress WhisperSequence::deliver(PieceText text, std::span<const Gap> gaps) {
   text.translated = options_.translate;
+  respell(text.words, keywords_);
   if (!parts_.gap()) finish_reason_ = attempt_.finish_reason();
   parts_.finish(std::move(text), gaps);
   found_ = {};

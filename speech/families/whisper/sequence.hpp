@@ -1,6 +1,7 @@
 #pragma once
 
 #include "speech/asr/parts.hpp"
+#include "speech/families/whisper/detours.hpp"
 #include "speech/families/whisper/language_scan.hpp"
 #include "speech/families/whisper/reading.hpp"
 #include "troupe/staged_model.hpp"
@@ -29,7 +30,11 @@ class WhisperSequence final : public Sequence {
   /// What the probe has not cached of that attempt's prefix.
   TokenRun uncached_prefix() const;
   const Attempt& attempt() const { return attempt_; }
-  Progress hear_step(const compute::Choice& choice);
+  /// What the next step feeds: the attempt's last token, or a detour to a keyword.
+  TokenRun step_run() const;
+  bool wants_logits() const { return detours_.has_value(); }
+  /// `logits` may be empty, unless they are wanted.
+  Progress hear_step(const compute::Choice& choice, std::span<const float> logits);
   /// Only keeps the map. Finding the words' times and judging the text would hold up the device.
   Progress hear_alignment(whisper::AttentionMap map);
   Progress postprocess() override;
@@ -71,6 +76,7 @@ class WhisperSequence final : public Sequence {
   /// Goes on to the next question, now that the piece is known to be speech.
   void accept_as_speech();
   Progress hear_excerpt(LanguageScan& scan, const LanguageOdds& odds, float no_speech_prob);
+  Progress take_detour(Detours& detours);
   Progress compare_languages(Reading reading);
   Progress follow_verdict(Reading reading);
   Progress retry_hotter(Reading reading);
@@ -87,6 +93,7 @@ class WhisperSequence final : public Sequence {
 
   const WhisperAssets& assets_;
   TranscriptionOptions options_;
+  KeywordTree keywords_;
   bool is_draft_;
   std::vector<std::string> neighbours_;
   std::vector<std::string> languages_to_skip_;
@@ -105,6 +112,7 @@ class WhisperSequence final : public Sequence {
   std::optional<LanguageScan> scan_;
   std::vector<std::int32_t> probe_;
   Attempt attempt_;
+  std::optional<Detours> detours_;  // Until the attempt has its keywords.
   whisper::AttentionMap map_;
 };
 

@@ -1,5 +1,6 @@
 troupe_test(asr
-  SOURCES auto_test.cpp draft_schedule_test.cpp family_test.cpp gaps_test.cpp live_test.cpp
+  SOURCES auto_test.cpp draft_schedule_test.cpp family_test.cpp gaps_test.cpp keywords_test.cpp
+          live_test.cpp
           local_agreement_test.cpp neighbours_test.cpp splice_test.cpp turn_gate_test.cpp
           words_test.cpp ../families/toy/family.cpp
   LINKS Troupe::whisper)

@@ -144,6 +144,7 @@ def test_a_shortened_decoder_translates_only_if_its_settings_say_so(troupe, edit
         (["--translate"], "does not translate"),
         (["--prompt", "Troupe"], "takes no prompt"),
         (["--prompt", "Troupe", "--live"], "takes no prompt"),
+        (["--keyword", "Troupe"], "takes no prompt or keywords"),
         (["--temperature", "0.5"], "takes no temperature"),
     ],
 )
