@@ -46,7 +46,7 @@ Json json_of(const PcmFormat& format) {
 double rounded(float value) { return std::round(value * 1e4) / 1e4; }
 
 /// The settings under audio.input or audio.output. The beta has them all at the top.
-const json::object& audio_settings(const json::object& fields, const char* direction) {
+json::object audio_settings(const json::object& fields, const char* direction) {
   const json::object* audio = object_at(fields, "audio");
   const json::object* own = audio != nullptr ? object_at(*audio, direction) : nullptr;
   return *(own != nullptr ? own : &fields);
@@ -60,7 +60,7 @@ void SpeechSettings::update(const json::object& fields) {
     if (!wanted.empty() && std::ranges::count(wanted, "audio") == 0)
       throw HttpError(400, "this server has no language model, so a response must be audio", name);
   }
-  const json::object& output = audio_settings(fields, "output");
+  const json::object output = audio_settings(fields, "output");
   if (const json::object* own = &output != &fields ? object_at(output, "format") : nullptr)
     format = format_of(*own);
   if (const std::string name = text_of(output, "output_audio_format"); !name.empty())
@@ -83,7 +83,7 @@ void RealtimeSession::update(const json::object& session) {
   if (session.contains("include"))
     includes_logprobs = std::ranges::count(texts_at(session, "include"), logprobs_name) > 0;
   speech.update(session);
-  const json::object& fields = audio_settings(session, "input");
+  const json::object fields = audio_settings(session, "input");
   if (const json::object* own = object_at(fields, "format")) format = format_of(*own);
   if (const std::string name = text_of(fields, "input_audio_format"); !name.empty())
     format = formats.at(choice_of("input_audio_format", name, beta_format_names));
