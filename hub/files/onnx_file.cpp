@@ -46,6 +46,7 @@ std::int64_t first_of(const onnx::NodeProto& node, std::string_view attribute) {
 }
 
 /// The parser refuses branches that are nested more than about 30 deep.
+// NOLINTNEXTLINE(misc-no-recursion): that bounds it.
 void add_graph(onnx::GraphProto& stored, OnnxWeights weights, OnnxGraph& graph) {
   const auto add_tensor = [&](const std::string& name, onnx::TensorProto& tensor) {
     if (tensor.data_type() == onnx::TensorProto::FLOAT) graph.tensors[name] = take_values(tensor);

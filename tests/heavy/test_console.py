@@ -556,7 +556,8 @@ def test_the_microphone_gives_live_captions(page):
     expect(page.get_by_role("log")).to_contain_text("respectable")
     button(page, "Stop").click()
     expect(button(page, "Listen")).to_be_visible()
-    expect(page.get_by_role("log")).to_contain_text("married")
+    # The first words come from drafts, and so depend on the moments at which those are made.
+    expect(page.get_by_role("log")).to_contain_text("than he was")
 
 
 def test_speakers_have_colours_and_can_be_renamed(page, dialogue):

@@ -30,7 +30,9 @@ def english(librivox):
 
 @pytest.fixture(scope="module")
 def three_languages(english, prompt, tmp_path_factory) -> Path:
-    syllables = mandarin_syllables("ㄨㄛ3 ㄇㄧㄥ2 ㄊㄧㄢ ㄧㄠ4 ㄑㄩ4 ㄅㄟ3 ㄐㄧㄥ ㄎㄢ4 ㄆㄥ2 ㄧㄡ3")
+    syllables = mandarin_syllables(
+        "ㄨㄛ3 ㄇㄧㄥ2 ㄊㄧㄢ ㄧㄠ4 ㄑㄩ4 ㄅㄟ3 ㄐㄧㄥ ㄎㄢ4 ㄆㄥ2 ㄧㄡ3"
+    )
     parts = [load(english.path), noise(2), *(at_level(load(each), 0.06) for each in syllables)]
     parts += [noise(2), load(prompt("agent-alreadyon", "es").path)]
     return save(tmp_path_factory.mktemp("auto") / "three.wav", *parts)
