@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "cli/align_flags.hpp"
 #include "cli/cluster_flags.hpp"
 #include "cli/load_flags.hpp"
 #include "cli/server_flags.hpp"
@@ -89,6 +90,12 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
   add_output_options(transcribe_app, transcribe);
   add_model_options(transcribe_app, transcribe, config_file);
 
+  TranscribeCommand align{{config}};
+  CLI::App& align_app = *app.add_subcommand("align", "Find when each word of a script is spoken");
+  add_align_options(align_app, align);
+  add_model_options(align_app, align, config_file);
+  align_app.remove_option(align_app.get_option("--vad-model"));
+
   SpeakCommand speak{{config}};
   CLI::App& speak_app = *app.add_subcommand("speak", "Turn text into sound");
   add_speak_options(speak_app, speak);
@@ -161,6 +168,7 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
   }
 
   // These hear no live sound, so they do not load a detector that their settings name.
+  align.config.whisper.vad_model = no_model;
   speak.config.whisper.vad_model = node.config.whisper.vad_model = no_model;
   if (!transcribe.live) transcribe.config.whisper.vad_model = no_model;
 
@@ -173,10 +181,15 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
   if (pull_app.parsed()) return pull;
   if (table_app.parsed()) return table;
   if (devices_app.parsed()) return DevicesCommand{};
+  if (align_app.parsed()) {
+    align.names_model = align_app.count("--model") > 0;
+    check_and_complete(align);
+    return align;
+  }
   if (!transcribe_app.parsed())
     throw UsageError(
-        "name a command: transcribe, speak, serve, node, certificate, load, pull, token-table or "
-        "devices");
+        "name a command: transcribe, align, speak, serve, node, certificate, load, pull, "
+        "token-table or devices");
   transcribe.names_model = transcribe_app.count("--model") > 0;
   check_and_complete(transcribe);
   return transcribe;
@@ -205,8 +218,10 @@ std::optional<Command> parse_arguments(std::span<char*> arguments, Console& cons
   }
   if (!file.empty()) config = as_usage([&] { return read_config(file, config); });
   auto final = parse(arguments, config, file, console);
-  if (auto* transcribe = final ? std::get_if<TranscribeCommand>(&*final) : nullptr)
+  if (auto* transcribe = final ? std::get_if<TranscribeCommand>(&*final) : nullptr) {
     read_keyword_files(*transcribe);
+    load_script(*transcribe);
+  }
   return final;
 }
 

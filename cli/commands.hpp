@@ -77,11 +77,13 @@ struct TranscribeCommand : ModelCommand {
   std::string trace_file;
   bool splits_channels = false;
   std::optional<SpeakerCount> speakers;  ///< Set if they are to be told apart.
+  std::string script_file;               ///< Empty unless the command is `align`.
+  std::optional<std::string> script;     ///< Its text.
   bool live = false;
   bool one_turn = false;
   int pcm_rate = 0;  ///< For live sound with no header.
 
-  bool asks_for_text() const { return formats != std::set{Format::rttm}; }
+  bool asks_for_text() const { return script || formats != std::set{Format::rttm}; }
 };
 
 struct SpeakCommand : ModelCommand {

@@ -19,8 +19,9 @@ std::optional<FileIdentity> identify(const fs::path& path) {
   return FileIdentity{status.st_dev, status.st_ino};
 }
 
-void refuse_clashes(const std::vector<Job>& jobs) {
+void refuse_clashes(const std::vector<Job>& jobs, const Input& script) {
   std::map<FileIdentity, const Input*> readers;
+  if (const auto identity = identify(script.name)) readers.emplace(*identity, &script);
   for (const Job& job : jobs) {
     const fs::path path = job.input.name == standard_input ? "/dev/stdin" : job.input.name;
     if (const auto identity = identify(path)) readers.emplace(*identity, &job.input);
@@ -70,7 +71,7 @@ Plan plan_jobs(const TranscribeCommand& command) {
       job.outputs.push_back({format, path, command.words});
     }
   }
-  refuse_clashes(plan.jobs);
+  refuse_clashes(plan.jobs, {.name = command.script_file});
   if (command.output_file && !command.overwrite && is_taken(*command.output_file))
     refuse_to_replace(*command.output_file);
   return plan;

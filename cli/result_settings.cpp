@@ -42,6 +42,7 @@ Settings result_settings(const TranscribeCommand& command) {
   if (options.temperature != 0) settings["temperature"] = base::Json(options.temperature).text();
   if (options.seed != 0) settings["seed"] = std::to_string(options.seed);
   if (!options.guards) settings["guards"] = "off";
+  if (command.script) settings["aligned_text"] = Digest().add(*command.script).hex();
   if (command.splits_channels) settings["channels"] = "split";
   if (command.speakers) {
     const std::string& speaker_model = command.config.speaker_model;

@@ -50,11 +50,11 @@ class JobRunner {
     const std::string& model = command_.config.model;
     if (!command_.speakers) {
       return {transcription_kind, model,
-              Transcription{audio, command_.options, command_.splits_channels}};
+              Transcription{audio, command_.options, command_.splits_channels, command_.script}};
     }
     // An output folder also brings up to date the formats that this run does not ask for.
     const auto is_text = [](const OutputFile& output) { return output.format != Format::rttm; };
-    Diarization diarization{audio, std::nullopt, *command_.speakers};
+    Diarization diarization{audio, std::nullopt, *command_.speakers, {}, command_.script};
     if (command_.asks_for_text() || std::ranges::any_of(job.outputs, is_text))
       diarization.transcription = command_.options;
     return {diarization_kind, model, std::move(diarization)};

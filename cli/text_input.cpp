@@ -1,41 +1,20 @@
 #include "cli/text_input.hpp"
 
-#include <iconv.h>
-
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <memory>
-#include <optional>
 
+#include "text/text_file.hpp"
 #include "troupe/synthesis.hpp"
 
 namespace troupe::cli {
-namespace {
-
-std::optional<std::string> as_utf8(std::string bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  std::string text;
-  std::array<char, 1 << 16> block{};
-  char* from = bytes.data();
-  bool is_sound = true;
-  for (std::size_t left = bytes.size(); left > 0 && is_sound;) {
-    char* to = block.data();
-    std::size_t room = block.size();
-    is_sound = iconv(converter, &from, &left, &to, &room) != SIZE_MAX || errno == E2BIG;
-    text.append(block.data(), to);
-  }
-  iconv_close(converter);
-  return is_sound ? std::optional(std::move(text)) : std::nullopt;
-}
-
-}  // namespace
 
 std::string read_text(const std::string& name) {
+  const std::string shown = name == "-" ? "standard input" : name;
   const auto fail = [&](const std::string& cause) {
-    return std::runtime_error((name == "-" ? "standard input" : name) + ": " + cause);
+    return std::runtime_error(shown + ": " + cause);
   };
   const std::shared_ptr<FILE> file(name == "-" ? stdin : std::fopen(name.c_str(), "rbe"),
                                    [](FILE* own) {
@@ -48,13 +27,7 @@ std::string read_text(const std::string& name) {
     if (std::ferror(file.get()) != 0) throw fail(std::strerror(errno));
     if (bytes.size() > Synthesis::longest_text) throw fail("the text is longer than 16 MiB");
   }
-
-  const bool is_wide = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
-  auto text = as_utf8(bytes, is_wide ? "UTF-16" : "UTF-8");
-  if (!text && !is_wide) text = as_utf8(bytes, "WINDOWS-1252");
-  if (!text || text->find('\0') != std::string::npos)
-    throw fail("this is not text; save it as UTF-8");
-  return text->substr(text->starts_with("\xEF\xBB\xBF") ? 3 : 0);
+  return text::decode_text_file(bytes, shown);
 }
 
 }  // namespace troupe::cli

@@ -36,8 +36,9 @@ inline void read_keyword_files(TranscribeCommand& command) {
   for (const std::string& file : command.keyword_files) {
     if (file == "-" && std::ranges::count(command.inputs, "-") > 0)
       throw UsageError("standard input cannot hold both the keywords and a recording");
+    const std::string lines = read_text(file);
     try {
-      std::ranges::move(speech::checked_keywords(speech::keywords_in_lines(read_text(file))),
+      std::ranges::move(speech::checked_keywords(speech::keywords_in_lines(lines)),
                         std::back_inserter(command.options.keywords));
     } catch (const Error& error) {
       throw UsageError(file + ": " + error.what());
@@ -46,10 +47,14 @@ inline void read_keyword_files(TranscribeCommand& command) {
   as_usage([&] { return speech::checked(command.options); });
 }
 
-inline void add_speech_options(CLI::App& app, TranscriptionOptions& options) {
-  app.add_option("-l,--language", options.language,
+inline void add_language_option(CLI::App& app, std::string& language) {
+  app.add_option("-l,--language", language,
                  "Such as de, zh-TW, auto, or a choice: en,de; by default detected")
       ->envname("TROUPE_LANGUAGE");
+}
+
+inline void add_speech_options(CLI::App& app, TranscriptionOptions& options) {
+  add_language_option(app, options.language);
   auto* translate =
       app.add_flag("--translate", options.translate, "Write English, whatever is spoken");
   app.add_flag("--no-translate", options.no_translate,

@@ -43,6 +43,10 @@ void Form::begin_part(const std::string& name, const std::string& own_file_name)
     }
     return void(speaker_samples.emplace_back(budget_));
   }
+  if (name_ == "script") {
+    if (script) throw HttpError(400, "a request takes one script", "script");
+    return void(script = std::make_unique<Upload>(budget_));
+  }
   if (name_ != "file") return void(fields[name_].emplace_back());
   if (file) throw HttpError(400, "a request takes one file", "file");
   file = std::make_unique<Upload>(budget_);
@@ -51,6 +55,13 @@ void Form::begin_part(const std::string& name, const std::string& own_file_name)
 
 void Form::add(std::string_view bytes) {
   if (name_ == "file") return file->append(bytes);
+  if (name_ == "script") {
+    if (script->size() + bytes.size() <= Transcription::longest_script)
+      return script->append(bytes);
+    throw HttpError(413,
+                    "the script is larger than " + config::size_text(Transcription::longest_script),
+                    "script", "too_large");
+  }
   if (name_ == SpeakerSample::field) return speaker_samples.back().append(bytes);
   std::string& value = fields[name_].back();
   if (name_ == keywords_field) {

@@ -11,7 +11,7 @@ namespace troupe::server {
 /// A form's values by name, without any "[]" at its end.
 using Fields = std::map<std::string, std::vector<std::string>>;
 
-/// Keeps the parts of a form, within the limits. The one named "file" is its upload.
+/// Keeps the parts of a form, within the limits. "file" and "script" are its uploads.
 class Form final : public MultipartParser::Sink {
  public:
   Form(const ServerConfig& config, UploadBudget budget)
@@ -23,6 +23,7 @@ class Form final : public MultipartParser::Sink {
   Fields fields;
   std::unique_ptr<Upload> file;
   std::string file_name;
+  std::unique_ptr<Upload> script;
   std::vector<SpeakerSample> speaker_samples;
 
  private:

@@ -10,6 +10,7 @@ namespace troupe::server {
 Handling transcribe(Call& call);
 Handling translate(Call& call);
 Handling format_transcript(Call& call);
+Handling align(Call& call);
 Handling speak(Call& call);
 Handling open_realtime(Call& call);
 Handling issue_secret(Call& call);
@@ -49,6 +50,7 @@ struct Route {
 inline constexpr std::array routes{
     Route{"POST", "/v1/audio/transcriptions", transcribe},
     Route{"POST", "/v1/audio/translations", translate},
+    Route{"POST", "/v1/audio/alignments", align},
     Route{"POST", "/v1/audio/speech", speak},
     Route{"POST", "/v1/transcripts/format", format_transcript},
     Route{"GET", "/v1/realtime", open_realtime, Route::takes_secret},

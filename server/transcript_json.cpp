@@ -61,6 +61,8 @@ TranscriptSegment segment_of(const boost::json::object& fields) try {
   segment.channel = number_of("channel", text_of(fields, "channel"), 1, most_channels, "1 to 16");
   segment.language = language_code(text_of(fields, "language"));
   segment.speaker = speaker_of(fields);
+  const boost::json::value* spoken = fields.if_contains("spoken");
+  segment.is_unspoken = spoken != nullptr && spoken->is_bool() && !spoken->get_bool();
   return segment;
 } catch (const Error& error) {
   throw HttpError(400, error.what());

@@ -8,12 +8,14 @@
 namespace troupe::server {
 namespace {
 
+enum class AudioTask { transcribe, translate, align };
+
 /// Takes the upload, gives it to the runtime, and passes the text on.
 class TranscriptionHandler final : public Handler {
  public:
-  TranscriptionHandler(Call& call, bool translates)
+  TranscriptionHandler(Call& call, AudioTask task)
       : service_(call.service),
-        translates_(translates),
+        task_(task),
         budget_{service_.uploads, call.caller.holder},
         form_(service_.config, budget_),
         parser_(call.head.header("content-type"), form_),
@@ -63,22 +65,37 @@ class TranscriptionHandler final : public Handler {
   void start(const Wake& wake) {
     parser_.finish();
     TranscriptionOrder order = read_order(form_.fields);
-    order.options.translate = translates_;
-    order.options.no_translate = !translates_;
+    order.options.translate = task_ == AudioTask::translate;
+    order.options.no_translate = !order.options.translate;
     const AllowedModel& model = service_.catalogue.find_model(order.model);
     if (!form_.file) throw HttpError(400, "the form has no field \"file\"", "file");
     style_ = order.style;
+    std::optional<std::string> script = take_script();
     audio_ = std::make_shared<UploadedAudio>(std::move(form_.file), service_.config.max_audio);
     std::vector<KnownSpeaker> known = known_speakers();
     Request request{.stream = style_.stream};
     if (order.speakers) {
       request.kind = diarization_kind;
-      request.payload =
-          Diarization{audio_, std::move(order.options), *order.speakers, std::move(known)};
+      request.payload = Diarization{audio_, std::move(order.options), *order.speakers,
+                                    std::move(known), std::move(script)};
     } else {
-      request.payload = Transcription{audio_, std::move(order.options), order.splits_channels};
+      request.payload =
+          Transcription{audio_, std::move(order.options), order.splits_channels, std::move(script)};
     }
     job_.start(model, std::move(request), form_.file_name, wake);
+  }
+
+  /// The form keeps the upload, so that the copy counts against the budget.
+  std::optional<std::string> take_script() {
+    if (task_ != AudioTask::align) {
+      if (form_.script) throw HttpError(400, "a script goes to /v1/audio/alignments", "script");
+      return std::nullopt;
+    }
+    if (!form_.script) throw HttpError(400, "the form has no field \"script\"", "script");
+    // Times are the point, and plain JSON has none.
+    if (style_.format == ResponseFormat::json) style_.format = ResponseFormat::verbose_json;
+    style_.words = true;
+    return form_.script->bytes();
   }
 
   std::vector<KnownSpeaker> known_speakers() {
@@ -104,7 +121,7 @@ class TranscriptionHandler final : public Handler {
   }
 
   Service& service_;
-  bool translates_;
+  AudioTask task_;
   UploadBudget budget_;
   Form form_;
   MultipartParser parser_;
@@ -118,7 +135,16 @@ class TranscriptionHandler final : public Handler {
 
 }  // namespace
 
-Handling transcribe(Call& call) { return std::make_unique<TranscriptionHandler>(call, false); }
-Handling translate(Call& call) { return std::make_unique<TranscriptionHandler>(call, true); }
+Handling transcribe(Call& call) {
+  return std::make_unique<TranscriptionHandler>(call, AudioTask::transcribe);
+}
+
+Handling translate(Call& call) {
+  return std::make_unique<TranscriptionHandler>(call, AudioTask::translate);
+}
+
+Handling align(Call& call) {
+  return std::make_unique<TranscriptionHandler>(call, AudioTask::align);
+}
 
 }  // namespace troupe::server

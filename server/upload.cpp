@@ -74,6 +74,12 @@ int Upload::descriptor() {
   return descriptor_;
 }
 
+std::string Upload::bytes() {
+  std::string all(size_, '\0');
+  if (pread(descriptor(), all.data(), size_, 0) != std::ssize(all)) fail_with_errno();
+  return all;
+}
+
 void Upload::write_out(std::string_view bytes) const {
   if (write_all(descriptor_, bytes)) fail_with_errno();
 }

@@ -31,6 +31,8 @@ class Upload {
   void append(std::string_view bytes);
   /// Call it after the last `append`. It is positioned at the start, and the upload still owns it.
   int descriptor();
+  std::size_t size() const { return size_; }
+  std::string bytes();  ///< All of them.
 
  private:
   void write_out(std::string_view bytes) const;

@@ -1,5 +1,6 @@
 troupe_library(text
-  SOURCES chinese_script.cpp languages.cpp pattern.cpp sentences.cpp tekken.cpp token_decoder.cpp
+  SOURCES chinese_script.cpp languages.cpp normal_forms.cpp pattern.cpp sentences.cpp tekken.cpp
+          text_file.cpp token_decoder.cpp
           token_table.cpp token_table_file.cpp token_table_maker.cpp tokenizer.cpp utf8.cpp vocabulary.cpp
           word_breaks.cpp word_splitter.cpp written_language.cpp
   LINKS Troupe::cld2 Troupe::digest Troupe::model_files PkgConfig::TroupeOpenCC PkgConfig::TroupePCRE2

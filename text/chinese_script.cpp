@@ -21,16 +21,11 @@ opencc::SimpleConverter load_converter(const std::string& name) {
   }
 }
 
-// OpenCC's converters spoil text that is not in the script they start from, and Whisper may mix
-// the two. Only this one is safe for any text, but it leaves the particle 著 as it is.
-std::string mostly_simplified(const std::string& text) {
-  static const auto converter = load_converter("t2s.json");
-  return converter.Convert(text);
-}
-
 /// In Taiwan's forms, which are those that Whisper writes. No word is changed for another.
 std::string traditional(const std::string& text) {
   static const auto converter = load_converter("s2tw.json");
+  // OpenCC's other converters spoil text that is not in the script they start from, and Whisper
+  // may mix the two.
   const std::string plain = mostly_simplified(text);
   std::string converted = converter.Convert(plain);
   if (base::count_characters(converted) != base::count_characters(text)) return converted;
@@ -69,6 +64,11 @@ ChineseScript script_of(const std::string& text) {
 }
 
 }  // namespace
+
+std::string mostly_simplified(const std::string& text) {
+  static const auto converter = load_converter("t2s.json");
+  return converter.Convert(text);
+}
 
 std::optional<ChineseScript> script_of_tag(std::string_view tag) {
   if (const std::string code = language_code(tag); code != "zh" && code != "yue")

@@ -12,6 +12,9 @@ namespace troupe::text {
 /// The script that a tag such as "zh-TW" or "zh-Hans" names, if any.
 std::optional<ChineseScript> script_of_tag(std::string_view tag);
 
+/// Simplifies the Chinese in any text, but leaves the particle 著 as it is.
+std::string mostly_simplified(const std::string& text);
+
 /// Writes all of one recording's Chinese in one script. Whisper picks one anew for each piece.
 class ChineseWriter {
  public:

@@ -30,7 +30,7 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--rounds", type=count, default=3, help="runs of each side; the median counts (%(default)s)"
     )
-    add("--hours", type=float, default=3, help="of audio, for the memory workloads (%(default)s)")
+    add("--hours", type=float, default=3, help="of audio, for the long workloads (%(default)s)")
     add("--troupe-only", action="store_true", help="leave the peer out")
     add(
         "--troupe-flags", type=shlex.split, default=[], help="as in --troupe-flags='--padding full'"

@@ -35,6 +35,18 @@ class Run:
 
 
 @dataclass(frozen=True)
+class Aligned:
+    words: list[Word]
+    spoken: list[bool]  # For each of them.
+    unscripted: list[Word]  # Each may be many words.
+    peak_megabytes: float
+
+    def is_unscripted(self, word: Word) -> bool:
+        middle = (word.start + word.end) / 2
+        return any(speech.start <= middle <= speech.end for speech in self.unscripted)
+
+
+@dataclass(frozen=True)
 class Troupe:
     binary: Path
     model: str
@@ -63,12 +75,22 @@ class Troupe:
             run.peak_megabytes = max(run.peak_megabytes, done.peak_megabytes)
         return run
 
+    def align(self, recording: Path, script: Path) -> Aligned:
+        done = run_measured([*self._command("align"), str(recording), str(script)])
+        result = json.loads(done.stdout)
+        return Aligned(
+            [Word.from_json(word) for word in result["words"]],
+            [word["spoken"] for word in result["words"]],
+            [Word(each["text"], each["start"], each["end"]) for each in result["unscripted"]],
+            done.peak_megabytes,
+        )
+
     def warm_up(self, recordings: list[Recording]) -> None:
         """The first run with a model packs its weights into a cache, and must not be timed."""
         self.results([min((each.path for each in recordings), key=os.path.getsize)])
 
-    def _command(self) -> list[str]:
-        return [str(self.binary), "transcribe", "-m", self.model, "-f", "json", *self.flags]
+    def _command(self, name: str = "transcribe") -> list[str]:
+        return [str(self.binary), name, "-m", self.model, "-f", "json", *self.flags]
 
 
 @dataclass(frozen=True)

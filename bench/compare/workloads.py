@@ -9,6 +9,7 @@ from statistics import median
 from bench.compare import (
     BenchError,
     accuracy,
+    alignment,
     diarization,
     drills,
     engines,
@@ -73,7 +74,8 @@ def memory(setup: Setup) -> list[Row]:
 
 
 def word_agreement(setup: Setup) -> list[Row]:
-    troupe = setup.troupe
+    # Fitting the times to the sound would move them away from the model's own.
+    troupe = replace(setup.troupe, flags=[*setup.troupe.flags, "--no-guards"])
     ours = troupe.transcribe(setup.recordings, words=True).words
     theirs = engines.transformers_words(troupe.model, setup.recordings, troupe.detect_language)
     found = [shift for pair in zip(theirs, ours, strict=True) for shift in word_times.shifts(*pair)]
@@ -126,6 +128,9 @@ WORKLOADS: dict[str, Callable[[Setup], list[Row] | dict[str, list[Row]]]] = {
     "word-times": word_agreement,
     "cues": subtitles.cues,
     "doubts": subtitles.doubts,
+    "word-edges": alignment.word_edges,
+    "script-edits": alignment.script_edits,
+    "script-length": alignment.script_length,
     "diarization": diarization.diarization,
     "diarization-counts": diarization.speaker_counts,
     "diarization-call-counts": lambda setup: diarization.speaker_counts(setup, as_calls=True),

@@ -46,6 +46,7 @@ struct Diarization {
   SpeakerCount count;
   /// Those whose voices are heard get their names, and the others "Speaker 1" and so on.
   std::vector<KnownSpeaker> known_speakers;
+  std::optional<std::string> script;  ///< As a `Transcription`'s. It needs `transcription`.
 };
 
 /// The adapter for `diarization_kind`. The runtime must also have `transcription` as its adapter

@@ -13,6 +13,7 @@ struct Word {
   double end = 0;
   float probability = 0;
   bool is_overlapped = false;  ///< Two speak at once. It is known only if speakers are.
+  bool is_unspoken = false;    ///< A script's word that was not heard. It takes no time.
 
   bool operator==(const Word&) const = default;
 };
@@ -42,6 +43,8 @@ struct TranscriptSegment {
   std::string language;  ///< The code of the language that is spoken in it.
   std::string model;     ///< The one that heard it: its hub name, or the name of its folder.
   std::string speaker;   ///< Of all its words, such as "Speaker 1"; empty unless it was diarized.
+  /// A passage of a script of which nothing was heard. It takes no time, and has no subtitles.
+  bool is_unspoken = false;
 
   bool operator==(const TranscriptSegment&) const = default;
 };
@@ -55,6 +58,15 @@ struct SpeakerTurn {
   bool operator==(const SpeakerTurn&) const = default;
 };
 
+/// Words in a row that were heard, and that the script lacks.
+struct UnscriptedSpeech {
+  std::string text;
+  double start = 0;
+  double end = 0;
+
+  bool operator==(const UnscriptedSpeech&) const = default;
+};
+
 /// A transcript, or the next part of one: each data chunk of a transcription holds one of these.
 struct Transcript {
   /// The code of the language that is spoken for longest so far; empty while none is known.
@@ -65,6 +77,8 @@ struct Transcript {
   std::vector<TranscriptSegment> segments;
   std::vector<std::string> warnings;
   std::vector<SpeakerTurn> turns;  ///< In the order of their starts, if it was diarized.
+  bool is_aligned = false;         ///< Its words are a script's, and not the model's.
+  std::vector<UnscriptedSpeech> unscripted;
 
   /// Adds the part that follows this one.
   void append(Transcript next);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,8 +34,8 @@ struct TranscriptionOptions {
   std::string prompt;      ///< Plain text that sets spelling and style. Its end is kept if long.
   float temperature = 0;   ///< 0 to 1, for the first attempt; it is raised after a poor decode.
   std::uint64_t seed = 0;
-  /// False gives the model's own first attempt: no retry, no check for loops or non-speech, and
-  /// no silence left out or sound amplified.
+  /// False gives the model's own first attempt: no retry, no check for loops or non-speech, no
+  /// silence left out or sound amplified, and no word's times fitted to the sound.
   bool guards = true;
   /// With no `language`, it is detected among these, if there are any.
   std::vector<std::string> candidate_languages;
@@ -48,11 +49,18 @@ struct TranscriptionOptions {
 };
 
 struct Transcription {
+  static constexpr std::size_t longest_script = std::size_t{16} << 20;  ///< In bytes.
+  static constexpr std::size_t most_script_words = 500'000;
+
   std::shared_ptr<AudioSource> audio;
   TranscriptionOptions options;
   /// Each of up to 16 channels is transcribed alone, as for the two sides of a call. The segments
   /// then have their `channel`, may overlap, and all come at the end.
   bool splits_channels = false;
+  /// What is said, if that is known: the bytes of a file of plain text, SRT or VTT. The result then
+  /// has the script's words, with their times. They all come in the last part, and the others tell
+  /// the progress. A script for another recording fails with `invalid_input`.
+  std::optional<std::string> script;
 };
 
 /// Reads a transcription to its end. Throws its `Error` if it failed, and returns the text so far

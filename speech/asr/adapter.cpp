@@ -1,8 +1,10 @@
 #include "speech/asr/adapter.hpp"
 
 #include <mutex>
+#include <utility>
 
 #include "hub/files/fingerprint.hpp"
+#include "speech/asr/align/aligner.hpp"
 #include "speech/asr/auto/earlier_language.hpp"
 #include "speech/asr/channels.hpp"
 #include "speech/asr/live/draft_reader.hpp"
@@ -98,6 +100,14 @@ class AsrAdapter final : public Adapter {
                   "the payload must be a troupe::Transcription or LiveTranscription");
     }
     const std::string model = public_model_name(families_, request.model);
+    if (auto script = std::exchange(transcription->script, std::nullopt)) {
+      if (transcription->splits_channels || transcription->options.translate) {
+        throw Error(ErrorCode::invalid_input,
+                    "a script cannot be timed with split channels, or with translation");
+      }
+      transcription->options.no_translate = true;
+      return make_aligner(make_transcriber(std::move(*transcription), model), std::move(*script));
+    }
     return transcription->splits_channels ? make_channel_splitter(std::move(*transcription), model)
                                           : make_transcriber(std::move(*transcription), model);
   }

@@ -52,12 +52,15 @@ void Parts::finish(PieceText text, std::span<const Gap> gaps) {
   std::ranges::move(text.warnings, std::back_inserter(texts_.back().warnings));
 }
 
-std::string sound_between(double start, double end) {
+std::string seconds_text(double time) {
   std::ostringstream name;
   name.imbue(std::locale::classic());
-  name << std::fixed << std::setprecision(1) << "the sound from " << start << " s to " << end
-       << " s";
+  name << std::fixed << std::setprecision(1) << time << " s";
   return name.str();
+}
+
+std::string sound_between(double start, double end) {
+  return "the sound from " + seconds_text(start) + " to " + seconds_text(end);
 }
 
 SoundWarning no_text_warning(double start, double end) {

@@ -38,6 +38,8 @@ class Parts {
   int gaps_ = 0;
 };
 
+/// How a warning names a time, such as "3.0 s".
+std::string seconds_text(double time);
 /// How a warning names a stretch of a recording. The times are in seconds.
 std::string sound_between(double start, double end);
 /// For sound that was judged to be speech.

@@ -8,7 +8,7 @@
 namespace troupe {
 TROUPE_FIELDS(TranscriptionOptions, language, translate, prompt, temperature, seed, guards,
               candidate_languages, no_translate, chinese_script, keywords)
-TROUPE_FIELDS(Word, text, start, end, probability, is_overlapped)
+TROUPE_FIELDS(Word, text, start, end, probability, is_overlapped, is_unspoken)
 TROUPE_FIELDS(Token, id, bytes, logprob)
 
 namespace audio {

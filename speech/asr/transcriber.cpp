@@ -9,14 +9,31 @@
 #include "speech/asr/neighbours.hpp"
 #include "speech/asr/options.hpp"
 #include "speech/asr/splice.hpp"
+#include "speech/asr/timing/word_edges.hpp"
 
 namespace troupe {
 namespace speech {
 namespace {
 
-constexpr double gap_between_segments = 0.8;  // Seconds.
-
 double whole_milliseconds(double seconds) { return std::round(seconds * 1000) / 1000; }
+
+/// A segment that is cut and not yet joined.
+struct AwaitedPiece {
+  bool is_repeat = false;
+  double start = 0;
+  std::vector<audio::BandLevels> levels;  ///< None if the model's own times are to stand.
+
+  void fit_times(PieceTexts& texts) const {
+    std::vector<Word*> words;
+    for (PieceText& text : texts) {
+      // The letters of a translation are not those that were spoken.
+      if (text.translated) return;
+      for (DecodedWord& decoded : text.words) words.push_back(&decoded.word);
+      if (text.overlaps_next || &text == &texts.back())
+        timing::fit_word_edges(std::exchange(words, {}), levels, start);
+    }
+  }
+};
 
 class Transcriber final : public Segmenter {
  public:
@@ -32,19 +49,20 @@ class Transcriber final : public Segmenter {
   Cut cut() override {
     if (auto piece = neighbours_.has_repeat() ? std::nullopt : cutter_.next()) {
       is_one_piece_ = !std::exchange(has_cut_piece_, true) && cutter_.finished();
-      is_repeat_.push_back(false);
+      await(*piece, false);
       return {PieceTask{std::move(*piece), options_}, what_follows()};
     }
     if (cutter_.finished() && !awaits_first_hearing()) neighbours_.end_input();
     if (!neighbours_.has_repeat()) return {std::nullopt, what_follows()};
     auto [piece, languages] = neighbours_.take_repeat();
-    is_repeat_.push_back(true);
+    await(piece, true);
     return {PieceTask{std::move(piece), options_, false, std::move(languages)}, Then::cut_again};
   }
 
   std::vector<Payload> join(Payload output) override {
     auto& texts = std::any_cast<PieceTexts&>(output);
-    if (is_repeat_.front()) {
+    awaited_.front().fit_times(texts);
+    if (awaited_.front().is_repeat) {
       neighbours_.hear_repeat(std::move(texts));
     } else {
       for (PieceText& text : texts) {
@@ -52,7 +70,7 @@ class Transcriber final : public Segmenter {
         neighbours_.hear(std::move(text));
       }
     }
-    is_repeat_.pop_front();
+    awaited_.pop_front();
     PieceTexts final = neighbours_.take_final();
     if (final.empty()) return {};
     const double end = final.back().end;
@@ -74,7 +92,14 @@ class Transcriber final : public Segmenter {
  private:
   using Silences = audio::Cutter::Silences;
 
-  bool awaits_first_hearing() const { return std::ranges::count(is_repeat_, false) > 0; }
+  void await(const audio::Piece& piece, bool is_repeat) {
+    awaited_.push_back({is_repeat, audio::seconds_of(piece.start)});
+    if (options_.guards) awaited_.back().levels = audio::band_levels(piece.samples);
+  }
+
+  bool awaits_first_hearing() const {
+    return !std::ranges::all_of(awaited_, &AwaitedPiece::is_repeat);
+  }
 
   Then what_follows() const {
     if (!cutter_.finished()) return Then::cut_again;
@@ -149,7 +174,7 @@ class Transcriber final : public Segmenter {
   std::string model_;
   std::shared_ptr<text::ChineseWriter> chinese_;
   Neighbours neighbours_;
-  std::deque<bool> is_repeat_;  // For each segment that is cut and not yet joined.
+  std::deque<AwaitedPiece> awaited_;
   bool has_cut_piece_ = false;
   bool is_one_piece_ = false;  // Then it has no neighbours, and need not queue for a last cut.
   LanguageTally spoken_;

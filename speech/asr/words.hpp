@@ -11,6 +11,9 @@
 
 namespace troupe::speech {
 
+/// A pause of so many seconds ends a segment.
+inline constexpr double gap_between_segments = 0.8;
+
 struct DecodedWord {
   Word word;
   std::vector<Token> tokens;

@@ -90,6 +90,8 @@ class DiarizationAdapter final : public Adapter {
     require_input(diarization != nullptr && diarization->audio != nullptr,
                   "the payload must be a troupe::Diarization with audio");
     require_input(diarization->count.is_valid(), "the count of speakers is out of range");
+    require_input(diarization->transcription || !diarization->script,
+                  "a script can be timed only with a transcription");
     check_known(diarization->known_speakers);
 
     const auto audio = std::make_shared<WindowCutter>(std::move(diarization->audio));
@@ -97,7 +99,8 @@ class DiarizationAdapter final : public Adapter {
     if (diarization->transcription) {
       // The recording is cut as that adapter would cut it, so the words are the same.
       Request words{transcription_kind, request.model,
-                    Transcription{audio, std::move(*diarization->transcription)}};
+                    Transcription{audio, std::move(*diarization->transcription), false,
+                                  std::move(diarization->script)}};
       plan = transcription_->plan(words);
     }
     plan.segmenter = make_diarizer(audio, std::move(plan.segmenter), diarization->count,

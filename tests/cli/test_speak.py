@@ -47,7 +47,7 @@ def test_speed_and_seed(troupe):
     assert 1.6 < len(troupe.speak(text, "--speed", "0.5")) / len(usual) < 2
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_standard_input_however_it_was_saved(troupe, encoding):
     assert troupe.speak("-", stdin="# Café\r\n£2\r\n".encode(encoding)) == troupe.speak(
         "# Café\n£2"

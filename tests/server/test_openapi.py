@@ -90,6 +90,14 @@ def test_every_format_fits(document, http, speech, stream):
         check(document, "post", TRANSCRIPTIONS, reply)
 
 
+def test_an_alignment_fits(document, http, speech):
+    route = "/v1/audio/alignments"
+    with http.begin(form(speech, script="He might even have been"), path=route) as connection:
+        reply = connection.reply()
+    assert reply.json()["unscripted"]
+    check(document, "post", route, reply)
+
+
 def test_speech_fits(document, http):
     fields = document["components"]["schemas"]["Speech"]["properties"]
     for name in fields["response_format"]["enum"]:

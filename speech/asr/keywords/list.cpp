@@ -1,13 +1,12 @@
 #include "speech/asr/keywords/list.hpp"
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 #include <set>
 
 #include "base/ascii.hpp"
 #include "base/printable.hpp"
 #include "base/utf8.hpp"
+#include "text/normal_forms.hpp"
 #include "text/unicode.hpp"
 #include "text/word_breaks.hpp"
 #include "troupe/transcription.hpp"
@@ -58,13 +57,6 @@ std::string with_plain_spaces(std::string_view term) {
   return plain;
 }
 
-std::string composed(const std::string& term) {
-  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> bytes(
-      utf8proc_NFC(reinterpret_cast<const utf8proc_uint8_t*>(term.c_str())), &std::free);
-  if (!bytes) throw std::bad_alloc();
-  return reinterpret_cast<const char*>(bytes.get());
-}
-
 /// Prose has longer clauses than these, and sentences that end.
 bool are_listed_terms(const Items& items) {
   constexpr std::size_t least_items = 10;
@@ -104,7 +96,7 @@ std::vector<std::string> checked_keywords(const std::vector<std::string>& terms)
   }
   std::vector<std::string> checked;
   for (const std::string& given : terms) {
-    std::string term = composed(with_plain_spaces(given));
+    std::string term = text::composed(with_plain_spaces(given));
     if (term.size() > TranscriptionOptions::longest_keyword) {
       refuse_keyword(term, "is longer than " +
                                std::to_string(TranscriptionOptions::longest_keyword) +

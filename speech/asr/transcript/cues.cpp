@@ -15,8 +15,9 @@ std::vector<Cue> make_cues(const Transcript& transcript, const CueLimits& limits
   if (const auto wrong = wrong_limit(limits))
     throw Error(ErrorCode::invalid_input, std::string(wrong->name) + " must be " + wrong->allowed);
   std::map<int, std::vector<const TranscriptSegment*>> channels;
-  for (const TranscriptSegment& segment : transcript.segments)
-    channels[segment.channel].push_back(&segment);
+  for (const TranscriptSegment& segment : transcript.segments) {
+    if (!segment.is_unspoken) channels[segment.channel].push_back(&segment);
+  }
 
   const Milliseconds duration = to_milliseconds(transcript.duration);
   text::BreakFinder finder;

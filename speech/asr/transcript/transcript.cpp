@@ -32,6 +32,8 @@ void Transcript::append(Transcript next) {
   if (next.expected_duration) expected_duration = next.expected_duration;
   std::ranges::move(next.segments, std::back_inserter(segments));
   std::ranges::move(next.turns, std::back_inserter(turns));
+  is_aligned = is_aligned || next.is_aligned;
+  std::ranges::move(next.unscripted, std::back_inserter(unscripted));
   for (std::string& warning : next.warnings) {
     if (std::ranges::find(warnings, warning) == warnings.end()) {
       warnings.push_back(std::move(warning));

@@ -30,7 +30,7 @@ Json seconds(double time) {
   return real(std::chrono::duration<double>(speech::to_milliseconds(time)).count());
 }
 
-Json segment_object(const TranscriptSegment& segment, std::size_t id) {
+Json segment_object(const TranscriptSegment& segment, std::size_t id, bool is_aligned) {
   Json::Members members{{"id", id},
                         {"seek", speech::to_milliseconds(segment.piece_start) / seek_frame},
                         {"start", seconds(segment.start)},
@@ -43,6 +43,7 @@ Json segment_object(const TranscriptSegment& segment, std::size_t id) {
                         {"no_speech_prob", real(segment.no_speech_prob)},
                         {"language", language_name(segment.language)},
                         {"model", segment.model}};
+  if (is_aligned) members.emplace_back("spoken", !segment.is_unspoken);
   if (segment.channel > 0) members.emplace_back("channel", segment.channel);
   if (!segment.speaker.empty()) {
     members.emplace_back("speaker", segment.speaker);
@@ -51,15 +52,21 @@ Json segment_object(const TranscriptSegment& segment, std::size_t id) {
   return Json::object(members);
 }
 
-Json word_object(const Word& word, const std::string& speaker) {
+Json word_object(const Word& word, const std::string& speaker, bool is_aligned) {
   std::string text = word.text;
   text.erase(text.find_last_not_of(' ') + 1).erase(0, text.find_first_not_of(' '));
   Json object = Json::object({{"word", text},
                               {"start", seconds(word.start)},
                               {"end", seconds(word.end)},
                               {"probability", real(word.probability)}});
+  if (is_aligned) object = std::move(object).with({{"spoken", !word.is_unspoken}});
   if (speaker.empty()) return object;
   return std::move(object).with({{"speaker", speaker}, {"overlap", word.is_overlapped}});
+}
+
+Json unscripted_object(const UnscriptedSpeech& speech) {
+  return Json::object(
+      {{"text", speech.text}, {"start", seconds(speech.start)}, {"end", seconds(speech.end)}});
 }
 
 Json turn_object(const SpeakerTurn& turn) {
@@ -73,9 +80,10 @@ std::string format_verbose_json(const Transcript& transcript, bool with_words) {
   std::vector<Json> segments;
   std::vector<Json> words;
   for (const TranscriptSegment& segment : transcript.segments) {
-    segments.push_back(segment_object(segment, segments.size()));
+    segments.push_back(segment_object(segment, segments.size(), transcript.is_aligned));
     if (!with_words) continue;
-    for (const Word& word : segment.words) words.push_back(word_object(word, segment.speaker));
+    for (const Word& word : segment.words)
+      words.push_back(word_object(word, segment.speaker, transcript.is_aligned));
   }
   Json::Members members{
       {"task", transcript.translated ? "translate" : "transcribe"},
@@ -85,6 +93,8 @@ std::string format_verbose_json(const Transcript& transcript, bool with_words) {
       {"text", transcript.text_without_speakers()},
       {"segments", Json::list(segments)}};
   if (with_words) members.emplace_back("words", Json::list(words));
+  if (transcript.is_aligned)
+    members.emplace_back("unscripted", Json::list(transcript.unscripted, unscripted_object));
   if (!transcript.turns.empty())
     members.emplace_back("turns", Json::list(transcript.turns, turn_object));
   const auto whole_seconds =
