@@ -31,9 +31,8 @@ ExitStatus run(const PullCommand& command, Console& console) {
           console.print(base::printable(file.native()) + '\n');
         continue;
       }
-      const auto fetch = model == default_vad_model ? fetch_vad_model
-                         : names_voice(model)       ? fetch_voice
-                                                    : fetch_model;
+      auto fetch = names_voice(model) ? fetch_voice : fetch_model;
+      if (model == default_vad_model) fetch = fetch_vad_model;
       console.print(base::printable(fetch(model, show_downloads(console)).native()) + '\n');
       has_transcriber = has_transcriber || fetch == fetch_model;
     } catch (const Error& error) {

@@ -49,10 +49,11 @@ class Listener final : public LiveSegmenter {
       }
       if (!part_) part_ = audio_->take();
       if (!part_) break;
-      auto events = find_turns(part_->samples);
+      LiveAudio::Part& part = *part_;
+      auto events = find_turns(part.samples);
       if (!events) break;
       follow(std::move(*events), options_.turns.follows_voice);
-      obey(*part_);
+      obey(part);
       part_.reset();
     }
     if (turns_.in_turn() && !turns_.is_in_doubt())

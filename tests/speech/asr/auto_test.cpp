@@ -171,7 +171,7 @@ std::vector<std::string> earlier_languages(unsigned seed) {
     const bool may_cut = under_way == 0 || (!awaits_outputs && under_way < plan.most_segments);
     if (may_cut && (under_way == 0 || random() % 8 <= seed)) {
       const Segmenter::Cut cut = plan.segmenter->cut();
-      told.push_back(std::any_cast<PieceTask>(cut.segment.value()).earlier_language);
+      told.push_back(std::any_cast<PieceTask>(cut.segment.value_or(Payload())).earlier_language);
       awaits_outputs = cut.then == Segmenter::Then::await_outputs;
     } else {
       plan.segmenter->join(PieceTexts{said("word", std::to_string(joined++), likely)});
