@@ -9,7 +9,7 @@ add_executable(troupe
 troupe_configure(troupe)
 target_link_libraries(troupe PRIVATE
   Troupe::audio_file Troupe::hub Troupe::runtime Troupe::server Troupe::transcript Troupe::whisper
-  Troupe::cluster Troupe::load Troupe::piper Troupe::digest Troupe::json_parser
+  Troupe::cluster Troupe::load Troupe::every_adapter Troupe::digest Troupe::json_parser
   CLI11::CLI11 spdlog::spdlog Threads::Threads)
 set_target_properties(troupe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # Reading the flags takes no time, but optimising CLI11 does.

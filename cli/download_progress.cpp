@@ -1,39 +1,17 @@
 #include "cli/download_progress.hpp"
 
-#include <algorithm>
-#include <map>
-#include <memory>
-#include <utility>
+#include "hub/download_log.hpp"
 
 namespace troupe::cli {
 namespace {
 
-constexpr std::uint64_t megabyte = 1'000'000;
-constexpr std::uint64_t large_file_bytes = 10 * megabyte;
-/// A log gets a line for each tenth of a file, or for so many bytes if its size is unknown.
-constexpr std::uint64_t bytes_between_lines = 100 * megabyte;
-
-/// Several models may download at once.
-struct Downloads {
-  std::mutex mutex;
-  std::map<std::string, std::uint64_t> logged_step_by_file;
-};
-
-void show_amount(const DownloadProgress& progress, std::uint64_t& logged_step, bool terminal,
-                 Console& console) {
-  const std::uint64_t done = progress.bytes_done;
-  const std::uint64_t total = progress.bytes_total;
-  if (std::max(done, total) < large_file_bytes) return;
-
-  const std::string amount = std::to_string(done / megabyte) +
-                             (total > 0 ? " of " + std::to_string(total / megabyte) : "") + " MB";
-  const std::uint64_t step = total > 0 ? 10 * done / total : done / bytes_between_lines;
-  if (std::exchange(logged_step, step) != step && !terminal)
-    console.report(progress.file + ": " + amount);
+void show_bar(const DownloadProgress& progress, Console& console) {
+  const auto done = static_cast<double>(progress.bytes_done);
+  const auto total = static_cast<double>(progress.bytes_total);
   if (total == 0) {
-    console.show_progress(std::nullopt, amount);
+    console.show_progress(std::nullopt, hub::amount_of(progress));
   } else if (done < total) {
-    console.show_progress(static_cast<double>(done) / static_cast<double>(total), amount);
+    console.show_progress(done / total, hub::amount_of(progress));
   } else {
     console.hide_progress();
   }
@@ -42,17 +20,14 @@ void show_amount(const DownloadProgress& progress, std::uint64_t& logged_step, b
 }  // namespace
 
 DownloadObserver show_downloads(Console& console) {
-  return [&console, terminal = Console::has_terminal(),
-          downloads = std::make_shared<Downloads>()](const DownloadProgress& progress) {
-    const std::scoped_lock lock(downloads->mutex);
-    const auto [file, is_new] =
-        downloads->logged_step_by_file.try_emplace(progress.model + '/' + progress.file);
-    if (is_new && !progress.file.empty()) {
-      console.hide_progress();
-      console.report("downloading " + file->first);
-    }
-    if (!progress.notice.empty()) console.report(progress.model + ": " + progress.notice);
-    show_amount(progress, file->second, terminal, console);
+  const auto report = [&console](const std::string& line) {
+    console.hide_progress();
+    console.report(line);
+  };
+  return [&console, log = hub::log_downloads(report, !Console::has_terminal())](
+             const DownloadProgress& progress) {
+    log(progress);
+    if (hub::is_large(progress)) show_bar(progress, console);
     return true;
   };
 }

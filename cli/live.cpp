@@ -77,8 +77,7 @@ class Feeder {
 };
 
 std::string event_line(const LiveEvent& event) {
-  constexpr std::array names{"started", "text", "stopped", "done", "cleared"};
-  base::Json::Members members{{"event", names.at(static_cast<int>(event.kind))},
+  base::Json::Members members{{"event", live_event_names.at(static_cast<int>(event.kind))},
                               {"turn", event.turn},
                               {"time", std::round(1000 * event.time) / 1000}};
   if (!event.text.empty()) members.emplace_back("text", event.text);

@@ -1,7 +1,7 @@
 #include "cli/speech_runtime.hpp"
 
 #include "cli/download_progress.hpp"
-#include "troupe/piper.hpp"
+#include "speech/families/every_adapter.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -31,14 +31,7 @@ std::unique_ptr<Runtime> start_speech_runtime(const ModelCommand& command, Conso
   WhisperOptions& options = config.whisper;
   options.device = as_usage([&] { return checked(options.device, options.on_devices); });
   auto runtime = std::make_unique<Runtime>(config.runtime);
-  const auto transcription = make_whisper_adapter(options);
-  runtime->add_adapter(transcription_kind, transcription);
-  runtime->add_adapter(diarization_kind,
-                       make_diarization_adapter(transcription, config.speaker_model));
-  runtime->add_adapter(speaker_network_kind,
-                       make_speaker_network_adapter({options.device, options.on_download}));
-  runtime->add_adapter(synthesis_kind, make_piper_adapter({options.device, options.on_download,
-                                                           options.on_devices}));
+  speech::add_every_adapter(*runtime, config);
   return runtime;
 }
 

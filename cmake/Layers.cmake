@@ -7,7 +7,7 @@ cmake_policy(VERSION 3.25)
 set(troupe_layers
   include base config messages actors compute cpu gpu hub text audio models/layers models/*
   speech speech/vad speech/asr speech/tts speech/speakers speech/families/* speech/families loadgen server
-  cli fixtures)
+  cli python fixtures)
 
 # Sets `part` to the folder of that list which holds the file at `path`, and `rank` to its place.
 # What is in none, such as a test, ranks above them all.

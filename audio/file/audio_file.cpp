@@ -21,13 +21,16 @@ bool is_pipe_or_device(int descriptor) {
   return fstat(descriptor, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
+bool is_pipe_or_device(std::span<const char> /*bytes*/) { return false; }
+
 /// Serves reads of any size from decoded frames. The file is open from the first read to the last.
 class FileSource final : public AudioSource {
  public:
-  using Place = std::variant<std::filesystem::path, int>;
+  using Place = std::variant<std::filesystem::path, int, std::span<const char>>;
 
-  explicit FileSource(Place place, std::optional<int> only_channel = {})
-      : place_(std::move(place)), only_channel_(only_channel) {}
+  explicit FileSource(Place place, std::shared_ptr<const void> owner = {},
+                      std::optional<int> only_channel = {})
+      : place_(std::move(place)), owner_(std::move(owner)), only_channel_(only_channel) {}
 
   std::size_t read(std::span<float> samples) override {
     if (failure_) std::rethrow_exception(failure_);
@@ -49,7 +52,7 @@ class FileSource final : public AudioSource {
   std::shared_ptr<AudioSource> channel(int index) const override {
     const auto can_be_reread = [](const auto& place) { return !is_pipe_or_device(place); };
     if (!std::visit(can_be_reread, place_)) return nullptr;
-    return std::make_shared<FileSource>(place_, index);
+    return std::make_shared<FileSource>(place_, owner_, index);
   }
 
  private:
@@ -74,6 +77,7 @@ class FileSource final : public AudioSource {
   }
 
   Place place_;
+  std::shared_ptr<const void> owner_;  // Of the descriptor or the bytes.
   std::optional<int> only_channel_;
   int channels_ = 1;
   std::unique_ptr<audio::JoinedDecoder> decoder_;
@@ -91,8 +95,14 @@ std::shared_ptr<AudioSource> audio_from_file(std::filesystem::path path) {
   return std::make_shared<FileSource>(std::move(path));
 }
 
-std::shared_ptr<AudioSource> audio_from_descriptor(int descriptor) {
-  return std::make_shared<FileSource>(descriptor);
+std::shared_ptr<AudioSource> audio_from_descriptor(int descriptor,
+                                                   std::shared_ptr<const void> owner) {
+  return std::make_shared<FileSource>(descriptor, std::move(owner));
+}
+
+std::shared_ptr<AudioSource> audio_from_bytes(std::string bytes) {
+  const auto kept = std::make_shared<const std::string>(std::move(bytes));
+  return std::make_shared<FileSource>(std::span(*kept), kept);
 }
 
 }  // namespace troupe

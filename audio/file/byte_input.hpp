@@ -25,6 +25,7 @@ class ByteInput {
 
   explicit ByteInput(const std::filesystem::path& path) : source_(path) {}
   explicit ByteInput(int descriptor) : source_(descriptor) {}
+  explicit ByteInput(std::span<const char> bytes) : source_(bytes) {}
 
   /// Up to `count` bytes from the start, fewer only at the end. They stay unread.
   std::string_view peek(std::size_t count);

@@ -40,6 +40,9 @@ ByteSource::ByteSource(const std::filesystem::path& path) {
 
 ByteSource::ByteSource(int descriptor) : descriptor_(descriptor) { inspect(); }
 
+ByteSource::ByteSource(std::span<const char> bytes)
+    : memory_(std::in_place, bytes.data(), bytes.size()), seekable_(true), size_(bytes.size()) {}
+
 void ByteSource::inspect() {
   struct stat status{};
   if (fstat(descriptor_, &status) != 0) fail_with_errno("cannot be read");
@@ -51,6 +54,10 @@ void ByteSource::inspect() {
 }
 
 std::size_t ByteSource::read_at(std::int64_t position, std::span<char> bytes) {
+  if (memory_) {
+    return memory_->copy(bytes.data(), bytes.size(),
+                         std::min<std::size_t>(position, memory_->size()));
+  }
   if (seekable_) return read_descriptor(position, bytes);
   // A named pipe or a terminal may give more after its end, which would be another input's.
   while (taken_ <= position && !size_) take_from_pipe();

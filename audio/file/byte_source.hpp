@@ -5,12 +5,13 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "base/descriptor.hpp"
 
 namespace troupe::audio {
 
-/// The bytes of a file or a pipe. Every member throws `Error` if the system cannot read them.
+/// The bytes of a file, a pipe or memory. Every member throws `Error` if they cannot be read.
 class ByteSource {
  public:
   /// The most that `make_seekable` copies to disk.
@@ -21,6 +22,8 @@ class ByteSource {
   explicit ByteSource(const std::filesystem::path& path);
   /// Starts at the descriptor's position, and leaves it open.
   explicit ByteSource(int descriptor);
+  /// The bytes must outlive it.
+  explicit ByteSource(std::span<const char> bytes);
 
   /// Returns how many bytes were read; zero is the end. On a pipe it waits only for the first byte.
   std::size_t read_at(std::int64_t position, std::span<char> bytes);
@@ -37,6 +40,7 @@ class ByteSource {
   std::size_t read_descriptor(std::int64_t position, std::span<char> bytes) const;
   void take_from_pipe();
 
+  std::optional<std::string_view> memory_;
   Descriptor opened_;
   Descriptor spool_;
   int descriptor_ = -1;

@@ -17,7 +17,7 @@ class JoinedDecoder {
   static constexpr int max_parts = 10'000;
   static constexpr std::size_t max_warnings = 10;
 
-  /// `place` is a path or a descriptor.
+  /// `place` is a path, a descriptor or bytes.
   JoinedDecoder(const auto& place, std::optional<int> only_channel)
       : input_(place), only_channel_(only_channel) {
     silence_ffmpeg();

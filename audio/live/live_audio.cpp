@@ -50,8 +50,9 @@ struct LiveAudio::Queue {
     return true;
   }
 
-  bool offer(Entry entry) {
-    return offer(size_of(entry), {}, [&] { entries.push_back(std::move(entry)); });
+  bool offer(Entry entry, std::function<void()> when_room = {}) {
+    return offer(size_of(entry), std::move(when_room),
+                 [&] { entries.push_back(std::move(entry)); });
   }
 
   std::optional<Entry> pop() {
@@ -99,8 +100,14 @@ bool LiveAudio::push(std::span<const std::byte> bytes, std::function<void()> on_
   });
 }
 
-bool LiveAudio::commit() { return queue_->offer(Then::commit); }
-bool LiveAudio::clear() { return queue_->offer(Then::clear); }
+bool LiveAudio::commit(std::function<void()> on_room) {
+  return queue_->offer(Then::commit, std::move(on_room));
+}
+
+bool LiveAudio::clear(std::function<void()> on_room) {
+  return queue_->offer(Then::clear, std::move(on_room));
+}
+
 bool LiveAudio::set_options(LiveOptions options) { return queue_->offer(std::move(options)); }
 
 bool LiveAudio::set_format(PcmFormat format) {

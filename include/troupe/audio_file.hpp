@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <string>
 
 #include "troupe/audio_source.hpp"
 
@@ -13,6 +14,11 @@ namespace troupe {
 std::shared_ptr<AudioSource> audio_from_file(std::filesystem::path path);
 
 /// The same for an open descriptor, which may be a pipe. The caller keeps it open, and closes it.
-std::shared_ptr<AudioSource> audio_from_descriptor(int descriptor);
+/// That may be left to an `owner`, which is dropped with the last source that reads the descriptor.
+std::shared_ptr<AudioSource> audio_from_descriptor(int descriptor,
+                                                   std::shared_ptr<const void> owner = {});
+
+/// The same for the bytes of such a file.
+std::shared_ptr<AudioSource> audio_from_bytes(std::string bytes);
 
 }  // namespace troupe

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -53,16 +54,15 @@ class LiveAudio {
   ~LiveAudio();
 
   // These take effect in their order. Each returns false, and does nothing, if the queue is closed
-  // or has no room.
+  // or has no room. If there is no room, `on_room` is called once the queue is half empty or
+  // closed, on any thread; it must not block.
 
-  /// The bytes may be split anywhere; more than the capacity at once throws `Error`. If there is no
-  /// room, `on_room` is called once the queue is half empty or closed, on any thread; it must not
-  /// block.
+  /// The bytes may be split anywhere; more than the capacity at once throws `Error`.
   [[nodiscard]] bool push(std::span<const std::byte> bytes, std::function<void()> on_room = {});
   /// Ends the turn here.
-  bool commit();
+  bool commit(std::function<void()> on_room = {});
   /// Drops the sound of the open turn.
-  bool clear();
+  bool clear(std::function<void()> on_room = {});
   bool set_format(PcmFormat format);
   /// Wrong options fail the request.
   bool set_options(LiveOptions options);
@@ -113,6 +113,10 @@ struct LiveEvent {
   std::vector<std::string> warnings;
   std::vector<Token> tokens;  ///< Those of `text`. A lock-step model gives none.
 };
+
+/// In the order of the kinds.
+inline constexpr std::array<const char*, 5> live_event_names{"started", "text", "stopped", "done",
+                                                             "cleared"};
 
 /// Throws the `Error` that a request with these options would get.
 void check(const LiveOptions& options);

@@ -69,6 +69,8 @@ struct Sound {
 /// Reads a synthesis to its end. Throws its `Error` if it failed, and returns the sound so far if
 /// it was cancelled.
 Sound read_sound(Handle& handle);
+/// Makes a file of all the parts of a stream, once they are joined. Only WAV changes.
+void finish_sound(Sound& whole);
 
 inline constexpr std::size_t wav_header_bytes = 44;
 /// Writes the length of a finished WAV stream into its header, unless that is 4 GiB or more.

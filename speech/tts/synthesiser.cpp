@@ -133,7 +133,11 @@ troupe::Sound troupe::read_sound(Handle& handle) {
     whole.bytes += part.bytes;
     whole.seconds += part.seconds;
   }
+  finish_sound(whole);
+  return whole;
+}
+
+void troupe::finish_sound(Sound& whole) {
   if (whole.bytes.starts_with("RIFF\xFF\xFF\xFF\xFFWAVE") && whole.bytes.size() >= wav_header_bytes)
     set_wav_sizes(std::span(whole.bytes).first<wav_header_bytes>(), whole.bytes.size());
-  return whole;
 }

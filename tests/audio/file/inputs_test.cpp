@@ -59,6 +59,13 @@ BOOST_AUTO_TEST_CASE(a_descriptor_is_read_from_its_position_and_left_open) {
   BOOST_TEST(close(descriptor) == 0);
 }
 
+BOOST_AUTO_TEST_CASE(bytes_are_read_like_a_file_by_a_channel_that_outlives_their_source) {
+  BOOST_CHECK(read_all(*audio_from_bytes(bytes_of(speech_file))).samples == speech);
+  const auto channel = audio_from_bytes(bytes_of(speech_file))->channel(0);
+  BOOST_CHECK(read_all(*channel).samples == speech);
+  BOOST_CHECK_THROW(read_all(*audio_from_bytes("")), Error);
+}
+
 BOOST_AUTO_TEST_CASE(a_named_pipe_is_read_like_a_file) {
   BOOST_REQUIRE_EQUAL(mkfifo((folder / "pipe").c_str(), 0600), 0);
   const std::jthread writer([this] { write("pipe", bytes_of(speech_file)); });

@@ -1,0 +1,217 @@
+"""The runtime, and the requests that it takes."""
+
+import asyncio
+import os
+import weakref
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, Literal, Self, Unpack
+
+from . import _native
+from ._bells import Bell, start_reading_mail
+from ._errors import InvalidInput
+from ._inputs import Audio, Readable, Script, input_of, keyword_list, script_bytes
+from ._live import LiveStream
+from ._options import (
+    AlignOptions,
+    ListenOptions,
+    SpeakOptions,
+    TranscribeOptions,
+    TurnOptions,
+    given,
+)
+from ._request import Request
+from ._results import SpeakerTurn, Speech, Transcript, transcript_from
+from ._streams import SegmentStream, SoundStream
+
+Name = str | os.PathLike[str]
+
+
+class Runtime:
+    """Runs requests on shared models, which load on first use. Any thread or task may call it, and
+    those that do so at once share its batches.
+
+    The arguments are the command line's flags of the same names. `config` is a YAML file, which
+    they beat.
+    """
+
+    def __init__(
+        self,
+        model: Name | None = None,
+        *,
+        voice: Name | None = None,
+        device: str | None = None,
+        precision: Literal["auto", "int8", "float32"] | None = None,
+        padding: Literal["auto", "thin", "full"] | None = None,
+        threads: int | None = None,
+        max_batch: int | None = None,
+        vad_model: Name | None = None,
+        speaker_model: Name | None = None,
+        config: Name | None = None,
+    ) -> None:
+        settings = {
+            "model": model,
+            "voice": voice,
+            "device": device,
+            "precision": precision,
+            "padding": padding,
+            "threads": threads,
+            "max_batch": max_batch,
+            "vad_model": vad_model,
+            "speaker_model": speaker_model,
+        }
+        texts = {name: str(_plain(value)) for name, value in settings.items() if value is not None}
+        self._engine = _native.Engine.start(config, texts)
+        # It also runs at exit, while the interpreter can still wake those who wait.
+        self._stop = weakref.finalize(self, self._engine.stop)
+        start_reading_mail()
+
+    def close(self) -> None:
+        """Ends the requests that are in flight with `Stopped`, and frees the models."""
+        self._stop()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await asyncio.to_thread(self.close)
+
+    def load(self, model: Name | None = None) -> None:
+        """Loads a model ahead of use, and keeps it however long it is idle."""
+        _load(partial(self._engine.load_model, {"model": _plain(model)}))
+
+    def load_voice(self, voice: Name | None = None) -> None:
+        _load(partial(self._engine.load_voice, {"voice": _plain(voice)}))
+
+    def transcribe(self, audio: Audio, **options: Unpack[TranscribeOptions]) -> Transcript:
+        return _transcript(self._hear(audio, given(options, TranscribeOptions)))
+
+    async def transcribe_async(
+        self, audio: Audio, **options: Unpack[TranscribeOptions]
+    ) -> Transcript:
+        return await self._transcript_async(audio, given(options, TranscribeOptions))
+
+    def transcribe_stream(
+        self, audio: Audio, **options: Unpack[TranscribeOptions]
+    ) -> SegmentStream:
+        """With speakers or split channels, the segments all come at the end."""
+        return SegmentStream(self._hear(audio, given(options, TranscribeOptions), stream=True))
+
+    def align(self, audio: Audio, script: Script, **options: Unpack[AlignOptions]) -> Transcript:
+        """Times for a known text: a str, or the Path or bytes of a file of text, SRT or VTT."""
+        fields = given(options, AlignOptions) | {"script": script_bytes(script)}
+        return _transcript(self._hear(audio, fields))
+
+    async def align_async(
+        self, audio: Audio, script: Script, **options: Unpack[AlignOptions]
+    ) -> Transcript:
+        fields = given(options, AlignOptions) | {"script": script_bytes(script)}
+        return await self._transcript_async(audio, fields)
+
+    def speaker_turns(
+        self, audio: Audio, **options: Unpack[TurnOptions]
+    ) -> tuple[SpeakerTurn, ...]:
+        """Who spoke when, with nothing transcribed."""
+        return _transcript(self._hear(audio, given(options, TurnOptions) | _TURNS_ONLY)).turns
+
+    async def speaker_turns_async(
+        self, audio: Audio, **options: Unpack[TurnOptions]
+    ) -> tuple[SpeakerTurn, ...]:
+        return (
+            await self._transcript_async(audio, given(options, TurnOptions) | _TURNS_ONLY)
+        ).turns
+
+    def speak(self, text: str, **options: Unpack[SpeakOptions]) -> Speech:
+        """`text` is plain, or Markdown. The format is WAV unless another is named."""
+        request = self._say(text, given(options, SpeakOptions))
+        with request.waiting():
+            sound = request.bell.until(request.job.whole_sound)
+        return Speech(**sound, format=options.get("format") or "wav")
+
+    async def speak_async(self, text: str, **options: Unpack[SpeakOptions]) -> Speech:
+        request = self._say(text, given(options, SpeakOptions))
+        with request.waiting():
+            sound = await request.bell.until_async(request.job.whole_sound)
+        return Speech(**sound, format=options.get("format") or "wav")
+
+    def speak_stream(self, text: str, **options: Unpack[SpeakOptions]) -> SoundStream:
+        """For playing as it comes. By default that is 16-bit PCM at 24 kHz, with no header."""
+        fields = {"format": "pcm"} | given(options, SpeakOptions)
+        return SoundStream(self._say(text, fields, stream=True))
+
+    def listen(self, sample_rate: int, **options: Unpack[ListenOptions]) -> LiveStream:
+        fields = _native_options(given(options, ListenOptions)) | {"sample_rate": sample_rate}
+        line = _native.Line(fields)
+        request = Request(self, partial(self._engine.listen, line, fields))
+        return LiveStream(request, line, fields.get("encoding", "pcm16"), fields.get("channels", 1))
+
+    def _hear(self, audio: Audio, options: dict[str, Any], stream: bool = False) -> Request:
+        fields = _native_options(options)
+        source = input_of(audio, options.get("sample_rate"))
+        return Request(
+            self, partial(self._engine.hear, source.recording, fields, stream), source.name
+        )
+
+    def _say(self, text: str, options: dict[str, Any], stream: bool = False) -> Request:
+        if not isinstance(text, str):
+            raise TypeError(f"text must be a str, not {type(text).__name__}")
+        fields = _native_options(options) | {"text": text}
+        return Request(self, partial(self._engine.speak, fields, stream))
+
+    async def _transcript_async(self, audio: Audio, options: dict[str, Any]) -> Transcript:
+        if isinstance(audio, Readable):  # Reading it may block.
+            request = await asyncio.to_thread(self._hear, audio, options)
+        else:
+            request = self._hear(audio, options)
+        with request.waiting():
+            whole = await request.bell.until_async(request.job.whole_transcript)
+        request.warn(whole["warnings"])
+        return transcript_from(whole)
+
+
+_TURNS_ONLY = {"diarize": True, "turns_only": True}
+
+
+def _transcript(request: Request) -> Transcript:
+    with request.waiting():
+        whole = request.bell.until(request.job.whole_transcript)
+    request.warn(whole["warnings"])
+    return transcript_from(whole)
+
+
+def _load(start: Callable[[int], _native.Loading]) -> None:
+    bell = Bell()
+    loading = start(bell.number)
+    bell.until(lambda: loading.is_done() or None)
+
+
+def _plain(value: object) -> object:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _native_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    fields = {name: _plain(value) for name, value in options.items()}
+    if "keywords" in options:
+        fields["keywords"] = keyword_list(options["keywords"])
+    names_speakers = "speakers" in options or bool(options.get("known_speakers"))
+    diarize = options.get("diarize", names_speakers)
+    if not isinstance(diarize, bool):
+        raise TypeError("diarize must be True or False")
+    if names_speakers and not diarize:
+        raise InvalidInput("speakers and known_speakers cannot go with diarize=False")
+    if diarize:
+        count = options.get("speakers", "auto")
+        fields["speakers"] = "-".join(
+            map(str, count if isinstance(count, tuple | list) else [count])
+        )
+        fields["known_speakers"] = {
+            name: input_of(sample).recording
+            for name, sample in options.get("known_speakers", {}).items()
+        }
+    return fields
