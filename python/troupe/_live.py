@@ -59,10 +59,10 @@ class LiveStream(Stream[LiveEvent]):
         self._line.close()
 
     def _offers(self, sound: Samples) -> Iterator[Offer]:
-        is_bytes = isinstance(sound, bytes | bytearray) or (
-            isinstance(sound, memoryview) and sound.format == "B"
-        )
-        data = memoryview(sound) if is_bytes else _arrays.as_pcm(sound, *self._format)
+        if isinstance(sound, Array) or (isinstance(sound, memoryview) and sound.format != "B"):
+            data = _arrays.as_pcm(sound, *self._format)
+        else:
+            data = memoryview(sound).cast("B")
         for start in range(0, len(data), PUSH_BYTES):
             yield partial(self._line.push, data[start : start + PUSH_BYTES])
 

@@ -163,7 +163,7 @@ class LiveEvent:
 
 
 def transcript_from(fields: dict[str, Any]) -> Transcript:
-    lists = {
+    lists: dict[str, Any] = {
         "segments": tuple(map(_segment_from, fields["segments"])),
         "turns": tuple(SpeakerTurn(**turn) for turn in fields["turns"]),
         "unscripted": tuple(UnscriptedSpeech(**speech) for speech in fields["unscripted"]),
@@ -172,7 +172,7 @@ def transcript_from(fields: dict[str, Any]) -> Transcript:
 
 
 def _segment_from(fields: dict[str, Any]) -> Segment:
-    lists = {
+    lists: dict[str, Any] = {
         "words": tuple(Word(**word) for word in fields["words"]),
         "tokens": tuple(Token(**token) for token in fields["tokens"]),
     }

@@ -149,7 +149,9 @@ class Runtime:
         fields = _native_options(given(options, ListenOptions)) | {"sample_rate": sample_rate}
         line = _native.Line(fields)
         request = Request(self, partial(self._engine.listen, line, fields))
-        return LiveStream(request, line, fields.get("encoding", "pcm16"), fields.get("channels", 1))
+        return LiveStream(
+            request, line, options.get("encoding") or "pcm16", options.get("channels") or 1
+        )
 
     def _hear(self, audio: Audio, options: dict[str, Any], stream: bool = False) -> Request:
         fields = _native_options(options)

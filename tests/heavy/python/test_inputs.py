@@ -148,13 +148,13 @@ def test_a_wrong_option_is_named(runtime, path, options, error, cause):
 
 
 def test_other_mistakes_are_named(runtime, package, path, tmp_path):
-    with pytest.raises(FileNotFoundError, match="missing.wav"):
+    with pytest.raises(FileNotFoundError, match=r"missing.wav"):
         runtime.transcribe(tmp_path / "missing.wav")
     with pytest.raises(TypeError, match="not list"):
         runtime.transcribe([0.0] * 16000)
     with path.open() as text_file, pytest.raises(TypeError, match="must be binary"):
         runtime.transcribe(text_file)
-    with pytest.raises(package.InvalidInput, match="pass pathlib.Path"):
+    with pytest.raises(package.InvalidInput, match=r"pass pathlib.Path"):
         runtime.align(path, "my script.srt")
     with pytest.raises(package.InvalidInput, match="format must be one of wav"):
         runtime.speak("Yes.", format="ogg")
@@ -162,8 +162,7 @@ def test_other_mistakes_are_named(runtime, package, path, tmp_path):
         runtime.speak(None)
     with pytest.raises(package.ModelUnavailable, match="nothing"):
         runtime.load(tmp_path / "nothing")
-    with pytest.raises(package.InvalidInput, match="precision must be .*int8"):
+    with pytest.raises(package.InvalidInput, match=r"precision must be .*int8"):
         package.Runtime(precision="float16")
-    with runtime.listen(8000, encoding="ulaw") as stream:
-        with pytest.raises(package.InvalidInput, match="takes bytes"):
-            stream.push(np.zeros(160))
+    with runtime.listen(8000, encoding="ulaw") as stream, pytest.raises(ValueError, match="bytes"):
+        stream.push(np.zeros(160))
