@@ -12,9 +12,12 @@ namespace {
 constexpr int frame_samples = samples_in(0.01);
 constexpr int syllable_frames = 10;
 constexpr int steady_frames_least = 100;
-constexpr float steady_range = 4.5F;  // Noise stays within it; speech at its own level does not.
-constexpr float inaudible = -85;      // About what rounding to 16 bits leaves.
-constexpr float pause_depth = 27;     // Below the speech.
+constexpr float steady_range = 4.5F;  // Most backgrounds stay within it.
+/// Words that are a little below a noise move its whitened level by more than this.
+constexpr float loud_noise_range = 2;
+constexpr float background_depth = 12;  // Speech this far above a noise shows in the plain level.
+constexpr float inaudible = -85;        // About what rounding to 16 bits leaves.
+constexpr float pause_depth = 27;       // Below the speech.
 
 /// For each frame, the level of the `frames` around it, from running sums of energy.
 std::vector<float> levels_of(const std::vector<double>& energy_before, int frames) {
@@ -29,7 +32,7 @@ std::vector<float> levels_of(const std::vector<double>& energy_before, int frame
   return levels;
 }
 
-std::vector<bool> steady_frames(const std::vector<float>& level) {
+std::vector<bool> steady_frames(const std::vector<float>& level, float range) {
   const auto count = static_cast<int>(level.size());
   const int span = std::min(steady_frames_least, count);
   std::vector<bool> steady(count);
@@ -37,11 +40,11 @@ std::vector<bool> steady_frames(const std::vector<float>& level) {
   for (int first = 0; span > 0 && first + span <= count; ++first) {
     float lowest = level[first];
     float highest = lowest;
-    for (int i = first; i < first + span && highest - lowest < steady_range; ++i) {
+    for (int i = first; i < first + span && highest - lowest < range; ++i) {
       lowest = std::min(lowest, level[i]);
       highest = std::max(highest, level[i]);
     }
-    if (highest - lowest >= steady_range) continue;
+    if (highest - lowest >= range) continue;
     // A gap too short for a word is a click, or the step from one background to another.
     const bool joins = first - steady_until <= syllable_frames + 2;
     std::fill(steady.begin() + (joins ? std::max(0, steady_until) : first),
@@ -73,10 +76,10 @@ Loudness::Loudness(std::span<const float> samples)
     }
     energy_before_.push_back(energy_before_.back() + energy / static_cast<double>(frame.size()));
   }
-  find_steady_frames(samples);
   std::vector<float> sorted = levels(syllable_frames);
   if (sorted.empty()) return;
   highest_level_ = std::ranges::max(sorted);
+  find_steady_frames(samples);
   // The level of the speech leaves out the loudest moments, which may be a bang.
   const auto typical = sorted.end() - 1 - std::min<std::ptrdiff_t>(std::ssize(sorted) / 10, 100);
   std::ranges::nth_element(sorted, typical);
@@ -89,14 +92,18 @@ Loudness::Loudness(std::span<const float> samples)
 std::vector<float> Loudness::levels(int frames) const { return levels_of(energy_before_, frames); }
 
 void Loudness::find_steady_frames(std::span<const float> samples) {
-  steady_ = steady_frames(levels(syllable_frames));
+  const std::vector<float> level = levels(syllable_frames);
+  steady_ = steady_frames(level, steady_range);
   // A loud tone keeps the level steady, whatever is said under it.
   for (const Stretch stretch : steady_stretches()) {
     std::vector<double> sums =
         whitened_energy(samples.subspan(stretch.begin, stretch.length()), frame_samples);
     sums.insert(sums.begin(), 0);
     std::partial_sum(sums.begin(), sums.end(), sums.begin());
-    const std::vector<bool> steady = steady_frames(levels_of(sums, syllable_frames));
+    const float own_level = level[(stretch.begin + stretch.end) / 2 / frame_samples];
+    const bool is_loud = own_level > highest_level_ - background_depth;
+    const std::vector<bool> steady =
+        steady_frames(levels_of(sums, syllable_frames), is_loud ? loud_noise_range : steady_range);
     for (int frame = stretch.begin / frame_samples; const bool is : steady) steady_[frame++] = is;
   }
 }

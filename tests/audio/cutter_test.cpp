@@ -2,9 +2,11 @@
 
 #include <boost/test/unit_test.hpp>
 #include <cmath>
+#include <numeric>
 #include <random>
 
 #include "tests/support/errors.hpp"
+#include "tests/support/raw_speech.hpp"
 
 namespace troupe::audio {
 namespace {
@@ -50,6 +52,19 @@ BOOST_AUTO_TEST_CASE(a_clip_of_up_to_30_seconds_is_one_piece_as_it_is) {
   const auto pieces = clip.pieces();
   BOOST_TEST_REQUIRE(pieces.size() == 1);
   BOOST_TEST((pieces[0].samples == clip.samples));
+}
+
+BOOST_AUTO_TEST_CASE(words_that_are_3_db_below_a_steady_noise_are_kept) {
+  const std::vector<float> words = test::go_forward();
+  const float energy = std::inner_product(words.begin(), words.end(), words.begin(), 0.0F);
+  Recording recording = Recording().steady(20, std::sqrt(2 * energy / std::ssize(words)));
+  const std::span place = std::span(recording.samples).subspan(samples_in(8), words.size());
+  std::ranges::transform(words, place, place.begin(), std::plus());
+  const auto pieces = recording.pieces();
+  BOOST_REQUIRE_EQUAL(pieces.size(), 1U);
+  // They are spoken from 0.46 s to 2.1 s of their file.
+  BOOST_TEST(start_of(pieces[0]) < 8.46);
+  BOOST_TEST(seconds_of(end_of(pieces[0])) > 10.1);
 }
 
 BOOST_AUTO_TEST_CASE(silence_and_steady_noise_give_no_piece) {

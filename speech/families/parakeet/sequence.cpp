@@ -17,6 +17,10 @@ namespace {
 constexpr int silence_kept = audio::samples_in(0.2);
 /// The mean for speech in its languages is seldom below -0.3, and for others seldom above -0.4.
 constexpr float unsure_logprob = -0.45F;
+/// Of the many hearings that music gets, one will give a few words that pass for sure, but not for
+/// as sure as this.
+constexpr float usual_logprob = -0.3F;
+constexpr std::size_t few_words = 3;
 /// Noise comes out as one word below this. A real word, even a lone letter in hiss, seldom does.
 constexpr float noise_logprob = -0.65F;
 /// Less sound than this is a click, and no word.
@@ -152,9 +156,11 @@ void ParakeetSequence::judge(PieceText text, std::span<const Gap> gaps, bool may
   const bool is_unsure = options_.guards && text.avg_logprob < unsure_logprob;
   // A draft's words cannot be taken back, and sound that the model first passed over is mostly
   // noise.
-  const bool must_be_sure = is_draft_ || parts_.gap() || is_halved_;
+  const bool was_passed_over = parts_.gap() || is_halved_;
   const bool is_noise = text.avg_logprob < noise_logprob && text.words.size() == 1;
-  if (is_unsure && (must_be_sure || is_noise)) text.words.clear();
+  const bool is_stray = was_passed_over && may_be_speech && text.words.size() <= few_words &&
+                        text.avg_logprob < usual_logprob;
+  if (is_stray || (is_unsure && (is_draft_ || was_passed_over || is_noise))) text.words.clear();
   if (text.words.empty()) {
     if (!may_be_speech) return parts_.finish(std::move(text));
     if (length >= shortest_to_halve && parts_.may_split()) {
