@@ -39,7 +39,8 @@ struct Call {
     return all;
   }
 
-  Runtime runtime;
+  // A stop must not race the model, which sanitizers on a busy machine make very slow.
+  Runtime runtime{{.stop_grace = std::chrono::minutes(5)}};
   std::shared_ptr<LiveAudio> audio =
       std::make_shared<LiveAudio>(PcmFormat{PcmFormat::Encoding::float32});
   Handle handle;
