@@ -48,7 +48,7 @@ class Transcriber:
         shown = path.decode(errors="backslashreplace")
         try:
             transcript = self.runtime.transcribe(os.fsdecode(path))
-        except (troupe.Error, OSError) as error:
+        except (troupe.InvalidInput, OSError) as error:  # Any other is no fault of the file.
             return {"path": shown, "error": str(error)}
         return {
             "path": shown,
@@ -67,8 +67,9 @@ def main() -> None:
     parser.add_argument("--model", default="auto")
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--cores", type=int, default=2, help="for each worker")
+    parser.add_argument("--gpus", type=int, default=0, help="for each worker")
     arguments = parser.parse_args()
-    paths = sorted(path.absolute() for path in arguments.folder.rglob("*") if not path.is_dir())
+    paths = sorted(path.absolute() for path in arguments.folder.rglob("[!.]*") if path.is_file())
     if not paths:
         parser.error(f"there are no files in {arguments.folder}")
     if arguments.output.exists():
@@ -82,6 +83,7 @@ def main() -> None:
         batch_size=FILES_IN_BATCH,
         compute=ray.data.ActorPoolStrategy(size=arguments.workers),
         num_cpus=arguments.cores,
+        num_gpus=arguments.gpus,
     )
     # The workers may hold every core, so writing must not wait for one.
     rows.write_parquet(str(arguments.output.absolute()), ray_remote_args={"num_cpus": 0})

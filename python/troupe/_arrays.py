@@ -6,7 +6,6 @@ import struct
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._bells import log
 from ._errors import InvalidInput
 
 INT16_SCALE = 32768
@@ -46,13 +45,17 @@ def frames_of(samples: ArrayLike) -> NDArray[np.float32]:
     return np.ascontiguousarray(array, dtype="<f4")
 
 
-def as_wav(samples: ArrayLike, rate: int) -> list[memoryview]:
+def doubts_of_scale(frames: NDArray[np.float32]) -> tuple[str, ...]:
+    """True silence looks the same, so these cannot be errors."""
+    if frames.size == 0 or (peak := _peak(frames)) > 1 / INT16_SCALE:
+        return ()
+    return (f"its peak is only {peak:g}; was it scaled twice, or cast to int16 with no scaling?",)
+
+
+def as_wav(frames: NDArray[np.float32], rate: int) -> list[memoryview]:
     """The parts of a file. An array is then mixed, resampled and split just as a file is."""
     if operator.index(rate) not in RATES:
         raise InvalidInput(f"sample_rate must be {RATES[0]} to {RATES[-1]}, in Hz; it is {rate}")
-    frames = frames_of(samples)
-    if 0 < (peak := _peak(frames)) <= 1 / INT16_SCALE:
-        log.warning("the array is all but silent, with a peak of %g; was it scaled twice?", peak)
     unknown_size, ieee_float, channels = 0xFFFF_FFFF, 3, frames.shape[1]
     header = struct.pack(
         "<4sI8sIHHIIHH4sI",

@@ -18,7 +18,8 @@ def default_runtime() -> Runtime:
     global _runtime
     _native.refuse_if_forked()
     with _starting:
-        if _runtime is None:
+        # Once the main thread has ended, a new runtime would never be stopped.
+        if _runtime is None or (_runtime.is_closed and threading.main_thread().is_alive()):
             _runtime = Runtime()
         return _runtime
 

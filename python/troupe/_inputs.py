@@ -2,17 +2,20 @@
 
 import os
 import re
+import stat
 import tempfile
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, Protocol, cast, runtime_checkable
 
 from . import _arrays, _native
-from ._errors import InvalidInput
+from ._errors import DeadlineExceeded, InvalidInput, Stopped
 
-BLOCK_BYTES = 16 << 20
-"""A file object that has more is copied to disk, so that memory does not grow with it."""
+BLOCK_BYTES = 64 << 10
+MOST_HELD_BYTES = 16 << 20
+"""A file that has more is read from disk, so that memory does not grow with it."""
 MOST_COPIED_BYTES = 4 << 30
 MOST_TEXT_BYTES = 16 << 20
 
@@ -37,13 +40,48 @@ Script = str | os.PathLike[str] | bytes
 class Input:
     recording: _native.Recording
     name: str  # For messages.
+    warnings: tuple[str, ...] = ()
 
 
-def input_of(audio: Audio, sample_rate: int | None = None) -> Input:
+class Patience:
+    """How long reading an input may go on, before the runtime is there to end the request."""
+
+    def __init__(self, timeout: object = None) -> None:
+        # The runtime refuses any other timeout.
+        is_valid = isinstance(timeout, int | float) and timeout > 0
+        self._deadline = time.monotonic() + cast(float, timeout) if is_valid else None
+        self._is_given_up = False
+
+    def give_up(self) -> None:
+        self._is_given_up = True
+
+    def seconds_left(self) -> float | None:
+        """None if there is no deadline. Raises once it has run out."""
+        if self._is_given_up:
+            raise Stopped("the request was cancelled")
+        if self._deadline is None:
+            return None
+        if (left := self._deadline - time.monotonic()) <= 0:
+            raise DeadlineExceeded("the timeout passed while the input was read")
+        return left
+
+
+def is_slow_to_take(audio: Audio) -> bool:
+    """Whether `input_of` may take so long that an event loop should not wait for it."""
+    size = len(audio) if isinstance(audio, bytes | bytearray) else getattr(audio, "nbytes", 0)
+    return isinstance(audio, Readable) or size > MOST_HELD_BYTES
+
+
+def input_of(
+    audio: Audio, sample_rate: int | None, patience: Patience, hold: bool = False
+) -> Input:
+    """With `hold`, the caller may delete a file, or write a short one anew, once this returns."""
     if isinstance(audio, Array):
         if sample_rate is None:
             raise InvalidInput("an array does not tell its rate; pass sample_rate too")
-        return Input(_native.Recording.from_bytes(_arrays.as_wav(audio, sample_rate)), "the array")
+        frames = _arrays.frames_of(audio)
+        recording = _native.Recording.from_bytes(_arrays.as_wav(frames, sample_rate))
+        return Input(recording, "the array", _arrays.doubts_of_scale(frames))
     if not isinstance(audio, str | os.PathLike | bytes | bytearray | memoryview | Readable):
         raise TypeError(
             f"audio must be a path, bytes, a file object or an array, not {type(audio).__name__}"
@@ -54,24 +92,38 @@ def input_of(audio: Audio, sample_rate: int | None = None) -> Input:
             'for bytes with no header, pass numpy.frombuffer(data, "int16")'
         )
     if isinstance(audio, str | os.PathLike):
-        os.stat(audio)  # For Python's own FileNotFoundError.
-        # It is opened later, when the working directory may be another.
-        return Input(_native.Recording.from_file(Path(audio).absolute()), os.fspath(audio))
+        return Input(_file_at(os.fspath(audio), hold), os.fspath(audio))
     if isinstance(audio, Readable):
-        return Input(_copy_of(audio), "the file object")
-    return Input(_native.Recording.from_bytes([memoryview(audio).cast("B")]), "the bytes")
+        return Input(_copy_of(audio, patience), "the file object")
+    return Input(_native.Recording.from_bytes([memoryview(audio).cast("B")]), "the data")
 
 
-def _copy_of(file: Readable) -> _native.Recording:
+def _file_at(path: str, hold: bool) -> _native.Recording:
+    status = os.stat(path)
+    if not hold or not stat.S_ISREG(status.st_mode):
+        # It is opened in its turn, when the working directory may be another.
+        return _native.Recording.from_file(Path(path).absolute())
+    with open(path, "rb") as file:
+        if status.st_size > MOST_HELD_BYTES:
+            return _native.Recording.from_descriptor(file.fileno())
+        return _native.Recording.from_bytes([memoryview(file.read())])
+
+
+def _copy_of(file: Readable, patience: Patience) -> _native.Recording:
     """From its position on. Its descriptor cannot stand for it, as that of a gzip file shows."""
+    blocks = _blocks_of(file, patience)
     start = bytearray()
-    while len(start) < BLOCK_BYTES:
-        if not (block := _read_block(file)):
-            return _native.Recording.from_bytes([memoryview(start)])
+    for block in blocks:
         start += block
+        if len(start) > MOST_HELD_BYTES:
+            break
+    else:
+        if not start:
+            raise InvalidInput("the file object has nothing left to read; does it need seek(0)?")
+        return _native.Recording.from_bytes([memoryview(start)])
     with tempfile.TemporaryFile(dir=os.environ.get("TMPDIR") or "/var/tmp") as copy:
         copy.write(start)
-        while block := _read_block(file):
+        for block in blocks:
             copy.write(block)
             if copy.tell() > MOST_COPIED_BYTES:
                 raise InvalidInput("a file object is read only up to 4 GiB; pass a path")
@@ -79,15 +131,17 @@ def _copy_of(file: Readable) -> _native.Recording:
         return _native.Recording.from_descriptor(copy.fileno())
 
 
-def _read_block(file: Readable) -> bytes:
+def _blocks_of(file: Readable, patience: Patience) -> Iterator[bytes]:
+    # A text file tells what it is when asked for nothing, and would fail to decode any more.
     block = file.read(0)
-    if isinstance(block, bytes):
-        block = file.read(BLOCK_BYTES)
-    if not isinstance(block, bytes):
-        raise TypeError(
-            f"a file object must be binary and blocking, but this one gave {type(block).__name__}"
-        )
-    return block
+    while isinstance(block, bytes):
+        yield block
+        patience.seconds_left()
+        if (block := file.read(BLOCK_BYTES)) == b"":
+            return
+    raise TypeError(
+        f"a file object must be binary and blocking, but this one gave {type(block).__name__}"
+    )
 
 
 def script_bytes(script: Script) -> bytes:
@@ -96,7 +150,10 @@ def script_bytes(script: Script) -> bytes:
     if not isinstance(script, str):
         return script
     if re.fullmatch(r"[^\n]*\.(txt|srt|vtt)", script, re.IGNORECASE):
-        raise InvalidInput("a str is the script's own text; for a file, pass pathlib.Path(name)")
+        raise InvalidInput(
+            "this script looks like a file's name; pass pathlib.Path(name), "
+            "or text.encode() if it is the text"
+        )
     return script.encode()
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, Literal
 
 from . import _arrays, _native
+from ._bells import log
 from ._errors import Overloaded, Stopped
 from ._inputs import Array
 from ._request import Request
@@ -59,7 +60,7 @@ class LiveStream(Stream[LiveEvent]):
         self._line.close()
 
     def _offers(self, sound: Samples) -> Iterator[Offer]:
-        if isinstance(sound, Array) or (isinstance(sound, memoryview) and sound.format != "B"):
+        if isinstance(sound, Array) or memoryview(sound).format != "B":
             data = _arrays.as_pcm(sound, *self._format)
         else:
             data = memoryview(sound).cast("B")
@@ -85,5 +86,6 @@ class LiveStream(Stream[LiveEvent]):
         return nullcontext()
 
     def _unpack(self, part: dict[str, Any]) -> Iterable[LiveEvent]:
-        self._request.warn(part["warnings"])
+        for warning in part["warnings"]:
+            log.warning("%s", warning)
         return [LiveEvent(**part)]

@@ -10,6 +10,11 @@ from ._inputs import AudioFile
 SoundFormat = Literal["wav", "pcm", "mp3", "opus", "aac", "flac", "ulaw", "alaw"]
 Encoding = Literal["pcm16", "pcm24", "pcm32", "float32", "ulaw", "alaw"]
 
+_THEIRS = {"task": "translate", "initial_prompt": "prompt", "hotwords": "keywords"} | dict.fromkeys(
+    ("num_speakers", "min_speakers", "max_speakers"), "speakers"
+)
+"""Our names for options of faster-whisper and WhisperX."""
+
 
 class _RequestOptions(TypedDict, total=False):
     timeout: float | None
@@ -75,7 +80,7 @@ class ListenOptions(_DecodingOptions, total=False):
 class SpeakOptions(_RequestOptions, total=False):
     voice: str | PathLike[str] | None
     """A name or a file; by default the runtime's."""
-    speaker: str | None
+    speaker: str | int | None
     """A name or a number, for a voice that has several."""
     format: SoundFormat
     sample_rate: int | None
@@ -100,7 +105,7 @@ def given(options: Mapping[str, object], kind: type) -> dict[str, Any]:
     known = kind.__annotations__
     for name in options:
         if name not in known:
-            close = difflib.get_close_matches(name, known, n=1)
+            close = difflib.get_close_matches(_THEIRS.get(name, name), known, n=1)
             hint = f"did you mean {close[0]!r}?" if close else f"there are {', '.join(known)}"
             raise TypeError(f"unexpected keyword argument {name!r}; {hint}")
     return {name: value for name, value in options.items() if value is not None}

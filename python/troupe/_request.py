@@ -14,12 +14,16 @@ class Request:
     def __init__(self, runtime: object, submit: Callable[[int], _native.Job], name: str = ""):
         self._runtime = runtime  # Which would stop if it were dropped.
         self._prefix = f"{name if name.isprintable() else ascii(name)}: " if name else ""
+        self.warnings: tuple[str, ...] = ()
         self.bell = Bell()
         self.job = submit(self.bell.number)
 
     def warn(self, warnings: Iterable[str]) -> None:
+        """Logs and keeps those that are new."""
         for warning in warnings:
-            log.warning("%s%s", self._prefix, warning)
+            if warning not in self.warnings:
+                self.warnings += (warning,)
+                log.warning("%s%s", self._prefix, warning)
 
     @contextmanager
     def waiting(self) -> Iterator[None]:

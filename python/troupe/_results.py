@@ -134,8 +134,10 @@ class Speech:
     def save(self, path: str | os.PathLike[str]) -> None:
         ending = Path(path).suffix.lower().removeprefix(".")
         named = {"ogg": "opus", "raw": "pcm"}.get(ending, ending)
-        if named != self.format and named in get_args(SoundFormat):
-            raise InvalidInput(f"this is {self.format}; for {path}, speak with format={named!r}")
+        if named not in (self.format, ""):
+            is_ours = named in get_args(SoundFormat)
+            way = f"speak with format={named!r}" if is_ours else "write its `data` if you mean that"
+            raise InvalidInput(f"this is {self.format}, which {path} does not say; {way}")
         Path(path).write_bytes(self.data)
 
     def samples(self) -> tuple[NDArray[np.float32], int]:

@@ -10,7 +10,16 @@ from typing import Any, Literal, Self, Unpack
 from . import _native
 from ._bells import Bell, start_reading_mail
 from ._errors import InvalidInput
-from ._inputs import Audio, Readable, Script, input_of, keyword_list, script_bytes
+from ._inputs import (
+    Array,
+    Audio,
+    Patience,
+    Script,
+    input_of,
+    is_slow_to_take,
+    keyword_list,
+    script_bytes,
+)
 from ._live import LiveStream
 from ._options import (
     AlignOptions,
@@ -69,6 +78,10 @@ class Runtime:
     def close(self) -> None:
         """Ends the requests that are in flight with `Stopped`, and frees the models."""
         self._stop()
+
+    @property
+    def is_closed(self) -> bool:
+        return not self._stop.alive
 
     def __enter__(self) -> Self:
         return self
@@ -153,12 +166,22 @@ class Runtime:
             request, line, options.get("encoding") or "pcm16", options.get("channels") or 1
         )
 
-    def _hear(self, audio: Audio, options: dict[str, Any], stream: bool = False) -> Request:
+    def _hear(
+        self,
+        audio: Audio,
+        options: dict[str, Any],
+        patience: Patience | None = None,
+        stream: bool = False,
+    ) -> Request:
+        patience = patience or Patience(options.get("timeout"))
         fields = _native_options(options)
-        source = input_of(audio, options.get("sample_rate"))
-        return Request(
-            self, partial(self._engine.hear, source.recording, fields, stream), source.name
-        )
+        source = input_of(audio, options.get("sample_rate"), patience, hold=stream)
+        if (seconds := patience.seconds_left()) is not None:
+            fields["timeout"] = seconds
+        submit = partial(self._engine.hear, source.recording, fields, stream)
+        request = Request(self, submit, source.name)
+        request.warn(source.warnings)
+        return request
 
     def _say(self, text: str, options: dict[str, Any], stream: bool = False) -> Request:
         if not isinstance(text, str):
@@ -167,14 +190,18 @@ class Runtime:
         return Request(self, partial(self._engine.speak, fields, stream))
 
     async def _transcript_async(self, audio: Audio, options: dict[str, Any]) -> Transcript:
-        if isinstance(audio, Readable):  # Reading it may block.
-            request = await asyncio.to_thread(self._hear, audio, options)
+        if is_slow_to_take(audio):
+            patience = Patience(options.get("timeout"))
+            try:
+                request = await asyncio.to_thread(self._hear, audio, options, patience)
+            finally:
+                patience.give_up()
         else:
             request = self._hear(audio, options)
         with request.waiting():
-            whole = await request.bell.until_async(request.job.whole_transcript)
-        request.warn(whole["warnings"])
-        return transcript_from(whole)
+            return _with_warnings(
+                request, await request.bell.until_async(request.job.whole_transcript)
+            )
 
 
 _TURNS_ONLY = {"diarize": True, "turns_only": True}
@@ -182,9 +209,12 @@ _TURNS_ONLY = {"diarize": True, "turns_only": True}
 
 def _transcript(request: Request) -> Transcript:
     with request.waiting():
-        whole = request.bell.until(request.job.whole_transcript)
+        return _with_warnings(request, request.bell.until(request.job.whole_transcript))
+
+
+def _with_warnings(request: Request, whole: dict[str, Any]) -> Transcript:
     request.warn(whole["warnings"])
-    return transcript_from(whole)
+    return transcript_from(whole | {"warnings": request.warnings})
 
 
 def _load(start: Callable[[int], _native.Loading]) -> None:
@@ -194,11 +224,20 @@ def _load(start: Callable[[int], _native.Loading]) -> None:
 
 
 def _plain(value: object) -> object:
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
+    """A Path drops its "./", and must not then be taken for a name on the hub."""
+    return os.path.abspath(value) if isinstance(value, os.PathLike) else value
+
+
+def _sample_of_speaker(sample: Audio) -> _native.Recording:
+    if isinstance(sample, Array):
+        raise TypeError("known_speakers takes paths, bytes and file objects, and no array")
+    return input_of(sample, None, Patience(), hold=True).recording
 
 
 def _native_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    fields = {name: _plain(value) for name, value in options.items()}
+    fields = dict(options) | {name: _plain(options.get(name)) for name in ("model", "voice")}
+    if isinstance(options.get("speaker"), int):
+        fields["speaker"] = str(options["speaker"])
     if "keywords" in options:
         fields["keywords"] = keyword_list(options["keywords"])
     names_speakers = "speakers" in options or bool(options.get("known_speakers"))
@@ -213,7 +252,7 @@ def _native_options(options: Mapping[str, Any]) -> dict[str, Any]:
             map(str, count if isinstance(count, tuple | list) else [count])
         )
         fields["known_speakers"] = {
-            name: input_of(sample).recording
+            name: _sample_of_speaker(sample)
             for name, sample in options.get("known_speakers", {}).items()
         }
     return fields

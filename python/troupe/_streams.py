@@ -24,6 +24,7 @@ class Stream(Generic[T]):
         self._is_closed = False
 
     def close(self) -> None:
+        """Reading it then raises `Stopped`, unless all of it had been read."""
         self._is_closed = True
         self._request.job.cancel()
 
@@ -31,6 +32,15 @@ class Stream(Generic[T]):
         return self
 
     def __exit__(self, *error: object) -> None:
+        self.close()
+
+    async def aclose(self) -> None:
+        self.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
         self.close()
 
     def __iter__(self) -> Self:
@@ -62,17 +72,15 @@ class Stream(Generic[T]):
     def _try_next(self) -> list[T] | None:
         """One item, or none at the end; None if it must wait."""
         _native.refuse_if_forked()
-        try:
-            with self._taking:
-                while not self._is_closed:
-                    if self._unread:
-                        return [self._unread.popleft()]
-                    if not self._take_part():
-                        return [] if self._request.job.has_ended() else None
-        except Stopped:
-            if not self._is_closed:  # As another thread may just have done.
-                raise
-        return []
+        with self._taking:
+            while self._unread or not self._request.job.has_ended():
+                if self._is_closed:
+                    raise Stopped("the stream was closed before its end")
+                if self._unread:
+                    return [self._unread.popleft()]
+                if not self._take_part() and not self._request.job.has_ended():
+                    return None
+            return []
 
     def _take_part(self) -> bool:
         with self._taking:
@@ -88,20 +96,23 @@ class SoundStream(Stream[Sound]):
 
 
 class SegmentStream(Stream[Segment]):
+    """Its attributes are filled as its segments are read."""
+
     language = ""
     """The code of the one that is spoken for longest so far."""
     duration = 0.0
     """How far the recording has been transcribed."""
     expected_duration: float | None = None
     """The length that the recording claims, if any, for showing progress."""
-    warnings: tuple[str, ...] = ()
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self._request.warnings
 
     def _unpack(self, part: dict[str, Any]) -> Iterable[Segment]:
         self.expected_duration = part.pop("expected_duration") or self.expected_duration
         transcript = transcript_from(part)
         self.language = transcript.language or self.language
         self.duration = max(self.duration, transcript.duration)
-        new = tuple(each for each in transcript.warnings if each not in self.warnings)
-        self.warnings += new
-        self._request.warn(new)
+        self._request.warn(transcript.warnings)
         return transcript.segments

@@ -27,7 +27,7 @@ ORDER = (
     "server/transcription_order.cpp server/form.cpp server/upload.cpp config/units.cpp"
     f" server/allowance.cpp text/languages.cpp text/utf8.cpp {SYNTAX}"
     " server/speaker_sample.cpp speech/speakers/speaker_count.cpp"
-    " speech/asr/keywords/list.cpp text/word_breaks.cpp"
+    " speech/asr/keywords/list.cpp text/normal_forms.cpp text/word_breaks.cpp"
 )
 JSON = "base/parse/bounded_json.cpp"
 SAFETENSORS = f"hub/files/safetensors.cpp hub/files/json_file.cpp hub/files/model_file.cpp {JSON}"

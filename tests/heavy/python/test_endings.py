@@ -86,6 +86,24 @@ def test_a_timeout(one_at_a_time, endless):
         one_at_a_time.transcribe(endless, timeout=0.1)
 
 
+def test_reading_a_file_object_ends_with_its_request(runtime):
+    class Trickle:
+        def read(self, size):
+            time.sleep(0.01)
+            return bytes(min(size, 1))
+
+    with pytest.raises(TimeoutError, match="while the input was read"):
+        runtime.transcribe(Trickle(), timeout=0.1)
+    with pytest.raises(TimeoutError):  # This returns only once the reading thread has.
+        asyncio.run(asyncio.wait_for(runtime.transcribe_async(Trickle()), 0.1))
+
+
+def test_the_default_runtime_starts_again_after_a_close(package):
+    package.default_runtime().close()
+    with package.default_runtime():
+        assert package.speak("Yes.").seconds > 0
+
+
 def test_closing_wakes_those_who_wait(package, one_at_a_time, endless):
     with ThreadPoolExecutor() as pool:
         stream = one_at_a_time.transcribe_stream(endless)

@@ -5,6 +5,7 @@ import gzip
 import io
 import os
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ import soundfile
 import torch
 
 from support import sound
+from support.program import MODEL
 
 
 @pytest.fixture(scope="module")
@@ -104,7 +106,7 @@ def test_an_array_is_resampled_and_split_as_its_file_is(runtime, prompt, tmp_pat
         (np.zeros(16000, "complex64"), 16000, "complex64"),
         (np.array([0, np.nan]), 16000, "NaN"),
         (bytes(32000), 16000, "numpy.frombuffer"),
-        (b"no sound", None, "^the bytes: "),
+        (b"no sound", None, "^the data: "),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -113,14 +115,27 @@ def test_samples_that_could_be_misread_are_refused(runtime, package, array, rate
         runtime.transcribe(array, sample_rate=rate)
 
 
-def test_an_array_that_was_scaled_twice_is_told_of(runtime, path, caplog):
-    runtime.transcribe(sound.load(path) / 32768, sample_rate=sound.RATE)
-    assert "scaled twice" in caplog.text
+@pytest.mark.parametrize("spoil", [lambda x: x / 32768, lambda x: x.astype("int16")])
+def test_an_array_that_has_lost_its_scale_is_told_of(runtime, path, spoil):
+    transcript = runtime.transcribe(spoil(sound.load(path)), sample_rate=sound.RATE)
+    assert "scaled twice" in transcript.warnings[0]
+
+
+def test_a_streams_file_may_be_reused_or_deleted(package, path, expected, long_recording, tmp_path):
+    short, long = tmp_path / "short.wav", tmp_path / "long.wav"
+    short.write_bytes(path.read_bytes())
+    long.hardlink_to(long_recording)
+    with package.Runtime(MODEL) as fresh:  # Its model has yet to load.
+        streams = fresh.transcribe_stream(short), fresh.transcribe_stream(long)
+        short.write_bytes(b"another")
+        long.unlink()
+        assert tuple(streams[0]) == expected.segments
+        assert "leisure" in next(streams[1]).text
 
 
 def test_damage_is_logged_and_kept_in_the_result(runtime, path, caplog):
     [warning] = runtime.transcribe(path.read_bytes()[:60000]).warnings
-    assert caplog.messages == [f"the bytes: {warning}"]
+    assert caplog.messages == [f"the data: {warning}"]
 
 
 @pytest.mark.parametrize(
@@ -128,6 +143,8 @@ def test_damage_is_logged_and_kept_in_the_result(runtime, path, caplog):
     [
         ({"langauge": "en"}, TypeError, "did you mean 'language'"),
         ({"beam_size": 5}, TypeError, "unexpected keyword argument 'beam_size'"),
+        ({"hotwords": "Dashwood"}, TypeError, "did you mean 'keywords'"),
+        ({"prompt": Path("prompt.txt")}, TypeError, "prompt must be a str"),
         ({"keywords": "Dashwood"}, TypeError, "list of terms"),
         ({"keywords": [1]}, TypeError, "keywords must be a str"),
         ({"seed": -1}, TypeError, "seed must be a whole number"),
@@ -160,8 +177,8 @@ def test_other_mistakes_are_named(runtime, package, path, tmp_path):
         runtime.speak("Yes.", format="ogg")
     with pytest.raises(TypeError, match="text must be a str"):
         runtime.speak(None)
-    with pytest.raises(package.ModelUnavailable, match="nothing"):
-        runtime.load(tmp_path / "nothing")
+    with pytest.raises(package.ModelUnavailable, match="/tiny"):
+        runtime.load(Path("./tiny"))
     with pytest.raises(package.InvalidInput, match=r"precision must be .*int8"):
         package.Runtime(precision="float16")
     with runtime.listen(8000, encoding="ulaw") as stream, pytest.raises(ValueError, match="bytes"):

@@ -89,7 +89,9 @@ troupe.Runtime = functools.partial(
 
 
 def test_the_installed_types_pass_the_examples_and_catch_a_mistake(importing, tmp_path):
-    mypy = run(ROOT / "scripts/python-env", "lint").splitlines()[-1] + "/mypy"
+    mypy = (
+        subprocess.check_output([ROOT / "scripts/python-env", "lint"], text=True).strip() + "/mypy"
+    )
     wrong = "troupe.transcribe('talk.mp3', language=7).txet\n"
     (tmp_path / "examples.py").write_text("\n".join([*examples(), wrong]))
     command = [mypy, "--strict", "--no-error-summary", "examples.py"]

@@ -1,5 +1,6 @@
 """The package gives what the command line gives."""
 
+import array
 import asyncio
 import copy
 import dataclasses
@@ -93,12 +94,13 @@ def test_threads_tasks_and_streams_get_what_a_lone_call_gets(runtime, librivox, 
     assert asyncio.run(each(streamed)) == [transcript.segments for transcript in alone]
 
 
-def test_segments_come_before_the_end(runtime, long_recording):
+def test_segments_come_before_the_end(runtime, package, long_recording):
     with runtime.transcribe_stream(long_recording) as stream:
         assert "leisure" in next(stream).text
         assert stream.language == "en"
         assert 0 < stream.duration < stream.expected_duration / 2
-    assert list(stream) == []
+    with pytest.raises(package.Stopped, match="closed before its end"):
+        next(stream)
 
 
 def test_speech_is_the_command_lines(runtime, troupe, package, tmp_path):
@@ -164,11 +166,11 @@ def test_one_thread_may_push_more_than_the_queues_hold_before_it_reads(runtime, 
 
 def test_a_live_stream_finds_turns_and_survives_an_impatient_reader(runtime, package, librivox):
     async def call():
-        with runtime.listen(sound.RATE, language="en") as stream:
+        async with runtime.listen(sound.RATE, language="en") as stream:
             with pytest.raises(TimeoutError):
                 await asyncio.wait_for(anext(stream), 0.01)
             for clip in librivox[:2]:
-                await stream.push_async(sound.load(clip.path))
+                await stream.push_async(array.array("f", sound.load(clip.path)))
                 await stream.push_async(bytes(4 * sound.RATE))
             stream.finish()
             with pytest.raises(package.Stopped, match="input has ended"):
