@@ -69,7 +69,7 @@ std::optional<Piece> Cutter::next() {
   if (length == 0) return std::nullopt;
   const Loudness loudness(held_);
   const auto silences =
-      silences_ == Silences::keep ? std::vector<Stretch>() : loudness.steady_stretches();
+      silences_ == Silences::keep ? std::vector<Stretch>() : loudness.wordless_stretches();
   const auto resume_at = [&](int sample) {
     const bool only_silence_left =
         !silences.empty() && silences.back().end == length && silences.back().begin <= sample;

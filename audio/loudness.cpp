@@ -93,7 +93,7 @@ std::vector<float> Loudness::levels(int frames) const { return levels_of(energy_
 
 void Loudness::find_steady_frames(std::span<const float> samples) {
   const std::vector<float> level = levels(syllable_frames);
-  steady_ = steady_frames(level, steady_range);
+  wordless_ = steady_ = steady_frames(level, steady_range);
   // A loud tone keeps the level steady, whatever is said under it.
   for (const Stretch stretch : steady_stretches()) {
     std::vector<double> sums =
@@ -102,9 +102,11 @@ void Loudness::find_steady_frames(std::span<const float> samples) {
     std::partial_sum(sums.begin(), sums.end(), sums.begin());
     const float own_level = level[(stretch.begin + stretch.end) / 2 / frame_samples];
     const bool is_loud = own_level > highest_level_ - background_depth;
-    const std::vector<bool> steady =
-        steady_frames(levels_of(sums, syllable_frames), is_loud ? loud_noise_range : steady_range);
-    for (int frame = stretch.begin / frame_samples; const bool is : steady) steady_[frame++] = is;
+    const std::vector<float> whitened = levels_of(sums, syllable_frames);
+    const std::vector<bool> steady = steady_frames(whitened, steady_range);
+    const std::vector<bool> wordless = is_loud ? steady_frames(whitened, loud_noise_range) : steady;
+    std::copy(steady.begin(), steady.end(), steady_.begin() + stretch.begin / frame_samples);
+    std::copy(wordless.begin(), wordless.end(), wordless_.begin() + stretch.begin / frame_samples);
   }
 }
 
@@ -123,6 +125,8 @@ std::vector<Stretch> Loudness::stretches_of(const std::vector<bool>& frames, int
 }
 
 std::vector<Stretch> Loudness::steady_stretches() const { return stretches_of(steady_, 1); }
+
+std::vector<Stretch> Loudness::wordless_stretches() const { return stretches_of(wordless_, 1); }
 
 std::vector<Stretch> Loudness::pauses(int least) const {
   return steady_or_below(speech_level_ - pause_depth, least);

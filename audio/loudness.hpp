@@ -27,9 +27,12 @@ class Loudness {
  public:
   explicit Loudness(std::span<const float> samples);
 
-  /// Stretches of at least a second, or the whole if it is shorter, that hold no speech: their
-  /// level and spectrum hardly move, as in silence, hum or steady noise.
+  /// Stretches of at least a second, or the whole if it is shorter, whose level and spectrum
+  /// hardly move, as in silence, hum or steady noise.
   std::vector<Stretch> steady_stretches() const;
+  /// The parts of those that can be left out. Loud noise must be steadier for that, since words
+  /// under it move it so little.
+  std::vector<Stretch> wordless_stretches() const;
   /// Stretches of at least `least` samples that are steady, or far below the speech around them.
   std::vector<Stretch> pauses(int least) const;
   /// Stretches, however short, that are steady or hardly above the background. Unlike a pause, a
@@ -59,6 +62,7 @@ class Loudness {
   int length_;
   std::vector<double> energy_before_;  // Running sums of each frame's mean square.
   std::vector<bool> steady_;
+  std::vector<bool> wordless_;
   float speech_level_ = 0;  // In dB, as all levels are.
   float highest_level_ = 0;
   float background_level_ = 0;

@@ -22,7 +22,7 @@ template <class Value>
 concept List = std::same_as<Value, std::vector<typename Value::value_type>>;
 
 /// For messages, which may quote a file name that is not UTF-8.
-inline nb::object lenient_text(std::string_view text) {
+inline nb::object lenient_text(const std::string& text) {
   return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "backslashreplace"));
 }
 

@@ -58,7 +58,7 @@ Progress WhisperSequence::preprocess() {
   const audio::Loudness loudness(piece().samples);
   quiet_ = {loudness.pauses(pause_between_words), loudness.lulls()};
   const auto steady = loudness.steady_stretches();
-  // A file's cutter leaves such pieces out, but a live caller may commit one as a turn.
+  // The model invents text for steady noise, and can hear little that is under it.
   if (options_.guards && !steady.empty() && steady.front().length() == length)
     return deliver_nothing();
   const int sound = (length + frame_samples - 1) / frame_samples;
