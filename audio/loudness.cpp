@@ -105,8 +105,9 @@ void Loudness::find_steady_frames(std::span<const float> samples) {
     const std::vector<float> whitened = levels_of(sums, syllable_frames);
     const std::vector<bool> steady = steady_frames(whitened, steady_range);
     const std::vector<bool> wordless = is_loud ? steady_frames(whitened, loud_noise_range) : steady;
-    std::copy(steady.begin(), steady.end(), steady_.begin() + stretch.begin / frame_samples);
-    std::copy(wordless.begin(), wordless.end(), wordless_.begin() + stretch.begin / frame_samples);
+    for (int frame = stretch.begin / frame_samples; const bool is : steady) steady_[frame++] = is;
+    for (int frame = stretch.begin / frame_samples; const bool is : wordless)
+      wordless_[frame++] = is;
   }
 }
 
