@@ -14,7 +14,7 @@ std::optional<std::size_t> choose_replica(std::span<const ReplicaLoad> replicas)
   };
   std::optional<std::size_t> best;
   for (std::size_t i = 0; i < replicas.size(); ++i) {
-    if (replicas[i].batch_limit == 0 || (replicas[i].is_node && replicas[i].free_slots <= 0))
+    if (replicas[i].batch_limit == 0 || (replicas[i].is_strict && replicas[i].free_slots <= 0))
       continue;
     if (!best || rank(replicas[i]) < rank(replicas[*best])) best = i;
   }

@@ -8,10 +8,11 @@ namespace troupe::actors {
 
 /// One replica, as a group of compatible requests sees it.
 struct ReplicaLoad {
-  int batch_limit = 0;            ///< 0 if it takes no work now.
-  int segments = 0;               ///< Held for any group, not counting those that are paused.
-  int free_slots = 0;             ///< Of this group's. Below 0 after paused segments have resumed.
-  bool is_node = false;           ///< A node gets nothing unless it has a free slot.
+  int batch_limit = 0;  ///< 0 if it takes no work now.
+  int segments = 0;     ///< Held for any group, not counting those that are paused.
+  int free_slots = 0;   ///< Of this group's. Below 0 after paused segments have resumed.
+  /// It gets nothing unless it has a free slot: a node, or a batch with a limit of its model's.
+  bool is_strict = false;
   bool busy_with_others = false;  ///< It has segments, but none of this group.
   int of_caller = 0;  ///< Its segments of this group and caller; 0 if there is no other caller.
 };

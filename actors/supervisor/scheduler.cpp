@@ -89,7 +89,7 @@ void Scheduler::count_held(Route& route, const Held& held, int change) {
     group.instance.segments[held.replica] += change;
   }
   if (!held.paused) {
-    group.queue.held_by(route.caller).places += change;
+    if (!route.retired) group.queue.held_by(route.caller).places += change;
     const std::pair where(route.caller, held.replica);
     group.held_on[where] += change;
     if (group.held_on[where] == 0) group.held_on.erase(where);
@@ -152,7 +152,7 @@ void Scheduler::apply(const SlotChange& change, Routes::iterator entry, Held& he
     count_priority(route);
   }
   if (change.kind == SlotChange::resumed) return;
-  if (remote != nullptr) try_suspects();
+  try_suspects();
   if (was_full) grant_slots_after(route.group);
   settle(entry);
 }
@@ -163,6 +163,8 @@ void Scheduler::retire(RequestId id, const Ending& ending) {
   Route& route = entry->second;
   Group& group = route.group->second;
   route.retired = true;
+  // A worker may never give a segment back, and the caller would then be passed over for good.
+  group.queue.held_by(route.caller).places -= static_cast<int>(route.held.size()) - route.paused;
   count_priority(route);
   if (route.wanted) group.queue.erase(*route.wanted);
   count_granted(route, -route.granted);
@@ -212,7 +214,8 @@ std::span<ReplicaLoad> Scheduler::loads_of(Group& group) {
     const int batch = replica.model->limits.max_batch;
     const int slots = for_all_callers(
         slot_limit(parent_.config(), group.way, batch, group.queue.usual_cost()), i);
-    loads_[i] = {batch, group.instance.segments[i], slots - group.slots[i], false,
+    loads_[i] = {batch, group.instance.segments[i], slots - group.slots[i],
+                 !group.lends_paused_slots(i),
                  has_nodes && group.slots[i] == 0 && group.instance.segments[i] > 0};
   }
   for (std::size_t i = group.first_node(); i < loads_.size(); ++i) {
@@ -355,10 +358,12 @@ bool Scheduler::waits_with_reason(RequestId id) const {
   if (found == routes_.end()) return false;
   const Route& route = found->second;
   const Group& group = route.group->second;
-  // Ageing and the limit on a turn bound the wait for the device.
-  const bool on_device =
-      std::ssize(route.held) > route.paused && route.submission->segments_in_preprocessing == 0;
-  if (on_device || (route.wanted && group.moved)) return true;
+  // Ageing and the limit on a turn bound the wait for the device. A request whose segments stand
+  // still elsewhere has no other excuse, since the room that it waits for may be what those hold.
+  if (!route.held.empty())
+    return std::ssize(route.held) > route.paused &&
+           route.submission->segments_in_preprocessing == 0;
+  if (route.wanted && group.moved) return true;
   const Instance& instance = group.instance;
   if (instance.is_on_a_node()) {
     return std::ranges::any_of(

@@ -46,8 +46,8 @@ class Scheduler {
 
   /// Whether others wait for its place in a batch, or, if `room_is_wanted`, for its model's memory.
   bool holds_others_up(RequestId id, bool room_is_wanted) const;
-  /// Whether it waits for a model, for the device, or in a queue that has moved since
-  /// `forget_movement`.
+  /// Whether it waits for the device or, while it holds no segment, for a model, for a node to be
+  /// tried on, or in a queue that has moved since `forget_movement`.
   bool waits_with_reason(RequestId id) const;
   void forget_movement();
   bool lacks_node(RequestId id) const;
@@ -66,7 +66,7 @@ class Scheduler {
     std::pmr::vector<int> slots;  // In use on each replica.
     int granted = 0;              // Slots that have reached no replica yet.
     int requests = 0;
-    std::list<RunSegment> parked;  // Cut while all workers were away, or all nodes full.
+    std::list<RunSegment> parked;  // Cut while all workers were away, or had no room.
     bool moved = false;
     // The segments that are not paused, by caller and replica.
     std::map<std::pair<CallerId, std::size_t>, int> held_on;

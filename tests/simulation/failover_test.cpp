@@ -85,6 +85,56 @@ BOOST_AUTO_TEST_CASE(a_segment_that_was_only_unlucky_twice_succeeds) {
   BOOST_TEST(rig.await(client).succeeded());
 }
 
+BOOST_AUTO_TEST_CASE(a_stuck_request_does_not_keep_the_node_that_its_segments_are_tried_on) {
+  Rig rig({.max_unread_chunks = 1, .stall_limit = 10s});
+  rig.only_route_to(2);
+  Client& stuck = rig.submit({.name = "a",
+                              .segments = 2,
+                              .steps = 100,
+                              .cost = 100ms,
+                              .emits_steps = true,
+                              .fault = Fault::hangs,
+                              .site = Site::join});
+  for (int losses = 0; losses < 2; ++losses) {
+    rig.world.run_for(50ms);
+    for (Machine& machine : rig.machines) machine.kill();
+    rig.add_node();
+    rig.add_node();
+  }
+  rig.world.run_for(5s);
+  BOOST_TEST(std::ranges::count(rig.state().cluster.nodes, "trying", &NodeState::phase) == 1);
+  BOOST_TEST(rig.await(stuck).failed_with("stall_limit"));
+  BOOST_TEST(rig.run({.name = "b"}).succeeded());
+  rig.world.release_hung();
+}
+
+BOOST_AUTO_TEST_CASE(a_suspect_that_falls_to_the_server_waits_for_a_place_in_its_batch) {
+  Rig rig;
+  rig.ledger.traits[""].max_batch = 1;
+  rig.take_nodes(true);
+  rig.submit({.name = "local", .way = Way::continuous, .steps = 1000});
+  rig.await_turn(Site::step, "local");
+  rig.submit({.name = "unlucky", .way = Way::continuous, .steps = 1000});
+  const auto add_busy_node = [&]() -> Machine& {
+    Machine& node = rig.add_node();
+    BOOST_TEST(rig.run_until([&] { return !node.ledger.turns.empty(); }, 100ms));
+    return node;
+  };
+  add_busy_node().kill();
+  Machine& second = add_busy_node();
+  Machine& third = rig.add_node();
+  rig.world.run_for(20ms);
+  for (const char* name : {"b", "c"})
+    rig.submit({.name = name, .way = Way::continuous, .steps = 1000});
+  rig.world.run_for(20ms);
+  second.kill();
+  rig.world.run_for(20ms);
+  BOOST_TEST(rig.state().cluster.nodes.at(0).phase == "trying");
+  third.kill();
+  rig.await_all();
+  BOOST_TEST(std::ranges::all_of(rig.clients, &Client::succeeded));
+}
+
 BOOST_AUTO_TEST_CASE(with_no_node_a_request_waits_for_one_until_its_deadline_or_the_stall_limit) {
   Rig rig({.stall_limit = 10s});
   rig.take_nodes(false);

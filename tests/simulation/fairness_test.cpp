@@ -121,5 +121,19 @@ BOOST_AUTO_TEST_CASE(each_admission_limit_of_one_holds_newcomers_back_and_lets_a
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_segment_that_hangs_ends_its_request_and_costs_its_caller_nothing_more) {
+  Rig rig({.max_batch = 1, .segments_ahead = 0, .stall_limit = 1s});
+  for (int i = 0; i < 200; ++i)
+    rig.submit({.name = std::to_string(i), .cost = 10ms}, {.caller = "busy"});
+  Client& stuck =
+      rig.submit({.name = "stuck", .segments = 2, .fault = Fault::hangs, .site = Site::preprocess},
+                 {.caller = "other"});
+  BOOST_TEST(rig.await(stuck).failed_with("stall_limit"));
+  BOOST_TEST(rig.run({.name = "next"}, {.caller = "other"}).succeeded());
+  BOOST_TEST(rig.world.now() < 2s);  // The busy caller has work for 8 s.
+  rig.world.release_hung();
+  rig.await_all();
+}
+
 }  // namespace
 }  // namespace troupe::simulation
