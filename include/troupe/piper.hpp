@@ -4,6 +4,7 @@
 
 #include "troupe/adapter.hpp"
 #include "troupe/devices.hpp"
+#include "troupe/lexicon.hpp"
 #include "troupe/models.hpp"
 
 // This needs the library Troupe::piper.
@@ -13,6 +14,7 @@ struct PiperOptions {
   DeviceOptions device;  ///< The precision does not apply: on a CPU a voice is always float32.
   DownloadObserver on_download;
   DeviceObserver on_devices;
+  Lexicon lexicon;  ///< For every request.
 };
 
 /// The adapter for `synthesis_kind`. Throws `Error` if the options name no usable device.

@@ -7,7 +7,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "troupe/lexicon.hpp"
 #include "troupe/request.hpp"
 
 namespace troupe {
@@ -38,7 +40,7 @@ struct SynthesisOptions {
   static constexpr float fastest = 4;
   static constexpr float most_noise = 2;
 
-  std::string speaker;  ///< A name or a number; empty for the voice's first.
+  std::string speaker;  ///< A name or a number; empty for the voice's default.
   float speed = 1;
   std::uint64_t seed = 0;
   SoundFormat format = SoundFormat::wav;
@@ -49,6 +51,8 @@ struct SynthesisOptions {
   std::optional<float> noise_scale;
   std::optional<float> duration_noise_scale;
   bool phonemes = false;  ///< The text is IPA, a sentence to a line.
+  bool words = false;     ///< Each `Sound` tells its words' times.
+  Lexicon lexicon;        ///< Its entries go before those of the adapter's own.
 };
 
 struct Synthesis {
@@ -58,10 +62,20 @@ struct Synthesis {
   SynthesisOptions options;
 };
 
+/// A word as it is spoken, so "5" is "five". Times are seconds from the start of the whole sound.
+struct SpokenWord {
+  std::string text;
+  double start = 0;
+  double end = 0;
+};
+
 /// The next part of one stream in the request's format.
 struct Sound {
   std::string bytes;
   double seconds = 0;  ///< That went into the encoder, which may hold the last few back.
+  /// If they were asked for. A word comes with the part in which it starts, or with an earlier one.
+  std::vector<SpokenWord> words;
+  double progress = 0;  ///< From 0 to 1: the share of the text that is in earlier parts.
 };
 
 // These need the library Troupe::piper.

@@ -17,6 +17,7 @@ class Vocoder {
 
   /// How many multiplications a frame takes.
   double work_per_frame() const { return work_per_frame_; }
+  int samples_per_frame() const { return samples_per_frame_; }
   Span input_for(const Excerpt& frames) const;
   std::vector<std::vector<float>> run(compute::Backend& backend, std::span<const Job> jobs) const;
 

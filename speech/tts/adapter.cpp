@@ -2,23 +2,26 @@
 
 #include <algorithm>
 #include <mutex>
+#include <utility>
 
 #include "base/digest/digest.hpp"
 #include "hub/files/fingerprint.hpp"
 #include "hub/files/model_file.hpp"
 #include "speech/tts/sentences.hpp"
 #include "speech/tts/synthesiser.hpp"
+#include "text/aloud/lexicon.hpp"
 #include "troupe/codec.hpp"
 
 namespace troupe {
 
 // A change to any of these is a new version of the cluster's protocol.
 TROUPE_FIELDS(SynthesisOptions, speaker, speed, seed, format, sample_rate, noise_scale,
-              duration_noise_scale, phonemes)
+              duration_noise_scale, phonemes, words, lexicon)
+TROUPE_FIELDS(SpokenWord, text, start, end)
 
 namespace speech {
-TROUPE_FIELDS(SentenceTask, text, options, index)
-TROUPE_FIELDS(Stretch, samples, sample_rate, index)
+TROUPE_FIELDS(SentenceTask, text, options, index, is_played)
+TROUPE_FIELDS(Stretch, samples, sample_rate, index, words)
 
 namespace {
 
@@ -42,6 +45,8 @@ class TtsAdapter final : public Adapter {
   TtsAdapter(TtsFamilies families, PiperOptions options)
       : families_(families),
         options_(std::move(options)),
+        lexicon_(
+            std::make_shared<Lexicon>(text::checked_lexicon(std::exchange(options_.lexicon, {})))),
         choice_(choose_devices(options_.device, options_.on_devices)) {}
 
   Placement placement() const override { return choice_.placement(); }
@@ -51,7 +56,7 @@ class TtsAdapter final : public Adapter {
     if (synthesis == nullptr)
       throw Error(ErrorCode::invalid_input, "the payload must be a troupe::Synthesis");
     return {.way = Way::staged,
-            .segmenter = make_synthesiser(std::move(*synthesis), request.stream),
+            .segmenter = make_synthesiser(std::move(*synthesis), request.stream, lexicon_),
             .most_segments = request.stream ? sentences_for_listener : sentences_for_file};
   }
 
@@ -104,6 +109,7 @@ class TtsAdapter final : public Adapter {
 
   TtsFamilies families_;
   PiperOptions options_;
+  std::shared_ptr<const Lexicon> lexicon_;
   DeviceChoice choice_;
   std::mutex espeak_mutex_;
   std::weak_ptr<text::Espeak> espeak_;

@@ -12,8 +12,9 @@ namespace troupe::speech {
 /// The payload of a segment. Its sound depends on nothing else.
 struct SentenceTask {
   std::string text;
-  SynthesisOptions options;
-  std::uint32_t index = 0;  ///< Of the segment in its request.
+  SynthesisOptions options;  ///< Its lexicon has only the terms that are in this text.
+  std::uint32_t index = 0;   ///< Of the segment in its request.
+  bool is_played = false;    ///< Somebody listens to the reply as it comes.
 };
 
 /// A segment's outputs, in order; none if it holds nothing to say. Where they are cut depends on
@@ -22,6 +23,9 @@ struct Stretch {
   std::vector<float> samples;  ///< Mono, from -1 to 1.
   int sample_rate = 0;
   std::uint32_t index = 0;  ///< That of its task.
+  /// If `options.words` asks for them. Their times count from this stretch's start, and may reach
+  /// beyond its end.
+  std::vector<SpokenWord> words;
 };
 
 }  // namespace troupe::speech

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 #include "audio/file/encoder.hpp"
 #include "speech/tts/sentences.hpp"
+#include "text/aloud/characters.hpp"
+#include "text/aloud/lexicon.hpp"
 #include "text/aloud/markdown.hpp"
 #include "text/sentences.hpp"
-#include "text/utf8.hpp"
 
 namespace troupe::speech {
 namespace {
@@ -39,34 +41,46 @@ void check(const Synthesis& synthesis) {
 
 class Synthesiser final : public Segmenter {
  public:
-  Synthesiser(Synthesis synthesis, bool is_played)
+  Synthesiser(Synthesis synthesis, bool is_played, std::shared_ptr<const Lexicon> shared_lexicon)
       : text_(std::move(synthesis.text)),
         options_(std::move(synthesis.options)),
+        lexicon_(text::checked_lexicon(std::exchange(options_.lexicon, {}))),
+        shared_lexicon_(std::move(shared_lexicon)),
         is_played_(is_played) {}
 
   Cut cut() override {
     if (next_index_ == 0) {
-      text_ = text::valid_utf8(text_);
+      text_ = text::plain_characters(text_);
       if (!options_.phonemes) text_ = text::words_of_markdown(text_);
       rest_ = text_;
     }
+    const double progress =
+        1 - static_cast<double>(rest_.size()) / static_cast<double>(text_.size());
     const std::string_view sentence = text::take_sentence(rest_);
     if (sentence.empty()) return {};
-    expected_.push_back(static_cast<double>(sentence.size()) / usual_bytes_per_second /
-                        options_.speed);
+    expected_.push_back(
+        {static_cast<double>(sentence.size()) / usual_bytes_per_second / options_.speed, progress});
+    SentenceTask task{std::string(sentence), options_, next_index_, is_played_};
+    task.options.lexicon = entries_for(sentence);
     // The first sound should not wait for the encoding of later sentences.
-    const Then more = next_index_ == 0 && is_played_ ? Then::await_outputs : Then::cut_again;
-    return {SentenceTask{std::string(sentence), options_, next_index_++},
-            rest_.empty() ? Then::end_of_input : more};
+    const Then more = next_index_++ == 0 && is_played_ ? Then::await_outputs : Then::cut_again;
+    return {std::move(task), rest_.empty() ? Then::end_of_input : more};
   }
 
   std::vector<Payload> join(Payload output) override {
     auto stretch = std::any_cast<Stretch>(std::move(output));
-    if (encoder_ && stretch.index != joining_)
-      stretch.samples.insert(stretch.samples.begin(), pause_at(stretch.sample_rate), 0);
+    const std::size_t pause =
+        encoder_ && stretch.index != joining_ ? pause_at(stretch.sample_rate) : 0;
+    stretch.samples.insert(stretch.samples.begin(), pause, 0);
+    const double start = seconds_joined_ + static_cast<double>(pause) / stretch.sample_rate;
     for (; joining_ < stretch.index && !expected_.empty(); ++joining_) expected_.pop_front();
     Sound sound = encode(stretch);
-    if (!expected_.empty()) expected_.front() = std::max(0.0, expected_.front() - sound.seconds);
+    for (SpokenWord& word : stretch.words)
+      sound.words.push_back({std::move(word.text), start + word.start, start + word.end});
+    if (!expected_.empty()) {
+      expected_.front().seconds = std::max(0.0, expected_.front().seconds - sound.seconds);
+      sound.progress = expected_.front().progress;
+    }
     return {std::move(sound)};
   }
 
@@ -76,17 +90,33 @@ class Synthesiser final : public Segmenter {
                       ? Sound()
                       : encode({std::vector<float>(pause_at(rate_of_silence)), rate_of_silence});
     sound.bytes += encoder_->finish();
+    sound.progress = 1;
     return {std::move(sound)};
   }
 
   std::optional<std::chrono::nanoseconds> playing_time() const override {
     if (!is_played_) return std::nullopt;
     double seconds = seconds_joined_;
-    for (const double each : expected_) seconds += each;
+    for (const Expected& each : expected_) seconds += each.seconds;
     return duration_cast<std::chrono::nanoseconds>(std::chrono::duration<double>(seconds));
   }
 
  private:
+  struct Expected {
+    double seconds;   ///< That are still to come of a sentence.
+    double progress;  ///< The share of the text that is before it.
+  };
+
+  /// A sentence may go to another machine, so it carries only the entries that it needs.
+  Lexicon entries_for(std::string_view sentence) const {
+    Lexicon entries = text::entries_used_in(sentence, lexicon_);
+    // Where the request has a term, the shared lexicon must not match it in another case.
+    const std::string rest =
+        text::replace_terms(sentence, lexicon_, [](auto&&...) { return "\n"; });
+    entries.merge(text::entries_used_in(rest, *shared_lexicon_));
+    return entries;
+  }
+
   std::size_t pause_at(int rate) const {
     return static_cast<std::size_t>(pause_seconds * rate / options_.speed);
   }
@@ -103,20 +133,23 @@ class Synthesiser final : public Segmenter {
   std::string text_;
   std::string_view rest_;
   SynthesisOptions options_;
+  Lexicon lexicon_;
+  std::shared_ptr<const Lexicon> shared_lexicon_;
   bool is_played_;
   std::uint32_t next_index_ = 0;
 
   std::unique_ptr<audio::Encoder> encoder_;  // From the first stretch, which tells the rate.
   std::uint32_t joining_ = 0;
-  std::deque<double> expected_;  // Seconds still to come of that sentence, and of each later one.
+  std::deque<Expected> expected_;  // For that sentence, and for each later one.
   double seconds_joined_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Segmenter> make_synthesiser(Synthesis synthesis, bool is_played) {
+std::unique_ptr<Segmenter> make_synthesiser(Synthesis synthesis, bool is_played,
+                                            std::shared_ptr<const Lexicon> shared_lexicon) {
   check(synthesis);
-  return std::make_unique<Synthesiser>(std::move(synthesis), is_played);
+  return std::make_unique<Synthesiser>(std::move(synthesis), is_played, std::move(shared_lexicon));
 }
 
 }  // namespace troupe::speech
@@ -132,6 +165,8 @@ troupe::Sound troupe::read_sound(Handle& handle) {
     const auto& part = std::any_cast<const Sound&>(std::get<Data>(chunk).payload);
     whole.bytes += part.bytes;
     whole.seconds += part.seconds;
+    whole.words.insert(whole.words.end(), part.words.begin(), part.words.end());
+    whole.progress = part.progress;
   }
   finish_sound(whole);
   return whole;

@@ -146,7 +146,8 @@ void check_voice(std::string_view input) {
     const VoiceConfig voice = read_voice_config(folder / "voice.onnx");
     require(voice.sample_rate > 0 && voice.length_scale > 0, "a voice's sound has a length");
     for (const char32_t mark : {U'^', U'$', U'_'})
-      require(voice.phoneme_ids.contains(mark), "a voice has ids for start, end and padding");
+      require(voice.phoneme_ids.contains(std::u32string(1, mark)),
+              "a voice has ids for start, end and padding");
     for (const auto& [name, number] : voice.speaker_numbers) {
       require(all_below(voice.speakers, std::array{number, voice.speaker_number(name)}),
               "a named speaker is one of the voice's");

@@ -40,10 +40,14 @@ Reading read_badly(std::string_view text) {
 }
 
 void check_sentence(std::string_view sentence) {
-  static const VoiceConfig voice{
-      .phoneme_replacements = {{'x', U"ks"}},
-      .phoneme_ids = {
-          {'_', {0}}, {'^', {1}}, {'$', {2}}, {' ', {3}}, {',', {4}}, {'k', {5, 6}}, {'q', {'q'}}}};
+  static const VoiceConfig voice{.phoneme_replacements = {{U"x", {U"k", U"s"}}},
+                                 .phoneme_ids = {{U"_", {0}},
+                                                 {U"^", {1}},
+                                                 {U"$", {2}},
+                                                 {U" ", {3}},
+                                                 {U",", {4}},
+                                                 {U"k", {5, 6}},
+                                                 {U"q", {'q'}}}};
   constexpr std::size_t most_ids = 24;
 
   require(!sentence.empty() && sentence.size() <= text::longest_sentence,
@@ -58,9 +62,9 @@ void check_sentence(std::string_view sentence) {
   require(count_qs(phonemes) == count_qs(sentence), "each part of a sentence is read once");
   for (const std::u32string& line : {phonemes, letters_of(sentence, voice)}) {
     std::ptrdiff_t spoken = 0;
-    for (const auto& ids : phoneme_ids(line, voice, most_ids)) {
-      require(ids.size() <= most_ids, "a run of phonemes keeps to its limit");
-      spoken += count_qs(ids);
+    for (const PhonemeRun& run : phoneme_ids(line, voice, most_ids)) {
+      require(run.ids.size() <= most_ids, "a run of phonemes keeps to its limit");
+      spoken += count_qs(run.ids);
     }
     require(spoken == count_qs(line), "each phoneme is in one run");
   }

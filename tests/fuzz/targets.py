@@ -174,7 +174,7 @@ TARGETS = {
     ),
     "spoken_text": Target(
         "text/aloud/markdown.cpp text/sentences.cpp text/aloud/spoken_english.cpp"
-        " text/aloud/phonemes.cpp text/pattern.cpp text/utf8.cpp"
+        " text/aloud/phonemes.cpp text/normal_forms.cpp text/pattern.cpp text/utf8.cpp"
         " speech/families/piper/phoneme_ids.cpp base/printable.cpp",
         [
             b"# A\n\n9. **q** [b][c] ![d](e 'f')\n   - [x] `g` &#xe9; &amp;\n\n[c]: http://a.example/b",

@@ -16,7 +16,9 @@ Espeak& espeak() {
 }
 
 std::u32string phonemes_in(const std::string& voice, std::string_view text) {
-  return phonemes_of(text, espeak().reader_for(voice));
+  std::u32string phonemes = phonemes_of(text, espeak().reader_for(voice));
+  std::erase(phonemes, phoneme_tie);
+  return phonemes;
 }
 
 std::u32string english(std::string_view text) { return phonemes_in("en-us", text); }

@@ -1,2 +1,4 @@
-troupe_library(spoken_text SOURCES markdown.cpp phonemes.cpp spoken_english.cpp
+troupe_library(spoken_text
+  SOURCES characters.cpp lexicon.cpp markdown.cpp phonemes.cpp pronunciation.cpp spoken_english.cpp
+          word_ranges.cpp words.cpp
   LINKS Troupe::base Troupe::text PkgConfig::TroupeMd4c)

@@ -10,6 +10,7 @@
 #include "base/ascii.hpp"
 #include "base/printable.hpp"
 #include "base/utf8.hpp"
+#include "text/normal_forms.hpp"
 #include "text/unicode.hpp"
 #include "troupe/error.hpp"
 
@@ -68,15 +69,11 @@ char32_t closing_mark(std::string_view clause) {
 
 /// Leaves out the names of languages, such as "(en)", that stand round a foreign word.
 void append_decomposed(std::string_view ipa, std::u32string& phonemes) {
-  for (bool in_name = false; !ipa.empty();) {
-    const char32_t code = base::take_character(ipa).code.value_or(' ');
+  for (bool in_name = false; const char32_t code : base::code_points(decomposed(ipa))) {
     if (code == '(' || code == ')') {
       in_name = code == '(';
     } else if (!in_name) {
-      std::array<utf8proc_int32_t, 8> parts{};
-      const auto count = utf8proc_decompose_char(static_cast<utf8proc_int32_t>(code), parts.data(),
-                                                 parts.size(), UTF8PROC_DECOMPOSE, nullptr);
-      if (count > 0) phonemes.append(parts.begin(), parts.begin() + count);
+      phonemes += code;
     }
   }
 }
@@ -84,8 +81,9 @@ void append_decomposed(std::string_view ipa, std::u32string& phonemes) {
 bool may_be_cut_short(const Clause& clause) {
   int in_clause = 0;
   int in_word = 0;
-  for (std::string_view rest = clause.phonemes; !rest.empty();) {
-    in_word = base::take_character(rest).bytes == " " ? 0 : in_word + 1;
+  for (const char32_t code : base::code_points(clause.phonemes)) {
+    if (code == phoneme_tie) continue;
+    in_word = code == ' ' ? 0 : in_word + 1;
     if (++in_clause > most_phonemes_in_clause || in_word > most_phonemes_in_word) return true;
   }
   return false;

@@ -21,6 +21,8 @@ namespace {
 /// In seconds. The longest sentences take about a fiftieth of the first.
 constexpr rlimit processor_time_for_text{.rlim_cur = 1, .rlim_max = 2};
 
+constexpr int ipa_with_ties = espeakPHONEMES_IPA | espeakPHONEMES_TIE | phoneme_tie << 8;
+
 std::string message_of(espeak_ng_STATUS status) {
   std::array<char, 256> message{};
   espeak_ng_GetStatusCodeMessage(status, message.data(), message.size());
@@ -64,7 +66,7 @@ std::vector<Clause> clauses_of(std::string text) {
   std::vector<Clause> clauses;
   std::string_view rest = text;
   for (const void* next = text.c_str(); next != nullptr;) {
-    const char* phonemes = espeak_TextToPhonemes(&next, espeakCHARS_UTF8, espeakPHONEMES_IPA);
+    const char* phonemes = espeak_TextToPhonemes(&next, espeakCHARS_UTF8, ipa_with_ties);
     const std::size_t length =
         next == nullptr ? rest.size() : before_last_character(rest, static_cast<const char*>(next));
     clauses.push_back({std::string(rest.substr(0, length)), phonemes != nullptr ? phonemes : ""});

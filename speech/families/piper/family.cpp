@@ -10,8 +10,8 @@
 #include "speech/families/piper/phoneme_ids.hpp"
 #include "speech/families/piper/voice_weights.hpp"
 #include "speech/tts/sentences.hpp"
-#include "text/aloud/spoken_english.hpp"
-#include "text/utf8.hpp"
+#include "text/aloud/pronunciation.hpp"
+#include "text/aloud/words.hpp"
 
 namespace troupe::speech {
 namespace {
@@ -29,29 +29,34 @@ constexpr int usual_batch = 128;
 /// For the tensors of one member's turn.
 constexpr std::size_t working_bytes = std::size_t{48} << 20;
 
-std::u32string phonemes_for(const SentenceTask& task, const VoiceConfig& voice,
-                            text::Espeak& espeak) {
-  if (task.options.phonemes || voice.espeak_voice.empty()) return letters_of(task.text, voice);
-  const std::string& language = voice.espeak_voice;
-  const text::ClauseReader reader = espeak.reader_for(language);
-  if (language != "en" && !language.starts_with("en-")) return text::phonemes_of(task.text, reader);
-  const text::DateOrder order =
-      language == "en-us" ? text::DateOrder::month_first : text::DateOrder::day_first;
-  return text::phonemes_of(text::spoken_english(text::valid_utf8(task.text), order), reader);
+text::Pronunciation pronunciation_of(const SentenceTask& task, const VoiceConfig& voice,
+                                     text::Espeak& espeak) {
+  const SynthesisOptions& options = task.options;
+  if (options.phonemes) return text::pronounce_as_written(letters_of(task.text, voice));
+  if (voice.espeak_voice.empty()) {
+    const std::string words = text::spoken_words(task.text, voice.language, options.lexicon);
+    return text::pronounce_as_written(letters_of(words, voice));
+  }
+  return text::pronounce(task.text, voice.language, options.lexicon,
+                         espeak.reader_for(voice.espeak_voice), {.words = options.words});
 }
 
 /// One sentence, which the network takes as one line or, if it is very long, as several.
 class Sentence final : public Sequence {
  public:
-  Sentence(const VoiceConfig& voice, text::Espeak& espeak, SentenceTask task, int longest_stretch)
+  Sentence(const VoiceConfig& voice, text::Espeak& espeak, SentenceTask task, int longest_stretch,
+           int samples_per_frame)
       : voice_(voice),
         espeak_(espeak),
         task_(std::move(task)),
         speaker_(voice.speaker_number(task_.options.speaker)),
-        longest_stretch_(longest_stretch) {}
+        longest_stretch_(longest_stretch),
+        samples_per_frame_(samples_per_frame) {}
 
   Progress preprocess() override {
-    lines_ = phoneme_ids(phonemes_for(task_, voice_, espeak_), voice_, most_ids);
+    text::Pronunciation said = pronunciation_of(task_, voice_, espeak_);
+    lines_ = phoneme_ids(said.phonemes, voice_, most_ids);
+    if (task_.options.words) words_ = std::move(said.words);
     return {start_next_line()};
   }
 
@@ -60,22 +65,45 @@ class Sentence final : public Sequence {
   Progress hear(std::vector<float> samples) {
     if (!std::ranges::all_of(samples, [](float sample) { return std::abs(sample) <= 1; }))
       return {.error = Error(ErrorCode::internal, "the voice gave samples that are not numbers")};
+    std::vector<SpokenWord> words = take_words_of_line();
     utterance_.next_frames = std::min(2 * utterance_.next_frames, longest_stretch_);
     Progress progress{utterance_.frames_spoken < utterance_.frames() ? Need::decode
                                                                      : start_next_line()};
     progress.plays_for =
         std::chrono::nanoseconds(std::chrono::seconds(samples.size())) / voice_.sample_rate;
-    progress.outputs.emplace_back(Stretch{std::move(samples), voice_.sample_rate, task_.index});
+    progress.outputs.emplace_back(
+        Stretch{std::move(samples), voice_.sample_rate, task_.index, std::move(words)});
     return progress;
   }
 
  private:
+  /// They all go with the line's first stretch. One that is cut between lines ends with the first.
+  std::vector<SpokenWord> take_words_of_line() {
+    const PhonemeRun& line = lines_[next_line_ - 1];
+    const auto time_of = [&](std::size_t phoneme) {
+      const auto id = std::ranges::lower_bound(line.sources, phoneme) - line.sources.begin();
+      const int frame = utterance_.frame_ends[line.opening_ids + id - 1];
+      return static_cast<double>(frame) * samples_per_frame_ / voice_.sample_rate;
+    };
+    std::vector<SpokenWord> words;
+    for (; next_word_ < words_.size() && words_[next_word_].begin <= line.sources.back();
+         ++next_word_) {
+      const text::PronouncedWord& word = words_[next_word_];
+      // A space with no punctuation is no pause: the voice spends it on the next word's onset.
+      const bool follows_at_once = next_word_ > 0 && words_[next_word_ - 1].end + 1 == word.begin;
+      SpokenWord timed{word.text, time_of(word.begin - (follows_at_once ? 1 : 0)),
+                       time_of(word.end)};
+      if (timed.end > timed.start) words.push_back(std::move(timed));
+    }
+    return words;
+  }
+
   Need start_next_line() {
     if (next_line_ == lines_.size()) return Need::nothing;
     const SynthesisOptions& options = task_.options;
     // The large odd factor keeps a line of one seed from getting the noise of a line of the next.
     const std::uint64_t place = std::uint64_t{task_.index} << 16 | next_line_;
-    utterance_ = {{.ids = std::move(lines_[next_line_++]),
+    utterance_ = {{.ids = std::move(lines_[next_line_++].ids),
                    .speaker = speaker_,
                    .seed = options.seed * 0x9e3779b97f4a7c15 + place,
                    .length_scale = voice_.length_scale / options.speed,
@@ -91,8 +119,11 @@ class Sentence final : public Sequence {
   SentenceTask task_;
   int speaker_;
   int longest_stretch_;
-  std::vector<std::vector<std::int32_t>> lines_;
+  int samples_per_frame_;
+  std::vector<PhonemeRun> lines_;
   std::size_t next_line_ = 0;
+  std::vector<text::PronouncedWord> words_;
+  std::size_t next_word_ = 0;
   vits::Utterance utterance_;
 };
 
@@ -147,7 +178,8 @@ class Voice final : public StagedModel {
     const double frames = work_per_stretch / network_.vocoder().work_per_frame();
     return std::make_unique<Sentence>(
         config_, *espeak_, std::any_cast<SentenceTask>(std::move(segment)),
-        static_cast<int>(std::clamp<double>(frames, least_frames, most_frames)));
+        static_cast<int>(std::clamp<double>(frames, least_frames, most_frames)),
+        network_.vocoder().samples_per_frame());
   }
 
   std::vector<Progress> prepare(Batch batch) override {

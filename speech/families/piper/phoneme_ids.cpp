@@ -3,92 +3,108 @@
 #include <utf8proc.h>
 
 #include <algorithm>
-#include <array>
+#include <span>
 
 #include "base/utf8.hpp"
+#include "text/normal_forms.hpp"
 
 namespace troupe::speech {
 namespace {
 
-using Ids = std::vector<std::int32_t>;
+/// A phoneme that the voice has, and its place in the sentence.
+struct KnownPhoneme {
+  std::u32string phoneme;
+  std::size_t source;
+};
 
-bool is_spoken(char32_t phoneme) {
-  const char kind = utf8proc_category_string(static_cast<utf8proc_int32_t>(phoneme))[0];
+bool is_spoken(const KnownPhoneme& known) {
+  const char kind = utf8proc_category_string(static_cast<utf8proc_int32_t>(known.phoneme[0]))[0];
   return kind == 'L' || kind == 'N';
 }
 
-std::u32string known_phonemes(std::u32string_view phonemes, const VoiceConfig& voice) {
-  std::u32string known;
-  for (const char32_t phoneme : phonemes) {
-    const auto others = voice.phoneme_replacements.find(phoneme);
-    known += others != voice.phoneme_replacements.end() ? others->second : std::u32string{phoneme};
+/// The longest of the voice's vowel clusters that `phonemes` begin with, or else the first of them.
+std::u32string_view first_phoneme(std::u32string_view phonemes, const VoiceConfig& voice) {
+  std::size_t length = 1;
+  for (const std::u32string& cluster : voice.vowel_clusters) {
+    if (phonemes.starts_with(cluster)) length = std::max(length, cluster.size());
   }
-  std::erase_if(known, [&](char32_t phoneme) {
-    const bool is_mark = std::u32string_view(U"^$_").find(phoneme) != std::u32string_view::npos;
-    return is_mark || !voice.phoneme_ids.contains(phoneme);
-  });
+  return phonemes.substr(0, length);
+}
+
+std::vector<KnownPhoneme> known_phonemes(std::u32string_view phonemes, const VoiceConfig& voice) {
+  std::vector<KnownPhoneme> known;
+  for (std::size_t at = 0; at < phonemes.size();) {
+    const std::u32string phoneme(first_phoneme(phonemes.substr(at), voice));
+    const auto others = voice.phoneme_replacements.find(phoneme);
+    for (const std::u32string& each :
+         others != voice.phoneme_replacements.end() ? others->second : std::vector{phoneme}) {
+      const bool is_mark = each == U"^" || each == U"$" || each == U"_";
+      if (!is_mark && voice.phoneme_ids.contains(each)) known.push_back({each, at});
+    }
+    at += phoneme.size();
+  }
   return known;
 }
 
 /// How many of `phonemes` go into the next run: at least one.
-std::size_t run_length(std::u32string_view phonemes, const VoiceConfig& voice,
+std::size_t run_length(std::span<const KnownPhoneme> phonemes, const VoiceConfig& voice,
                        std::size_t most_ids) {
-  const auto size_of = [&](char32_t phoneme) { return voice.phoneme_ids.at(phoneme).size(); };
-  std::size_t ids = size_of('^') + size_of('_') + size_of('$');
-  std::size_t fitting = 0;
-  for (; fitting < phonemes.size(); ++fitting) {
-    ids += size_of(phonemes[fitting]) + size_of('_');
+  const auto size_of = [&](const std::u32string& phoneme) {
+    return voice.phoneme_ids.at(phoneme).size();
+  };
+  std::size_t ids = size_of(U"^") + size_of(U"_") + size_of(U"$");
+  std::u32string fitting;
+  for (const KnownPhoneme& known : phonemes) {
+    ids += size_of(known.phoneme) + size_of(U"_");
     if (ids > most_ids) break;
+    fitting += known.phoneme.front();
   }
-  if (fitting == phonemes.size()) return fitting;
+  if (fitting.size() == phonemes.size()) return fitting.size();
   for (const char32_t* pauses : {U".!?", U";:", U",", U" "}) {
-    const std::size_t pause = phonemes.substr(0, fitting).find_last_of(pauses);
-    if (pause != std::u32string_view::npos && pause >= fitting / 3) return pause + 1;
+    const std::size_t pause = fitting.find_last_of(pauses);
+    if (pause != std::u32string::npos && pause >= fitting.size() / 3) return pause + 1;
   }
-  return std::max<std::size_t>(fitting, 1);
+  return std::max<std::size_t>(fitting.size(), 1);
 }
 
-Ids framed(std::u32string_view phonemes, const VoiceConfig& voice) {
-  Ids ids;
-  const auto add = [&](char32_t phoneme) {
-    const Ids& own = voice.phoneme_ids.at(phoneme);
-    ids.insert(ids.end(), own.begin(), own.end());
+PhonemeRun framed(std::span<const KnownPhoneme> phonemes, const VoiceConfig& voice) {
+  PhonemeRun run;
+  const auto add = [&](const std::u32string& phoneme) {
+    const auto& own = voice.phoneme_ids.at(phoneme);
+    run.ids.insert(run.ids.end(), own.begin(), own.end());
   };
-  add('^');
-  add('_');
-  for (const char32_t phoneme : phonemes) {
+  add(U"^");
+  add(U"_");
+  run.opening_ids = run.ids.size();
+  for (const auto& [phoneme, source] : phonemes) {
     add(phoneme);
-    add('_');
+    add(U"_");
+    run.sources.resize(run.ids.size() - run.opening_ids, source);
   }
-  add('$');
-  return ids;
+  add(U"$");
+  return run;
 }
 
 }  // namespace
 
 std::u32string letters_of(std::string_view text, const VoiceConfig& voice) {
-  std::u32string letters;
-  for (const char32_t character : base::code_points(text)) {
-    std::array<utf8proc_int32_t, 8> parts{};
-    const auto count =
-        utf8proc_decompose_char(static_cast<utf8proc_int32_t>(character), parts.data(),
-                                parts.size(), UTF8PROC_DECOMPOSE, nullptr);
-    for (int i = 0; i < std::min(count, std::ssize(parts)); ++i) {
-      const bool known = voice.phoneme_ids.contains(static_cast<char32_t>(parts[i]));
-      letters += static_cast<char32_t>(known ? parts[i] : utf8proc_tolower(parts[i]));
-    }
+  std::u32string letters = base::code_points(text::decomposed(text));
+  for (char32_t& letter : letters) {
+    if (!voice.phoneme_ids.contains({letter}))
+      letter = static_cast<char32_t>(utf8proc_tolower(static_cast<utf8proc_int32_t>(letter)));
   }
   return letters;
 }
 
-std::vector<Ids> phoneme_ids(std::u32string_view phonemes, const VoiceConfig& voice,
-                             std::size_t most_ids) {
-  const std::u32string known = known_phonemes(phonemes, voice);
-  std::vector<Ids> runs;
-  for (std::u32string_view rest = known; !rest.empty();) {
-    const std::u32string_view run = rest.substr(0, run_length(rest, voice, most_ids));
+std::vector<PhonemeRun> phoneme_ids(std::u32string_view phonemes, const VoiceConfig& voice,
+                                    std::size_t most_ids) {
+  const std::vector<KnownPhoneme> known = known_phonemes(phonemes, voice);
+  std::vector<PhonemeRun> runs;
+  for (std::span rest(known); !rest.empty();) {
+    const auto run = rest.first(run_length(rest, voice, most_ids));
     if (std::ranges::any_of(run, is_spoken)) runs.push_back(framed(run, voice));
-    rest.remove_prefix(std::min(rest.size(), rest.find_first_not_of(' ', run.size())));
+    rest = rest.subspan(run.size());
+    while (!rest.empty() && rest.front().phoneme == U" ") rest = rest.subspan(1);
   }
   return runs;
 }

@@ -19,10 +19,10 @@ namespace json = boost::json;
 constexpr int most_symbols = 1 << 16;
 constexpr int most_speakers = 1 << 16;
 constexpr std::size_t most_in_an_entry = 8;
+constexpr std::size_t most_clusters = 256;
 constexpr int speakers_in_an_error = 10;
 
-/// Calls `take` with each phoneme of a table and each value of its list. Phonemes of several code
-/// points are passed over, since eSpeak's text is never cut into such.
+/// Calls `take` with each phoneme of a table and each value of its list.
 template <class Take>
 void read_table(const hub::JsonSettings& settings, const std::string& key, const Take& take) {
   for (const auto& [name, values] : settings.table(key)) {
@@ -31,8 +31,8 @@ void read_table(const hub::JsonSettings& settings, const std::string& key, const
                       std::to_string(most_in_an_entry));
     }
     const std::u32string phoneme = base::code_points(name);
-    if (phoneme.size() != 1) continue;
-    for (const json::value& value : values.get_array()) take(phoneme.front(), value);
+    if (phoneme.empty()) continue;
+    for (const json::value& value : values.get_array()) take(phoneme, value);
   }
 }
 
@@ -40,10 +40,30 @@ void read_table(const hub::JsonSettings& settings, const std::string& key, const
 /// writes most phonemes of any language as plain Latin letters.
 bool has_letters(const VoiceConfig& config) {
   return std::ranges::any_of(config.phoneme_ids, [&](const auto& entry) {
-    if (!config.espeak_voice.empty()) return entry.first >= U'a' && entry.first <= U'z';
-    const auto category = text::category_of(entry.first);
+    if (entry.first.size() > 1) return false;
+    const char32_t letter = entry.first.front();
+    if (!config.espeak_voice.empty()) return letter >= U'a' && letter <= U'z';
+    const auto category = text::category_of(letter);
     return category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO;
   });
+}
+
+void read_vowel_clusters(const hub::JsonSettings& settings, VoiceConfig& config) {
+  const json::array clusters = settings.list("vowel_clusters");
+  constexpr const char* form = R"(vowel_clusters must be up to 256 lists such as ["a", "ɪ"])";
+  if (clusters.size() > most_clusters) settings.refuse(form);
+  for (const json::value& parts : clusters) {
+    std::string cluster;
+    for (const json::value& part : parts.is_array() ? parts.get_array() : json::array{parts}) {
+      if (!part.is_string()) settings.refuse(form);
+      cluster += part.get_string();
+    }
+    config.vowel_clusters.push_back(base::code_points(cluster));
+    if (!config.phoneme_ids.contains(config.vowel_clusters.back())) {
+      settings.refuse("phoneme_id_map has no id for the vowel cluster \"" +
+                      base::printable(cluster.substr(0, 40)) + '"');
+    }
+  }
 }
 
 void read_phonemes(const hub::JsonSettings& settings, VoiceConfig& config) {
@@ -55,20 +75,21 @@ void read_phonemes(const hub::JsonSettings& settings, VoiceConfig& config) {
   } else if (type != "text") {
     settings.expect("phoneme_type", "espeak");
   }
-  read_table(settings, "phoneme_id_map", [&](char32_t phoneme, const json::value& id) {
+  read_table(settings, "phoneme_id_map", [&](const std::u32string& phoneme, const json::value& id) {
     config.phoneme_ids[phoneme].push_back(settings.integer("a phoneme's id", &id, 0, most_symbols));
   });
   for (const char mark : {'^', '$', '_'}) {
-    if (!config.phoneme_ids.contains(mark)) {
+    if (!config.phoneme_ids.contains(std::u32string(1, mark))) {
       settings.refuse(std::string("phoneme_id_map has no id for ") + mark);
     }
   }
   if (!has_letters(config)) settings.refuse("phoneme_id_map has no letters");
-  read_table(settings, "phoneme_map", [&](char32_t phoneme, const json::value& other) {
+  read_table(settings, "phoneme_map", [&](const std::u32string& phoneme, const json::value& other) {
     if (!other.is_string()) settings.refuse("phoneme_map must list phonemes as text");
-    config.phoneme_replacements[phoneme] +=
-        base::code_points(other.get_string()).substr(0, most_in_an_entry);
+    for (const char32_t letter : base::code_points(other.get_string()).substr(0, most_in_an_entry))
+      config.phoneme_replacements[phoneme].push_back({letter});
   });
+  if (!config.espeak_voice.empty()) read_vowel_clusters(settings, config);
 }
 
 fs::path settings_beside(const fs::path& onnx_file) {
@@ -83,7 +104,7 @@ fs::path settings_beside(const fs::path& onnx_file) {
 }  // namespace
 
 int VoiceConfig::speaker_number(std::string_view speaker) const {
-  if (speaker.empty()) return 0;
+  if (speaker.empty()) return default_speaker;
   if (const auto named = speaker_numbers.find(speaker); named != speaker_numbers.end()) {
     return named->second;
   }
@@ -118,6 +139,8 @@ VoiceConfig read_voice_config(const fs::path& onnx_file) {
   if (settings.find("num_speakers") != nullptr) {
     config.speakers = std::max(1, settings.integer("num_speakers", 0, most_speakers));
   }
+  if (config.speakers > 1 && settings.find("default_speaker_id") != nullptr)
+    config.default_speaker = settings.integer("default_speaker_id", 0, config.speakers - 1);
   for (const auto& [name, number] : settings.table("speaker_id_map")) {
     config.speaker_numbers[name] =
         settings.integer("a speaker's number", &number, 0, config.speakers - 1);

@@ -19,17 +19,20 @@ struct VoiceConfig {
   int sample_rate = 0;
 
   int speakers = 1;
+  int default_speaker = 0;
   std::map<std::string, int, std::less<>> speaker_numbers;
 
   float noise_scale = 0.667F;
   float duration_noise_scale = 0.8F;
   float length_scale = 1;
 
-  std::map<char32_t, std::u32string> phoneme_replacements;
+  /// Runs of letters, such as "aɪ", that are one phoneme to this voice. Any other is one letter.
+  std::vector<std::u32string> vowel_clusters;
+  std::map<std::u32string, std::vector<std::u32string>> phoneme_replacements;
   /// Has the marks for start, end and padding: ^, $ and _.
-  std::map<char32_t, std::vector<std::int32_t>> phoneme_ids;
+  std::map<std::u32string, std::vector<std::int32_t>> phoneme_ids;
 
-  /// For a name, a number, or 0 if empty. Throws an `Error` for invalid input that lists some.
+  /// For a name or a number, or the default if empty. Throws an `Error` that lists some.
   int speaker_number(std::string_view speaker) const;
 };
 

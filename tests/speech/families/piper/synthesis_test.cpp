@@ -59,6 +59,42 @@ BOOST_FIXTURE_TEST_CASE(streamed_in_a_batch_it_is_what_it_is_alone, Service) {
   BOOST_TEST(steps.turns.at(1) > 0);
 }
 
+BOOST_FIXTURE_TEST_CASE(words_have_the_times_at_which_they_sound, Service) {
+  const char* text = "One of the best. Stop, go.";
+  SynthesisOptions options{.format = SoundFormat::pcm, .sample_rate = 8000};
+  const Sound plain = speak(text, options);
+  options.words = true;
+  const Sound sound = speak(text, options);
+  BOOST_TEST((plain.words.empty() && sound.bytes == plain.bytes));
+
+  const auto power = [&](double start, double end) {
+    double sum = 0;
+    for (int at = static_cast<int>(start * 8000); at < end * 8000; ++at)
+      sum += std::pow(static_cast<signed char>(sound.bytes.at(2 * at + 1)), 2);
+    return sum / (end - start) / 8000;
+  };
+  std::string said;
+  for (double done = 0; const auto& [word, start, end] : sound.words) {
+    BOOST_TEST_REQUIRE((done <= start && start < end && end < sound.seconds), word);
+    BOOST_TEST(power(start, end) > 5, word);
+    said += word + ' ';
+    done = end;
+  }
+  BOOST_TEST_REQUIRE(said == "One of the best Stop go ");
+  const double pause = (sound.words[3].end + sound.words[4].start) / 2;
+  BOOST_TEST(power(pause - 0.1, pause + 0.1) < 1);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_requests_lexicon_goes_before_the_adapters, Service) {
+  const std::string expected = speak("Ask sequel of tea.").bytes;
+  runtime.add_adapter("own", make_piper_adapter({.lexicon = {{"SQL", "squeal"}, {"Tx", "tea"}}}));
+  Handle handle =
+      runtime.submit({.kind = "own",
+                      .model = default_voice,
+                      .payload = Synthesis{"Ask SQL of Tx.", {.lexicon = {{"sql", "sequel"}}}}});
+  BOOST_TEST((read_sound(handle).bytes == expected));
+}
+
 BOOST_FIXTURE_TEST_CASE(a_cancel_stops_it_in_mid_sentence, Service) {
   std::string sentence;
   for (int i = 0; i < 12; ++i) sentence += "and so it went on and on ";
