@@ -8,6 +8,7 @@
 #include "server/http/syntax.hpp"
 #include "speech/asr/model_files.hpp"
 #include "speech/families/asr_table.hpp"
+#include "speech/families/voice_table.hpp"
 #include "troupe/error.hpp"
 #include "troupe/models.hpp"
 #include "troupe/synthesis.hpp"
@@ -23,7 +24,8 @@ std::string id_for(const std::string& name) {
 std::string id_for_voice(const std::string& name) {
   const std::filesystem::path file =
       name.substr(0, name.size() - (name.ends_with(".json") ? 5 : 0));
-  return file.extension() == ".onnx" ? file.stem().string() : id_for(name);
+  const bool is_file = file.extension() == ".onnx" || file.extension() == ".bin";
+  return is_file ? file.stem().string() : id_for(name);
 }
 
 /// A name, and the speaker after its #.
@@ -77,9 +79,16 @@ Catalogue::Catalogue(const std::string& default_model, const ServerConfig& confi
 void Catalogue::allow(const std::string& name, const std::string& id, const char* kind) {
   if (name.empty()) throw Error(ErrorCode::invalid_input, "a model's name is empty");
   const AllowedModel* earlier = with_id(id);
-  if (earlier == nullptr)
-    return all_.push_back(
-        {id, name, speech::auto_models().behind(name).front(), kind, default_of(kind) == nullptr});
+  if (earlier == nullptr) {
+    AllowedModel model{id, name, speech::auto_models().behind(name).front(), kind,
+                       default_of(kind) == nullptr};
+    if (model.kind == synthesis_kind) {
+      const speech::VoiceSource& source = speech::source_of_voice(name);
+      model.resident = source.model_for(name);
+      model.names_speaker = source.names_speaker;
+    }
+    return all_.push_back(std::move(model));
+  }
   std::error_code no_folder;
   if (earlier->kind == kind && (full_model_name(earlier->name) == full_model_name(name) ||
                                 std::filesystem::equivalent(earlier->name, name, no_folder)))
@@ -96,6 +105,21 @@ const AllowedModel* Catalogue::default_of(std::string_view kind) const {
 const AllowedModel* Catalogue::with_id(std::string_view id, std::string_view kind) const {
   const auto found = std::ranges::find(all_, id, &AllowedModel::id);
   return found == all_.end() || (!kind.empty() && found->kind != kind) ? nullptr : &*found;
+}
+
+const AllowedModel* Catalogue::voice_named(const std::string& name) const {
+  if (const AllowedModel* voice = with_id(name, synthesis_kind)) return voice;
+  const auto found = std::ranges::find_if(all_, [&](const AllowedModel& each) {
+    return each.kind == synthesis_kind && each.resident != each.name && each.resident == name;
+  });
+  return found == all_.end() ? nullptr : &*found;
+}
+
+const AllowedModel* Catalogue::voice_with_speaker(const std::string& speaker) const {
+  const auto found = std::ranges::find_if(all_, [&](const AllowedModel& each) {
+    return each.names_speaker != nullptr && each.names_speaker(speaker);
+  });
+  return found == all_.end() ? nullptr : &*found;
 }
 
 const std::string& Catalogue::unaliased(const std::string& name) const {
@@ -136,8 +160,9 @@ Catalogue::Speaker Catalogue::find_voice(const std::string& wanted,
     throw HttpError(404, "this server does not speak", "voice", "voice_not_found");
   for (const std::string& name : {wanted, model}) {
     const auto [id, speaker] = split_speaker(unaliased(name));
-    if (const AllowedModel* voice = with_id(id, synthesis_kind)) return {*voice, speaker};
+    if (const AllowedModel* voice = voice_named(id)) return {*voice, speaker};
     if (wanted.empty() || is_openais_voice(lower_case(wanted))) continue;
+    if (const AllowedModel* voice = voice_with_speaker(id)) return {*voice, id};
     throw HttpError(404,
                     "there is no voice " + shown(wanted) + " here; the choices are alloy" +
                         choices(synthesis_kind),
@@ -148,14 +173,13 @@ Catalogue::Speaker Catalogue::find_voice(const std::string& wanted,
 
 const speech::VoiceFacts& Catalogue::facts_of(const AllowedModel& voice) const {
   speech::VoiceFacts& facts = voice_facts_[voice.id];
-  if (!facts.is_from_settings) facts = speech::facts_of_voice(voice.name);
+  if (!facts.is_from_settings) facts = speech::source_of_voice(voice.name).facts(voice.name);
   return facts;
 }
 
 const AllowedModel& Catalogue::find_either(const std::string& wanted) const {
-  const bool means_voice =
-      wanted.starts_with("tts-1") || wanted.starts_with("gpt-4o-mini-tts") ||
-      with_id(split_speaker(unaliased(wanted)).first, synthesis_kind) != nullptr;
+  const bool means_voice = wanted.starts_with("tts-1") || wanted.starts_with("gpt-4o-mini-tts") ||
+                           voice_named(split_speaker(unaliased(wanted)).first) != nullptr;
   return means_voice ? find_voice("", wanted).voice : find_model(wanted);
 }
 

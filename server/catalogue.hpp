@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "speech/tts/voice_facts.hpp"
+#include "speech/tts/voice_source.hpp"
 #include "troupe/server_config.hpp"
 
 namespace troupe::server {
@@ -15,6 +15,8 @@ struct AllowedModel {
   std::string resident;  ///< The model that is in memory when this one is loaded.
   std::string kind;      ///< Of its requests.
   bool is_default = false;
+  /// For a voice that shares its network: whether that has such a published speaker.
+  bool (*names_speaker)(const std::string&) = nullptr;
 };
 
 /// The models and voices that callers may name. A caller's text is only ever compared, never
@@ -37,6 +39,7 @@ class Catalogue {
   // Each throws an `HttpError` that lists the choices.
   const AllowedModel& find_model(const std::string& wanted) const;
   /// Some clients can set only `model`, so that picks the voice if `wanted` is one of OpenAI's.
+  /// An allowed voice that shares its network brings the published speakers of that network.
   Speaker find_voice(const std::string& wanted, const std::string& model) const;
   const AllowedModel& find_either(const std::string& wanted) const;
 
@@ -48,6 +51,9 @@ class Catalogue {
  private:
   void allow(const std::string& name, const std::string& id, const char* kind);
   const AllowedModel* with_id(std::string_view id, std::string_view kind = {}) const;
+  /// By its id, or the first that shares a network of that name.
+  const AllowedModel* voice_named(const std::string& name) const;
+  const AllowedModel* voice_with_speaker(const std::string& speaker) const;
   const std::string& unaliased(const std::string& name) const;
   std::string choices(std::string_view kind) const;
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,17 +19,17 @@
 // NOLINTBEGIN(misc-use-internal-linkage): it serves in headers too.
 /// Lets `to_bytes` and `from_bytes` take a struct. Put it in the struct's namespace, and name every
 /// member in order; a wrong count does not compile.
-#define TROUPE_FIELDS(Type, ...)                     \
-  template <class Value>                             \
-    requires std::is_same_v<const Value, const Type> \
-  auto fields_of(Value& whole_value) {               \
-    auto& [__VA_ARGS__] = whole_value;               \
-    return std::tie(__VA_ARGS__);                    \
+#define TROUPE_FIELDS(Type, ...)                   \
+  template <class Value>                           \
+  requires std::is_same_v<const Value, const Type> \
+  auto fields_of(Value& whole_value) {             \
+    auto& [__VA_ARGS__] = whole_value;             \
+    return std::tie(__VA_ARGS__);                  \
   }
 // NOLINTEND(misc-use-internal-linkage)
 
 // Plain values as bytes and back, bit for bit. They may be numbers, enums, durations, strings, and
-// vectors, maps, optionals, variants and structs of those.
+// vectors, maps, optionals, shared pointers to const, variants and structs of those.
 namespace troupe {
 namespace bytes {
 
@@ -58,8 +59,8 @@ void put(std::string& out, const Value& value) {
     } else {
       for (const auto& item : value) put(out, item);
     }
-  } else if constexpr (is_a<Value, std::optional>) {
-    put(out, value.has_value());
+  } else if constexpr (is_a<Value, std::optional> || is_a<Value, std::shared_ptr>) {
+    put(out, static_cast<bool>(value));
     if (value) put(out, *value);
   } else if constexpr (is_a<Value, std::variant>) {
     put(out, static_cast<std::uint8_t>(value.index()));
@@ -128,6 +129,9 @@ Value take(std::string_view& in) {
     take_items(in, value);
   } else if constexpr (is_a<Value, std::optional>) {
     if (take<bool>(in)) value = take<typename Value::value_type>(in);
+  } else if constexpr (is_a<Value, std::shared_ptr>) {
+    using Held = std::remove_const_t<typename Value::element_type>;
+    if (take<bool>(in)) value = std::make_shared<Held>(take<Held>(in));
   } else if constexpr (is_a<Value, std::variant>) {
     take_one_of(in, value);
   } else if constexpr (is_a<Value, std::tuple> || is_a<Value, std::pair>) {

@@ -42,12 +42,11 @@ bool names_folder(const std::string& model);
 /// model needs no network. "auto" fetches both of its models, and gives Parakeet's. Throws `Error`.
 std::filesystem::path fetch_model(const std::string& model, const DownloadObserver& observer = {});
 
-/// Whether `name` has the form of a Piper voice's, LANGUAGE_REGION-NAME-QUALITY, or is the path of
-/// an .onnx file, or of a folder with a voice.
+/// Whether `name` has the form of a voice's, or is the path of one.
 bool names_voice(const std::string& name);
 
-/// The .onnx file of a Piper voice; its settings lie beside it. `voice` is such a file, a folder
-/// with one voice, or a name in rhasspy/piper-voices, which is fetched as a model is.
+/// The weights of a voice's network; for a Piper voice, the .onnx file that its settings lie
+/// beside. `voice` is a file, a folder with one voice, or a name, which is fetched as a model is.
 std::filesystem::path fetch_voice(const std::string& voice, const DownloadObserver& observer = {});
 
 /// The file of a speech detector. `model` is such a file, a folder or a hub name that has one, or

@@ -7,7 +7,7 @@ add_subdirectory(pyannote)
 add_subdirectory(silero)
 add_subdirectory(whisper)
 # A server lists and fetches voices even where it cannot load one.
-troupe_library(voice_files SOURCES piper/voice_config.cpp piper/voice_files.cpp
+troupe_library(voice_files SOURCES voice_table.cpp piper/voice_config.cpp piper/voice_files.cpp
   LINKS Troupe::hub Troupe::text)
 troupe_library(whisper SOURCES asr_table.cpp speakers_table.cpp
   LINKS Troupe::lockstep_family Troupe::parakeet_family Troupe::whisper_family Troupe::voice_files

@@ -20,7 +20,7 @@ TROUPE_FIELDS(SynthesisOptions, speaker, speed, seed, format, sample_rate, noise
 TROUPE_FIELDS(SpokenWord, text, start, end)
 
 namespace speech {
-TROUPE_FIELDS(SentenceTask, text, options, index, is_played)
+TROUPE_FIELDS(SentenceTask, text, options, index, is_played, text_before, voice)
 TROUPE_FIELDS(Stretch, samples, sample_rate, index, words)
 
 namespace {
@@ -55,9 +55,23 @@ class TtsAdapter final : public Adapter {
     auto* synthesis = std::any_cast<Synthesis>(&request.payload);
     if (synthesis == nullptr)
       throw Error(ErrorCode::invalid_input, "the payload must be a troupe::Synthesis");
+    const TtsFamily& family = family_of(request.model);
+    VoiceReader read_voice;
+    if (family.read_voice != nullptr) {
+      read_voice = [&family, voice = request.model,
+                    observer = options_.on_download](const SynthesisOptions& options) {
+        return family.read_voice(voice, options, observer);
+      };
+    }
+    request.model = family.source.model_for(request.model);
     return {.way = Way::staged,
-            .segmenter = make_synthesiser(std::move(*synthesis), request.stream, lexicon_),
+            .segmenter = make_synthesiser(std::move(*synthesis), request.stream, lexicon_,
+                                          std::move(read_voice)),
             .most_segments = request.stream ? sentences_for_listener : sentences_for_file};
+  }
+
+  std::vector<std::string> models_behind(const std::string& voice) const override {
+    return {family_of(voice).source.model_for(voice)};
   }
 
   std::size_t memory_bytes(const Replica& replica) override {
@@ -92,11 +106,15 @@ class TtsAdapter final : public Adapter {
     std::filesystem::path path;
   };
 
-  FetchedVoice fetch(const std::string& voice) const {
+  const TtsFamily& family_of(const std::string& voice) const {
     const auto named = std::ranges::find_if(
-        families_, [&](const TtsFamily& family) { return family.names_voice(voice); });
-    const TtsFamily& family = named != families_.end() ? *named : families_.front();
-    return {family, family.fetch(voice, options_.on_download)};
+        families_, [&](const TtsFamily& family) { return family.source.names_voice(voice); });
+    return named != families_.end() ? *named : families_.front();
+  }
+
+  FetchedVoice fetch(const std::string& voice) const {
+    const TtsFamily& family = family_of(voice);
+    return {family, family.source.fetch(voice, options_.on_download)};
   }
 
   /// The loaded voices share it, so its processes end with the last of them.

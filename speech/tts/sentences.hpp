@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -12,9 +13,12 @@ namespace troupe::speech {
 /// The payload of a segment. Its sound depends on nothing else.
 struct SentenceTask {
   std::string text;
-  SynthesisOptions options;  ///< Its lexicon has only the terms that are in this text.
-  std::uint32_t index = 0;   ///< Of the segment in its request.
-  bool is_played = false;    ///< Somebody listens to the reply as it comes.
+  SynthesisOptions options;       ///< Its lexicon has only the terms that are in this text.
+  std::uint32_t index = 0;        ///< Of the segment in its request.
+  bool is_played = false;         ///< Somebody listens to the reply as it comes.
+  std::uint32_t text_before = 0;  ///< The bytes of the request's text before this sentence.
+  /// What the family's `read_voice` gave, if it has one. So a node needs no file of a voice.
+  std::shared_ptr<const std::string> voice;
 };
 
 /// A segment's outputs, in order; none if it holds nothing to say. Where they are cut depends on

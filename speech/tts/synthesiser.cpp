@@ -41,11 +41,13 @@ void check(const Synthesis& synthesis) {
 
 class Synthesiser final : public Segmenter {
  public:
-  Synthesiser(Synthesis synthesis, bool is_played, std::shared_ptr<const Lexicon> shared_lexicon)
+  Synthesiser(Synthesis synthesis, bool is_played, std::shared_ptr<const Lexicon> shared_lexicon,
+              VoiceReader read_voice)
       : text_(std::move(synthesis.text)),
         options_(std::move(synthesis.options)),
         lexicon_(text::checked_lexicon(std::exchange(options_.lexicon, {}))),
         shared_lexicon_(std::move(shared_lexicon)),
+        read_voice_(std::move(read_voice)),
         is_played_(is_played) {}
 
   Cut cut() override {
@@ -53,14 +55,15 @@ class Synthesiser final : public Segmenter {
       text_ = text::plain_characters(text_);
       if (!options_.phonemes) text_ = text::words_of_markdown(text_);
       rest_ = text_;
+      if (read_voice_) voice_ = std::make_shared<std::string>(read_voice_(options_));
     }
-    const double progress =
-        1 - static_cast<double>(rest_.size()) / static_cast<double>(text_.size());
+    const auto before = static_cast<std::uint32_t>(text_.size() - rest_.size());
+    const double progress = before / static_cast<double>(text_.size());
     const std::string_view sentence = text::take_sentence(rest_);
     if (sentence.empty()) return {};
     expected_.push_back(
         {static_cast<double>(sentence.size()) / usual_bytes_per_second / options_.speed, progress});
-    SentenceTask task{std::string(sentence), options_, next_index_, is_played_};
+    SentenceTask task{std::string(sentence), options_, next_index_, is_played_, before, voice_};
     task.options.lexicon = entries_for(sentence);
     // The first sound should not wait for the encoding of later sentences.
     const Then more = next_index_++ == 0 && is_played_ ? Then::await_outputs : Then::cut_again;
@@ -135,6 +138,8 @@ class Synthesiser final : public Segmenter {
   SynthesisOptions options_;
   Lexicon lexicon_;
   std::shared_ptr<const Lexicon> shared_lexicon_;
+  VoiceReader read_voice_;
+  std::shared_ptr<const std::string> voice_;
   bool is_played_;
   std::uint32_t next_index_ = 0;
 
@@ -147,9 +152,11 @@ class Synthesiser final : public Segmenter {
 }  // namespace
 
 std::unique_ptr<Segmenter> make_synthesiser(Synthesis synthesis, bool is_played,
-                                            std::shared_ptr<const Lexicon> shared_lexicon) {
+                                            std::shared_ptr<const Lexicon> shared_lexicon,
+                                            VoiceReader read_voice) {
   check(synthesis);
-  return std::make_unique<Synthesiser>(std::move(synthesis), is_played, std::move(shared_lexicon));
+  return std::make_unique<Synthesiser>(std::move(synthesis), is_played, std::move(shared_lexicon),
+                                       std::move(read_voice));
 }
 
 }  // namespace troupe::speech

@@ -8,6 +8,7 @@
 #include "models/vits/network.hpp"
 #include "speech/batch.hpp"
 #include "speech/families/piper/phoneme_ids.hpp"
+#include "speech/families/piper/voice_files.hpp"
 #include "speech/families/piper/voice_weights.hpp"
 #include "speech/tts/sentences.hpp"
 #include "text/aloud/pronunciation.hpp"
@@ -234,8 +235,7 @@ std::shared_ptr<StagedModel> load_voice(const std::filesystem::path& onnx_file,
 }  // namespace
 
 TtsFamily piper_family() {
-  return {.names_voice = names_voice,
-          .fetch = troupe::fetch_voice,
+  return {.source = piper_voices(),
           .open_files = [](const auto& file) { return VoiceFiles(file).config.espeak_voice; },
           .memory_bytes = voice_memory_bytes,
           .load = load_voice};

@@ -1,3 +1,5 @@
+#include "speech/families/piper/voice_files.hpp"
+
 #include <algorithm>
 #include <array>
 #include <optional>
@@ -5,10 +7,8 @@
 #include "hub/files/model_file.hpp"
 #include "hub/snapshot.hpp"
 #include "speech/families/piper/voice_config.hpp"
-#include "speech/tts/voice_facts.hpp"
-#include "troupe/models.hpp"
 
-namespace troupe {
+namespace troupe::speech {
 namespace {
 
 namespace fs = std::filesystem;
@@ -85,7 +85,7 @@ fs::path find_voice(const std::string& voice, bool may_download, const DownloadO
 }
 
 /// By their names, or by their numbers if they have none.
-std::vector<std::string> speakers_of(const speech::VoiceConfig& config) {
+std::vector<std::string> speakers_of(const VoiceConfig& config) {
   if (config.speakers == 1) return {};
   std::vector<std::string> names(config.speakers);
   for (int number = 0; number < config.speakers; ++number) names[number] = std::to_string(number);
@@ -93,13 +93,11 @@ std::vector<std::string> speakers_of(const speech::VoiceConfig& config) {
   return names;
 }
 
-}  // namespace
-
-fs::path fetch_voice(const std::string& voice, const DownloadObserver& observer) {
+fs::path fetch_piper_voice(const std::string& voice, const DownloadObserver& observer) {
   return find_voice(voice, true, observer);
 }
 
-speech::VoiceFacts speech::facts_of_voice(const std::string& voice) {
+VoiceFacts facts_of_piper_voice(const std::string& voice) {
   const std::string source = hub::file_exists(voice) ? "" : repository;
   try {
     const VoiceConfig config = read_voice_config(find_voice(voice, false, {}));
@@ -109,7 +107,7 @@ speech::VoiceFacts speech::facts_of_voice(const std::string& voice) {
   }
 }
 
-std::vector<std::string> cached_voices() {
+std::vector<std::string> cached_piper_voices() {
   const fs::path cache = hub::hub_settings_from_environment().cache;
   std::vector<std::string> names;
   for (const fs::path& snapshot : hub::RepositoryCache(cache, repository).snapshots()) {
@@ -124,12 +122,10 @@ std::vector<std::string> cached_voices() {
       }
     }
   }
-  std::ranges::sort(names);
-  names.erase(std::ranges::unique(names).begin(), names.end());
   return names;
 }
 
-bool names_voice(const std::string& name) {
+bool names_piper_voice(const std::string& name) {
   std::error_code not_a_folder;
   if (!fs::is_directory(name, not_a_folder)) {
     return name.ends_with(".onnx") || name.ends_with(".onnx.json") || place_of(name).has_value();
@@ -138,4 +134,10 @@ bool names_voice(const std::string& name) {
                              [](fs::path file) { return hub::file_exists(file += ".json"); });
 }
 
-}  // namespace troupe
+}  // namespace
+
+VoiceSource piper_voices() {
+  return {names_piper_voice, fetch_piper_voice, facts_of_piper_voice, cached_piper_voices};
+}
+
+}  // namespace troupe::speech

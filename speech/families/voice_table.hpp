@@ -1,0 +1,11 @@
+#pragma once
+
+#include "speech/tts/voice_source.hpp"
+
+namespace troupe::speech {
+
+/// That of the family which claims the name. Piper's takes any other, and says what is wrong with
+/// it.
+const VoiceSource& source_of_voice(const std::string& voice);
+
+}  // namespace troupe::speech
