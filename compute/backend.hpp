@@ -92,6 +92,8 @@ struct KvView {
   const Packing& packing;
   int layer = 0;
   int heads = 1;
+  /// If not 0, a row of causal attention sees only this many keys: its own and those before it.
+  int window = 0;
 };
 
 /// Everything that a model asks of a device. One thread calls it at a time. Operations may be
@@ -149,6 +151,9 @@ class Backend {
   virtual Tensor convolve_depthwise(const Tensor& input, const Tensor& filter, const Runs& runs,
                                     const Sliding& how) = 0;
   virtual Tensor add(const Tensor& left, const Tensor& right, Activation activation) = 0;
+  virtual Tensor activate(const Tensor& input, Activation activation) = 0;
+  /// left x right + addend, value by value.
+  virtual Tensor multiply_add(const Tensor& left, const Tensor& right, const Tensor& addend) = 0;
   /// One step of an LSTM. A row of `gates` has the input, forget, cell and output gates in turn,
   /// before their activations. Updates `cells` in place, and returns the hidden state.
   virtual Tensor step_lstm(const Tensor& gates, Tensor& cells) = 0;

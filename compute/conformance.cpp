@@ -66,6 +66,8 @@ class TrialRun {
     convolution_across();
     two_way_lstm();
     column_statistics();
+    exact_product();
+    value_functions();
     return std::move(results_);
   }
 
@@ -129,6 +131,27 @@ class TrialRun {
     keep("linear at the extremes",
          backend_.linear(input, backend_.load(source_of(matrix, width_, {})), {}),
          tolerance_.products);
+  }
+
+  void exact_product() {
+    const int outputs = std::min(trial_.outputs, 200);
+    const auto matrix = noise(outputs * width_, 3.0F / std::sqrt(static_cast<float>(width_)));
+    WeightSource source = source_of(matrix, width_, noise(outputs));
+    source.is_exact = true;
+    const Weights weights = backend_.load(source);
+    const Norm norm{noise_tensor(1, width_), noise_tensor(1, width_)};
+    Tensor sum = backend_.linear(noise_tensor(rows_, width_), weights, {});
+    backend_.linear(noise_tensor(rows_, width_), weights, {&norm, Activation::gelu_tanh, &sum});
+    keep("exact linear", sum, tolerance_.filters);
+  }
+
+  void value_functions() {
+    const Tensor input = noise_tensor(rows_, width_, 4);
+    for (const Activation activation : {Activation::elu, Activation::gelu_tanh})
+      keep("activate", backend_.activate(input, activation), tolerance_.filters);
+    const Tensor factor = noise_tensor(rows_, width_);
+    keep("multiply_add", backend_.multiply_add(input, factor, noise_tensor(rows_, width_)),
+         tolerance_.filters);
   }
 
   /// A backend may keep a product in another number format than what was uploaded.
@@ -333,6 +356,8 @@ class TrialRun {
     backend_.store(noise_tensor(rows_, 2 * width_), nullptr, {cache, second, 0, trial_.heads});
     keep("attend", backend_.attend(rows, view, false), tolerance_.attention);
     keep("causal attend", backend_.attend(rows, view, true), tolerance_.attention);
+    const KvView windowed{cache, second, 1, trial_.heads, 2 + trial_.earlier_keys / 3};
+    keep("attend within a window", backend_.attend(rows, windowed, true), tolerance_.attention);
     keep("attention_weights", backend_.attention_weights(rows, view, trial_.heads - 1),
          tolerance_.attention);
   }

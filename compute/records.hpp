@@ -21,7 +21,8 @@ struct PackedSequence {
   std::int32_t first_page;  ///< Where its page table starts in `Packing::pages`.
 };
 
-enum class Activation : std::uint8_t { none, gelu, relu, silu };
+/// `gelu` is exact, and `gelu_tanh` is the approximation with which some networks were trained.
+enum class Activation : std::uint8_t { none, gelu, relu, silu, elu, gelu_tanh };
 
 enum class Gate : std::uint8_t {
   tanh_times_sigmoid,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <limits>
 #include <numbers>
 #include <numeric>
 
@@ -74,6 +75,11 @@ float activated(double value, Activation activation) {
   if (activation == Activation::gelu) value *= (1 + std::erf(value / std::numbers::sqrt2)) / 2;
   if (activation == Activation::relu) value = std::max(value, 0.0);
   if (activation == Activation::silu) value *= sigmoid(value);
+  if (activation == Activation::elu && value < 0) value = std::expm1(value);
+  if (activation == Activation::gelu_tanh) {
+    const double cubic = value + 0.044715 * value * value * value;
+    value *= (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * cubic)) / 2;
+  }
   return static_cast<float>(value);
 }
 
@@ -189,6 +195,8 @@ std::vector<double> head_weights(std::span<const float> row, const KvView& view,
     const auto entry = entry_of(view, sequence, key);
     scores[key] = dot(row.subspan(head * size, size), entry.subspan(head * size)) / std::sqrt(size);
     scores[key] += entry.back();
+    if (view.window > 0 && key < keys - view.window)
+      scores[key] = -std::numeric_limits<double>::infinity();
   }
   return softmax(scores);
 }
@@ -344,6 +352,16 @@ class ReferenceBackend final : public Backend {
     std::ranges::transform(sums, download(right), sums.begin(),
                            [=](double a, double b) { return activated(a + b, activation); });
     return upload(sums, left.columns);
+  }
+
+  Tensor activate(const Tensor& input, Activation activation) override {
+    return add(input, zeros(input.rows, input.columns), activation);
+  }
+
+  Tensor multiply_add(const Tensor& left, const Tensor& right, const Tensor& addend) override {
+    std::vector<float> products = download(left);
+    std::ranges::transform(products, download(right), products.begin(), std::multiplies());
+    return add(upload(products, left.columns), addend, Activation::none);
   }
 
   Tensor step_lstm(const Tensor& gates, Tensor& cells) override {

@@ -33,6 +33,7 @@ struct Weights {
   int outputs = 0;
   int inputs = 0;
   std::size_t bytes = 0;  ///< As for a `Tensor`.
+  bool is_exact = false;  ///< As its source says.
 };
 
 /// A convolution's weights and bias, packed once. They are never quantised, as that can be heard.
@@ -51,6 +52,8 @@ struct WeightSource {
   /// Fills whole rows, one for each output, from `first_row` on. Called from several threads.
   std::function<void(int first_row, std::span<float> rows)> read;
   std::vector<float> bias;  ///< Empty for none.
+  /// Neither it nor what it multiplies is ever quantised, for a layer in which that can be heard.
+  bool is_exact = false;
 };
 
 /// For a matrix that is in memory, and stays there until it is loaded.

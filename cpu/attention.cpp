@@ -121,7 +121,8 @@ Tensor CommonBackend::attend(const Tensor& rows, const KvView& view, bool causal
                           causal ? run.position + 1 : run.sequence.keys,
                           causal,
                           row_of(result, run.row) + head * pages.size,
-                          stride_of(result.columns)};
+                          stride_of(result.columns),
+                          view.window};
     if (in_int16(run.sequence)) {
       workspace_.kernels.floats->attend_int16(queries, pages, integers);
     } else {

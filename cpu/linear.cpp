@@ -16,29 +16,34 @@ constexpr int least_rows_per_task = 128;
 constexpr int most_rows_per_task = 384;
 constexpr int weights_per_task = 128 * 1024;
 
+bool is_quantised(const Workspace& workspace, const Weights& weights) {
+  return workspace.int8 && !weights.is_exact;
+}
+
 /// A view of a matrix's one block of memory. That holds panels of `panel_columns` outputs, filled
 /// up with zeros, in the layout of their kernel, and then three numbers for each output.
 struct Packed {
-  static std::size_t panel_bytes(const Workspace& workspace, int outputs, int inputs) {
-    return (workspace.int8 ? 1 : sizeof(float)) * round_up(outputs, panel_columns) *
-           stride_of(inputs);
+  static std::size_t panel_bytes(const Workspace& workspace, const Weights& weights) {
+    return (is_quantised(workspace, weights) ? 1 : sizeof(float)) *
+           round_up(weights.outputs, panel_columns) * stride_of(weights.inputs);
   }
 
-  static std::size_t bytes(const Workspace& workspace, int outputs, int inputs) {
-    return panel_bytes(workspace, outputs, inputs) +
-           3 * sizeof(float) * round_up(outputs, panel_columns);
+  static std::size_t bytes(const Workspace& workspace, const Weights& weights) {
+    return panel_bytes(workspace, weights) +
+           3 * sizeof(float) * round_up(weights.outputs, panel_columns);
   }
 
   Packed(const Workspace& workspace, const Weights& weights)
-      : depth(stride_of(weights.inputs)),
-        strip_columns(workspace.int8 ? workspace.kernels.int8->strip_columns
-                                     : workspace.kernels.floats->strip_columns),
+      : int8(is_quantised(workspace, weights)),
+        depth(stride_of(weights.inputs)),
+        strip_columns(int8 ? workspace.kernels.int8->strip_columns
+                           : workspace.kernels.floats->strip_columns),
         panels(static_cast<std::byte*>(weights.memory.get())),
-        bias(reinterpret_cast<float*>(panels +
-                                      panel_bytes(workspace, weights.outputs, weights.inputs))),
+        bias(reinterpret_cast<float*>(panels + panel_bytes(workspace, weights))),
         steps(bias + round_up(weights.outputs, panel_columns)),
         sums(reinterpret_cast<std::int32_t*>(steps + round_up(weights.outputs, panel_columns))) {}
 
+  bool int8;
   int depth;
   int strip_columns;
   std::byte* panels;
@@ -95,7 +100,7 @@ void pack_panel(const Workspace& workspace, const compute::WeightSource& source,
   std::vector<std::int8_t> steps(weights.depth);
   for (int output = first; output < first + panel_columns; ++output) {
     std::copy_n(&values[(output - first) * source.inputs], source.inputs, row.begin());
-    if (!workspace.int8) {
+    if (!weights.int8) {
       weights.scatter(output, row.data());
       continue;
     }
@@ -126,21 +131,22 @@ void quantize_into(Operand& operand, const Workspace& workspace, int row, const 
   if (workspace.kernels.int8->signed_rows) make_signed(bytes, operand.scales[row]);
 }
 
-Operand make_operand(Workspace& workspace, const Tensor& input, int columns,
+Operand make_operand(Workspace& workspace, const Tensor& input, const Weights& weights,
                      const compute::Fusion& fusion) {
+  const int columns = weights.inputs;
+  const bool int8 = is_quantised(workspace, weights);
   const bool is_plain = fusion.norm == nullptr && fusion.rectifier == nullptr;
-  if (!workspace.int8 && is_plain) return {input.memory, {}};
+  if (!int8 && is_plain) return {input.memory, {}};
   const FloatKernels& kernels = *workspace.kernels.floats;
   const std::size_t depth = stride_of(columns);
-  Operand operand{workspace.arena->allocate(input.rows * depth * (workspace.int8 ? 1 : 4)),
+  Operand operand{workspace.arena->allocate(input.rows * depth * (int8 ? 1 : 4)),
                   std::vector<RowScale>(input.rows)};
   workspace.for_each_row(input.rows, columns, [&](int row) {
     const float* values = row_of(input, row);
     if (!is_plain) {
       thread_local std::vector<float> scratch;
       scratch.resize(depth);
-      float* result =
-          workspace.int8 ? scratch.data() : static_cast<float*>(operand.rows.get()) + row * depth;
+      float* result = int8 ? scratch.data() : static_cast<float*>(operand.rows.get()) + row * depth;
       if (fusion.norm != nullptr) {
         kernels.normalize(values, columns, *fusion.norm, result);
       } else {
@@ -148,31 +154,31 @@ Operand make_operand(Workspace& workspace, const Tensor& input, int columns,
       }
       values = result;
     }
-    if (workspace.int8) quantize_into(operand, workspace, row, values, depth);
+    if (int8) quantize_into(operand, workspace, row, values, depth);
   });
   return operand;
 }
 
-int tile_rows(const Workspace& workspace) {
-  return workspace.int8 ? workspace.kernels.int8->tile_rows : rows_per_tile;
+int tile_rows(const Workspace& workspace, const Packed& weights) {
+  return weights.int8 ? workspace.kernels.int8->tile_rows : rows_per_tile;
 }
 
 /// A product cut into blocks of rows, all about as large, and of columns.
 class Tasks {
  public:
-  Tasks(const Workspace& workspace, int rows, int columns, int depth)
+  Tasks(const Workspace& workspace, int rows, int columns, const Packed& weights)
       : rows_(rows),
         columns_(columns),
-        columns_each_(round_up(divide_up(weights_per_task, depth), panel_columns)),
+        columns_each_(round_up(divide_up(weights_per_task, weights.depth), panel_columns)),
         across_(divide_up(columns, columns_each_)) {
-    const int row_bytes = depth * (workspace.int8 ? 1 : static_cast<int>(sizeof(float)));
+    const int row_bytes = weights.depth * (weights.int8 ? 1 : static_cast<int>(sizeof(float)));
     const int most_rows =
         std::clamp(row_bytes_per_task / row_bytes, least_rows_per_task, most_rows_per_task);
     // A narrow matrix is cut into more blocks of rows, so that every thread has a few tasks.
     const int for_threads =
         std::min(divide_up(3 * workspace.pool.threads(), across_), rows / (2 * rows_per_tile));
     const int blocks = std::max({1, divide_up(rows, most_rows), for_threads});
-    rows_each_ = round_up(std::max(1, divide_up(rows, blocks)), tile_rows(workspace));
+    rows_each_ = round_up(std::max(1, divide_up(rows, blocks)), tile_rows(workspace, weights));
   }
 
   int count() const { return divide_up(rows_, rows_each_) * across_; }
@@ -201,13 +207,13 @@ void multiply_tile(const Workspace& workspace, const Operand& operand, const Pac
                     .add = fusion.add_to != nullptr,
                     .results = row_of(result, row) + column,
                     .result_stride = stride,
-                    .rows = std::min(tile_rows(workspace), result.rows - row),
+                    .rows = std::min(tile_rows(workspace, weights), result.rows - row),
                     .columns = std::min(panel_columns, stride - column)};
   for (int i = 0; i < finish.rows; ++i)
     fetch(row_of(result, row + i) + column, sizeof(float) * finish.columns);
   alignas(64) std::array<std::int32_t, most_rows_per_tile * panel_columns> integer_sums;
   alignas(64) std::array<float, rows_per_tile * panel_columns> float_sums;
-  if (workspace.int8) {
+  if (weights.int8) {
     workspace.kernels.int8->multiply_panel(
         static_cast<const std::uint8_t*>(operand.rows.get()) + start, weights.depth, finish.rows,
         weights.at<std::int8_t>(column, 0), integer_sums.data(), ahead);
@@ -216,9 +222,9 @@ void multiply_tile(const Workspace& workspace, const Operand& operand, const Pac
     finish.column_steps = &weights.steps[column];
     finish.column_sums = &weights.sums[column];
   } else {
-    workspace.kernels.floats->multiply_panel(static_cast<const float*>(operand.rows.get()) + start,
-                                             weights.depth, finish.rows,
-                                             weights.at<float>(column, 0), float_sums.data());
+    workspace.kernels.floats->multiply_panel(
+        static_cast<const float*>(operand.rows.get()) + start, weights.depth, finish.rows,
+        weights.at<float>(column, 0), float_sums.data(), finish.columns);
     finish.sums = float_sums.data();
   }
   workspace.kernels.floats->finish_tile(finish);
@@ -234,7 +240,7 @@ void run_lstm(const Workspace& workspace, const Tensor& gates, const Weights& we
   float* cells = row_of(state, 1);
   std::fill(hidden, row_of(state, 2), 0.0F);
   Tensor sums = workspace.tensor(1, weights.outputs);
-  Operand operand{workspace.int8 ? workspace.arena->allocate(packed.depth) : state.memory, {{}}};
+  Operand operand{packed.int8 ? workspace.arena->allocate(packed.depth) : state.memory, {{}}};
   const Lookahead already_cached{packed.at<std::int8_t>(0, 0), 0};
   const auto row_at = [&](int step) {
     return run.first_row + (way == 0 ? step : run.rows - 1 - step);
@@ -245,7 +251,7 @@ void run_lstm(const Workspace& workspace, const Tensor& gates, const Weights& we
   for (int step = 0; step < run.rows; ++step) {
     std::copy_n(gates_at(step), weights.outputs, row_of(sums, 0));
     if (step + 1 < run.rows) fetch(gates_at(step + 1), sizeof(float) * weights.outputs);
-    if (workspace.int8) quantize_into(operand, workspace, 0, hidden, packed.depth);
+    if (packed.int8) quantize_into(operand, workspace, 0, hidden, packed.depth);
     for (int column = 0; column < weights.outputs; column += panel_columns)
       multiply_tile(workspace, operand, packed, {.add_to = &sums}, sums, 0, column, already_cached);
     workspace.kernels.floats->step_lstm_row(row_of(sums, 0), width, cells, hidden);
@@ -267,11 +273,11 @@ std::string CommonBackend::packed_layout() const {
 }
 
 Weights CommonBackend::load(const compute::WeightSource& source) {
-  const std::size_t bytes = Packed::bytes(workspace_, source.outputs, source.inputs);
-  Weights weights{workspace_.arena->allocate(bytes), source.outputs, source.inputs, bytes};
+  Weights weights{.outputs = source.outputs, .inputs = source.inputs, .is_exact = source.is_exact};
+  weights.bytes = Packed::bytes(workspace_, weights);
+  weights.memory = workspace_.arena->allocate(weights.bytes);
   const Packed packed(workspace_, weights);
-  std::memset(packed.bias, 0,
-              bytes - Packed::panel_bytes(workspace_, source.outputs, source.inputs));
+  std::memset(packed.bias, 0, weights.bytes - Packed::panel_bytes(workspace_, weights));
   std::ranges::copy(source.bias, packed.bias);
   workspace_.pool.run(divide_up(source.outputs, panel_columns), [&](int panel) {
     pack_panel(workspace_, source, panel * panel_columns, packed);
@@ -285,7 +291,7 @@ void CommonBackend::add_embeddings(const Weights& table, const Indices& ids, Ten
     const int id = compute::host_indices(ids)[row];
     float* sums = row_of(sum, row);
     for (int i = 0; i < table.inputs; ++i) {
-      sums[i] += workspace_.int8
+      sums[i] += weights.int8
                      ? static_cast<float>(*weights.at<std::int8_t>(id, i)) * weights.steps[id]
                      : *weights.at<float>(id, i);
     }
@@ -295,9 +301,9 @@ void CommonBackend::add_embeddings(const Weights& table, const Indices& ids, Ten
 Tensor CommonBackend::linear(const Tensor& input, const Weights& weights,
                              const compute::Fusion& fusion) {
   Tensor result = fusion.add_to ? *fusion.add_to : workspace_.tensor(input.rows, weights.outputs);
-  const Operand operand = make_operand(workspace_, input, weights.inputs, fusion);
+  const Operand operand = make_operand(workspace_, input, weights, fusion);
   const Packed panels(workspace_, weights);
-  const Tasks tasks(workspace_, input.rows, weights.outputs, panels.depth);
+  const Tasks tasks(workspace_, input.rows, weights.outputs, panels);
   const int threads = std::min(workspace_.pool.threads(), tasks.count());
   const int panel_bytes = panel_columns * panels.depth;
   // A thread claims its next task before it ends this one, so that it can fetch those weights from
@@ -310,9 +316,10 @@ Tensor CommonBackend::linear(const Tensor& input, const Weights& weights,
       int next = column + panel_columns;
       if (next >= tasks.end_column(task)) next = tasks.first_column(task = unclaimed++);
       const std::int8_t* upcoming = panels.at<std::int8_t>(task < tasks.count() ? next : column, 0);
-      for (int row = 0; row < rows; row += tile_rows(workspace_)) {
-        const Lookahead ahead{upcoming + panel_bytes / rows * row,
-                              panel_bytes / rows * std::min(tile_rows(workspace_), rows - row)};
+      for (int row = 0; row < rows; row += tile_rows(workspace_, panels)) {
+        const Lookahead ahead{
+            upcoming + panel_bytes / rows * row,
+            panel_bytes / rows * std::min(tile_rows(workspace_, panels), rows - row)};
         multiply_tile(workspace_, operand, panels, fusion, result, first_row + row, column,
                       std::exchange(is_fetched, true) ? ahead : Lookahead());
       }

@@ -249,6 +249,20 @@ class GpuBackend final : public compute::Backend {
     return result;
   }
 
+  Tensor activate(const Tensor& input, Activation activation) override {
+    Tensor result = pool_.tensor(Format::float16, input.rows, input.columns);
+    kernels::finish_product(stream_.use(), matrix_of(input), {.activation = activation},
+                            matrix_of(result));
+    return result;
+  }
+
+  Tensor multiply_add(const Tensor& left, const Tensor& right, const Tensor& addend) override {
+    Tensor result = pool_.tensor(Format::float32, left.rows, left.columns);
+    kernels::multiply_add(stream_.use(), matrix_of(left), matrix_of(right), matrix_of(addend),
+                          matrix_of(result));
+    return result;
+  }
+
   Tensor step_lstm(const Tensor& gates, Tensor& cells) override {
     Tensor hidden = pool_.tensor(Format::float16, cells.rows, cells.columns);
     kernels::step_lstm(stream_.use(), matrix_of(gates), matrix_of(cells), matrix_of(hidden));
@@ -378,7 +392,8 @@ class GpuBackend final : public compute::Backend {
             .heads = view.heads,
             .head_size = head_size,
             .sequences = sequences_of(view.packing),
-            .pages = values_of(view.packing.pages)};
+            .pages = values_of(view.packing.pages),
+            .window = view.window};
   }
 
   void copy(const Tensor& from, const Tensor& to) {

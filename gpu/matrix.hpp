@@ -62,6 +62,7 @@ struct PagedLayer {
   int head_size = 0;
   Sequences sequences;
   const std::int32_t* pages = nullptr;
+  int window = 0;  ///< As in `compute::KvView`.
 };
 
 }  // namespace troupe::gpu

@@ -31,9 +31,9 @@ double best_rate(ThreadPool& pool, int threads, double amount, const Work& work)
   return best;
 }
 
-template <class Row, class Weight, class Sum, class... Hints>
+template <class Row, class Weight, class Sum, class Hint>
 double product_rate(ThreadPool& pool, int threads, int number_bytes,
-                    void (*product)(const Row*, int, int, const Weight*, Sum*, Hints...),
+                    void (*product)(const Row*, int, int, const Weight*, Sum*, Hint), Hint hint,
                     int count = rows_per_tile) {
   const double operations = 2.0 * count * panel_columns * depth_bytes / number_bytes;
   return best_rate(pool, threads, operations * products_per_round, [&](int) {
@@ -44,7 +44,7 @@ double product_rate(ThreadPool& pool, int threads, int number_bytes,
     rows.fill(1);
     panel.fill(1);
     for (int i = 0; i < products_per_round; ++i)
-      product(rows.data(), depth, count, panel.data(), tile.data(), Hints()...);
+      product(rows.data(), depth, count, panel.data(), tile.data(), hint);
   });
 }
 
@@ -74,13 +74,13 @@ void print_rates() {
   const int threads = config::usable_cores();
   ThreadPool pool(threads);
   const InstructionSet set = instruction_sets().front();
-  const double floats = product_rate(pool, threads, 4, set.floats->multiply_panel);
+  const double floats = product_rate(pool, threads, 4, set.floats->multiply_panel, panel_columns);
   auto* const pairs = set.int8->multiply_pairs;
   std::cout << base::Json::object(
-                   {{"int8",
-                     product_rate(pool, threads, 1, set.int8->multiply_panel, set.int8->tile_rows)},
+                   {{"int8", product_rate(pool, threads, 1, set.int8->multiply_panel, {},
+                                          set.int8->tile_rows)},
                     {"attention",
-                     pairs != nullptr ? product_rate(pool, threads, 2, pairs) : floats},
+                     pairs != nullptr ? product_rate(pool, threads, 2, pairs, {}) : floats},
                     {"float32", floats},
                     {"memory", memory_rate(pool, threads)}})
                    .text()

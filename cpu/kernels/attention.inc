@@ -108,7 +108,11 @@ HWY_INLINE WeightTile weigh_tile(const Queries& queries, int first, const HeadPa
         tile.rows, std::min(page_positions, round_up(tile.keys - start, lanes)));
   }
   for (int row = 0; row < tile.rows; ++row) {
-    tile.sums[row] = weigh(tile.weights + row * tile.stride, keys_of(row), tile.keys, head);
+    float* scores = tile.weights + row * tile.stride;
+    // Their weights become too small to change a sum.
+    const int hidden = queries.window > 0 ? std::max(0, keys_of(row) - queries.window) : 0;
+    std::fill_n(scores, hidden, minus_infinity);
+    tile.sums[row] = weigh(scores, keys_of(row), tile.keys, head);
   }
   return tile;
 }

@@ -55,6 +55,7 @@ struct Queries {
   bool causal;  ///< Each later row sees one more.
   float* results;
   int result_stride;
+  int window = 0;  ///< If not 0, a row sees only the last so many of its keys.
 };
 
 /// A filter's weights, and a copy of its input, are stored in blocks of this many channels.
@@ -84,7 +85,9 @@ struct FloatKernels {
   RowScale (*quantize_row)(const float* row, int stride, std::uint8_t* bytes);
   /// Rounds to whole steps within ±127, none finer than `finest`, and returns the step.
   float (*quantize_weights)(const float* row, int stride, float finest, std::int8_t* steps);
-  void (*multiply_panel)(const float* rows, int stride, int count, const float* panel, float* tile);
+  /// Works out at least the first `columns` of the tile.
+  void (*multiply_panel)(const float* rows, int stride, int count, const float* panel, float* tile,
+                         int columns);
   void (*finish_tile)(const TileFinish& finish);
   void (*step_lstm_row)(const float* gates, int columns, float* cells, float* hidden);
 

@@ -78,9 +78,10 @@ float quantize_weights(const float* row, int stride, float finest, std::int8_t* 
   return step;
 }
 
-void multiply_panel(const float* rows, int stride, int count, const float* panel, float* tile) {
+void multiply_panel(const float* rows, int stride, int count, const float* panel, float* tile,
+                    int columns) {
   constexpr int strip = tile_vectors * lanes;
-  for (int column = 0; column < panel_columns; column += strip) {
+  for (int column = 0; column < columns; column += strip) {
     for (int row = 0; row < count; row += tile_rows) {
       float* result = tile + row * panel_columns + column;
       multiply_rows(Product<float>{rows + row * stride, stride, panel + column * stride, strip,

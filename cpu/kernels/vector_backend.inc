@@ -14,6 +14,16 @@ void add_rows(const float* left, const float* right, int columns, compute::Activ
     save(activated(hn::Add(load(left + i), load(right + i)), activation), result + i);
 }
 
+void activate_row(const float* row, int columns, compute::Activation activation, float* result) {
+  for (int i = 0; i < columns; i += lanes) save(activated(load(row + i), activation), result + i);
+}
+
+void multiply_add_rows(const float* left, const float* right, const float* addend, int columns,
+                       float* result) {
+  for (int i = 0; i < columns; i += lanes)
+    save(hn::MulAdd(load(left + i), load(right + i), load(addend + i)), result + i);
+}
+
 HWY_INLINE Vector gated(Vector first, Vector second, compute::Gate kind) {
   if (kind == compute::Gate::silu_times_plain)
     return hn::Mul(hn::Mul(first, sigmoid(first)), second);
@@ -65,6 +75,23 @@ class VectorBackend final : public CommonBackend {
     workspace().for_each_row(left.rows, left.columns, [&](int row) {
       add_rows(row_of(left, row), row_of(right, row), left.columns, activation,
                row_of(result, row));
+    });
+    return result;
+  }
+
+  Tensor activate(const Tensor& input, compute::Activation activation) override {
+    Tensor result = workspace().tensor(input.rows, input.columns);
+    workspace().for_each_row(input.rows, input.columns, [&](int row) {
+      activate_row(row_of(input, row), input.columns, activation, row_of(result, row));
+    });
+    return result;
+  }
+
+  Tensor multiply_add(const Tensor& left, const Tensor& right, const Tensor& addend) override {
+    Tensor result = workspace().tensor(left.rows, left.columns);
+    workspace().for_each_row(left.rows, left.columns, [&](int row) {
+      multiply_add_rows(row_of(left, row), row_of(right, row), row_of(addend, row), left.columns,
+                        row_of(result, row));
     });
     return result;
   }

@@ -86,11 +86,17 @@ HWY_INLINE Vector hyperbolic_tangent(Vector x) {
 
 /// Each keeps a zero as it is, so a row's padding stays zero.
 HWY_INLINE Vector activated(Vector x, compute::Activation activation) {
+  if (activation == compute::Activation::none) return x;
   if (activation == compute::Activation::gelu) return gelu(x);
   if (activation == compute::Activation::silu) return hn::Mul(x, sigmoid(x));
-  // Unlike a maximum, the comparison lets a NaN through, for the sampler to notice.
-  if (activation == compute::Activation::relu) return hn::IfThenZeroElse(hn::Lt(x, all(0)), x);
-  return x;
+  if (activation == compute::Activation::gelu_tanh) {
+    const Vector slope = hn::MulAdd(hn::Mul(x, x), all(1.59576912F * 0.044715F), all(1.59576912F));
+    return hn::Mul(x, sigmoid(hn::Mul(x, slope)));
+  }
+  if (activation == compute::Activation::elu)
+    return hn::IfThenElse(hn::Lt(x, all(0)), hn::Sub(exponential(x), all(1)), x);
+  // ReLU. Unlike a maximum, the comparison lets a NaN through, for the sampler to notice.
+  return hn::IfThenZeroElse(hn::Lt(x, all(0)), x);
 }
 
 /// The `count` values at `from`, or a vector's worth. It is for a part of a row that may end within

@@ -64,8 +64,9 @@ struct ThreadSums {
   RunningSum of_thread[block_threads];
 };
 
+/// Only the slots from `oldest` up to `filled` count.
 template <class Heads>
-__device__ void add_page(const Team<Heads>& team, const HeadPage& page, int filled,
+__device__ void add_page(const Team<Heads>& team, const HeadPage& page, int oldest, int filled,
                          RunningSum& sum) {
   constexpr int rounds = page_positions / Team<Heads>::teams;
   // All reads come first, so that they are under way together.
@@ -76,7 +77,7 @@ __device__ void add_page(const Team<Heads>& team, const HeadPage& page, int fill
   for (int round = 0; round < rounds; ++round) {
     const int slot = round * Team<Heads>::teams + team.index();
     biases[round] = minus_infinity;
-    if (slot >= filled) continue;
+    if (slot < oldest || slot >= filled) continue;
     keys[round] = team.own_pack_of(page.keys, slot);
     values[round] = team.own_pack_of(page.values, slot);
     biases[round] = page.biases[slot];
@@ -100,7 +101,8 @@ __global__ void attend_rows(Matrix rows, PagedLayer cache, bool causal, Matrix r
   const Team<Heads> team(rows, row, cache, head);
   RunningSum own;
   for (int start = 0; start < keys; start += page_positions) {
-    add_page(team, page_of(cache, sequence, head, start), keys - start, own);
+    add_page(team, page_of(cache, sequence, head, start), oldest_key(cache.window, keys) - start,
+             keys - start, own);
   }
   RunningSum* sums = shared<ThreadSums>().of_thread;
   sums[thread_index()] = own;

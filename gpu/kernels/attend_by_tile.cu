@@ -66,7 +66,8 @@ class WarpRows {
       : sequence_(sequence),
         size_(Heads::size(cache)),
         head_start_(head * size_),
-        scale_(score_scale(cache)) {}
+        scale_(score_scale(cache)),
+        window_(cache.window) {}
 
   __device__ bool any() const { return first_row() < sequence_.rows; }
 
@@ -86,7 +87,7 @@ class WarpRows {
   __device__ void add_page(const SharedPage<Heads>& page, int start, bool causal) {
     Sums scores[page_positions / 8] = {};
     score(page, scores);
-    if (causal) hide_later_keys(start, scores);
+    if (causal) hide_unseen_keys(start, scores);
     turn_into_weights(0, scores);
     turn_into_weights(1, scores);
     add_values(page, scores);
@@ -146,13 +147,15 @@ class WarpRows {
     }
   }
 
-  __device__ void hide_later_keys(int start, Scores& scores) const {
+  __device__ void hide_unseen_keys(int start, Scores& scores) const {
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
-      const int visible = visible_keys(sequence_, row(half), true) - start;
+      const int visible = visible_keys(sequence_, row(half), true);
+      const int oldest = oldest_key(window_, visible);
 #pragma unroll
       for (int i = 0; i < own_keys; ++i) {
-        if (slot(i) >= visible) score_at(scores, half, i) = minus_infinity;
+        const int key = start + slot(i);
+        if (key < oldest || key >= visible) score_at(scores, half, i) = minus_infinity;
       }
     }
   }
@@ -198,6 +201,7 @@ class WarpRows {
   int size_;
   int head_start_;
   float scale_;
+  int window_;
   FourSquares queries_[head_steps] = {};
   Sums sums_[Heads::room / 8] = {};
   float highest_[2] = {no_score_yet, no_score_yet};

@@ -35,6 +35,17 @@ __global__ void add_packs(Matrix left, Matrix right, compute::Activation activat
   write_pack(result, row, column, values);
 }
 
+__global__ void multiply_add_packs(Matrix left, Matrix right, Matrix addend, Matrix result) {
+  const auto [row, column] = own_pack(result);
+  if (row >= result.rows) return;
+  const Pack<float> factors = read_pack(right, row, column);
+  const Pack<float> addends = read_pack(addend, row, column);
+  Pack<float> values = read_pack(left, row, column);
+#pragma unroll
+  for (int i = 0; i < pack_size; ++i) values[i] = values[i] * factors[i] + addends[i];
+  write_pack(result, row, column, values);
+}
+
 __global__ void step_lstm_packs(Matrix gates, Matrix cells, Matrix hidden) {
   const auto [row, column] = own_pack(cells);
   if (row >= cells.rows) return;
@@ -61,6 +72,11 @@ void gate(cudaStream_t stream, const Matrix& input, compute::Gate kind, const Ma
 void add(cudaStream_t stream, const Matrix& left, const Matrix& right,
          compute::Activation activation, const Matrix& result) {
   launch(stream, blocks_for_packs(result), add_packs, left, right, activation, result);
+}
+
+void multiply_add(cudaStream_t stream, const Matrix& left, const Matrix& right,
+                  const Matrix& addend, const Matrix& result) {
+  launch(stream, blocks_for_packs(result), multiply_add_packs, left, right, addend, result);
 }
 
 void step_lstm(cudaStream_t stream, const Matrix& gates, const Matrix& cells,

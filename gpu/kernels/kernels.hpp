@@ -65,6 +65,8 @@ void convolve_depthwise(cudaStream_t stream, const Matrix& input, const Matrix& 
                         const RowRuns& runs, const compute::Sliding& how, const Matrix& result);
 void add(cudaStream_t stream, const Matrix& left, const Matrix& right,
          compute::Activation activation, const Matrix& result);
+void multiply_add(cudaStream_t stream, const Matrix& left, const Matrix& right,
+                  const Matrix& addend, const Matrix& result);
 void step_lstm(cudaStream_t stream, const Matrix& gates, const Matrix& cells, const Matrix& hidden);
 
 struct Recurrence {

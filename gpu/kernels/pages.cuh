@@ -43,6 +43,11 @@ __device__ inline int visible_keys(const PackedSequence& sequence, int row, bool
   return causal && row < sequence.rows ? sequence.keys - sequence.rows + row + 1 : sequence.keys;
 }
 
+/// The first of a row's visible keys that lies within the window, if there is one.
+__device__ inline int oldest_key(int window, int visible) {
+  return window > 0 ? visible - window : 0;
+}
+
 __device__ inline float score_scale(const PagedLayer& cache) {
   return log2_of_e * rsqrtf(static_cast<float>(cache.head_size));
 }

@@ -130,7 +130,10 @@ compute::Weights Loader::linear(const std::vector<Projection>& parts, int inputs
     }
   }
   std::ranges::transform(layout.added_bias, bias, bias.begin(), std::plus());
-  scale(bias, layout.scale);
+  const auto scale_of = [&](int output) {
+    return layout.scale * (layout.output_scales.empty() ? 1 : layout.output_scales[output]);
+  };
+  for (int output = 0; float& value : bias) value *= scale_of(output++);
   if (std::ranges::count(parts, Bias::stored, &Projection::bias) == 0 && layout.added_bias.empty())
     bias.clear();
 
@@ -147,12 +150,11 @@ compute::Weights Loader::linear(const std::vector<Projection>& parts, int inputs
         ++run;
       const std::size_t size = static_cast<std::size_t>(run) * inputs;
       read_columns(matrices[matrix], first, columns, rows.first(size));
-      scale(rows.first(size), layout.scale);
-      rows = rows.subspan(size);
-      output += run;
+      for (; run > 0; --run, rows = rows.subspan(inputs))
+        scale(rows.first(inputs), scale_of(output++));
     }
   };
-  return load({static_cast<int>(sources.size()), inputs, read, bias});
+  return load({static_cast<int>(sources.size()), inputs, read, bias, layout.is_exact});
 }
 
 compute::Weights Loader::load(const compute::WeightSource& source) const {

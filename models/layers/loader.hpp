@@ -40,6 +40,8 @@ struct Layout {
   std::function<int(int)> input_at;   ///< For each wanted input, which stored one it is.
   std::vector<float> added_bias;      ///< For the first outputs.
   float scale = 1;                    ///< Of the weights and the whole bias.
+  std::vector<float> output_scales;   ///< Likewise, for each wanted output.
+  bool is_exact = false;              ///< See `compute::WeightSource`.
 };
 
 /// Batch normalisation once training is over: each channel becomes value x gain + bias.

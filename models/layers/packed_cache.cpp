@@ -10,6 +10,8 @@ namespace {
 // on a cache line.
 constexpr std::string_view packed_signature = "TRPACK01";
 constexpr std::array<char, 64> line_of_zeros{};
+/// A variant that no filter has, since their counts of taps are odd.
+constexpr int exact_matrix = 2;
 
 struct PackedRecord {
   std::uint64_t offset;
@@ -54,11 +56,11 @@ PackedCache::PackedCache(compute::Backend& backend, std::span<const hub::ModelFi
 }
 
 compute::Weights PackedCache::load(const compute::WeightSource& source) {
-  const Block block = find_or_pack(source, 0, [&] {
+  const Block block = find_or_pack(source, source.is_exact ? exact_matrix : 0, [&] {
     const compute::Weights weights = backend_.load(source);
     return Block{weights.memory, weights.bytes};
   });
-  return {block.memory, source.outputs, source.inputs, block.bytes};
+  return {block.memory, source.outputs, source.inputs, block.bytes, source.is_exact};
 }
 
 compute::Filter PackedCache::load_filter(const compute::WeightSource& source, int taps) {

@@ -21,11 +21,12 @@ struct SelfAttention {
 
 /// For SwiGLU, `expand` has the gate's outputs and then those that it multiplies.
 struct FeedForward {
-  enum class Activation { gelu, silu, swiglu };
+  enum class Activation { gelu, gelu_tanh, silu, swiglu };
 
   void add_to(compute::Backend& backend, compute::Tensor& hidden) const {
     compute::Fusion fusion{.norm = &norm};
     if (activation == Activation::gelu) fusion.activation = compute::Activation::gelu;
+    if (activation == Activation::gelu_tanh) fusion.activation = compute::Activation::gelu_tanh;
     if (activation == Activation::silu) fusion.activation = compute::Activation::silu;
     compute::Tensor wide = backend.linear(hidden, expand, fusion);
     if (activation == Activation::swiglu)

@@ -1,12 +1,12 @@
 #include "models/lockstep/stack.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <numeric>
 #include <utility>
 
 #include "compute/packing.hpp"
+#include "models/layers/rotations.hpp"
 
 namespace troupe::lockstep {
 
@@ -74,22 +74,6 @@ int Stack::room(const KvRing& ring) const {
   return free > 0 ? free : shape_.dropped;
 }
 
-/// In double precision, so that positions can go on growing for ever.
-Tensor Stack::rotations_at(const std::vector<std::int64_t>& positions) const {
-  const std::size_t half = shape_.head_size / 2;
-  std::vector<float> rotations(positions.size() * 2 * half);
-  for (std::size_t i = 0; i < half; ++i) {
-    const double rate =
-        std::pow(shape_.rope_theta, -static_cast<double>(i) / static_cast<double>(half));
-    for (std::size_t row = 0; row < positions.size(); ++row) {
-      const double angle = rate * static_cast<double>(positions[row]);
-      rotations[2 * half * row + i] = static_cast<float>(std::cos(angle));
-      rotations[2 * half * row + half + i] = static_cast<float>(std::sin(angle));
-    }
-  }
-  return backend_.upload(rotations, shape_.head_size);
-}
-
 /// Drops positions from a full window. RoPE depends only on distances, so the few kept keys are
 /// moved forward instead of all others back. A bias hides the dropped ones until overwritten.
 void Stack::roll(KvRing& ring) const {
@@ -107,7 +91,8 @@ void Stack::roll(KvRing& ring) const {
 
   const compute::Packing left = leaving.upload(backend_);
   const compute::Packing stayed = staying.upload(backend_);
-  const Tensor rotations = rotations_at(positions);
+  const Tensor rotations =
+      layers::rotations_at(backend_, positions, shape_.head_size, shape_.rope_theta);
   const Tensor biases = backend_.upload(std::vector(shape_.dropped, hidden), shape_.dropped);
   const Tensor zeros = backend_.gather(
       ring.kept_rows.front(), backend_.upload(std::vector<std::int32_t>(shape_.dropped, -1)), 1);
@@ -162,7 +147,8 @@ Tensor Stack::run(const Tensor& input, std::span<const Run> runs) const {
                       written.upload(backend_), seen.upload(backend_)});
   }
 
-  const Tensor rotations = rotations_at(positions);
+  const Tensor rotations =
+      layers::rotations_at(backend_, positions, shape_.head_size, shape_.rope_theta);
   Tensor hidden = backend_.gather(input, backend_.upload(sources), 1);
   for (int index = 0; index < shape_.layers; ++index) {
     const Layer& layer = layers_[index];

@@ -53,7 +53,6 @@ class Stack {
   struct Round;
 
   int slot_of(std::int64_t position) const;
-  compute::Tensor rotations_at(const std::vector<std::int64_t>& positions) const;
   void roll(KvRing& ring) const;
   compute::Tensor attend(int layer, const compute::Tensor& queries, const compute::Tensor& pairs,
                          std::span<const Round> rounds) const;

@@ -118,7 +118,7 @@ BOOST_AUTO_TEST_CASE(the_comparison_catches_a_wrong_kernel) {
   broken.floats = &floats;
   const auto differences =
       compute::compare_with_reference(*make_backend(broken, true, 1), tolerance(true));
-  BOOST_TEST_REQUIRE(differences.size() == 4);
+  BOOST_TEST_REQUIRE(differences.size() == 5);
   BOOST_TEST(differences[0].starts_with("fused linear"));
   BOOST_TEST(differences[1].starts_with("normalize"));
 }
