@@ -96,7 +96,8 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
   add_model_options(align_app, align, config_file);
   align_app.remove_option(align_app.get_option("--vad-model"));
 
-  SpeakCommand speak{{config}};
+  SpeakCommand speak;
+  speak.config = config;
   CLI::App& speak_app = *app.add_subcommand("speak", "Turn text into sound");
   add_speak_options(speak_app, speak);
   add_runtime_options(speak_app, speak, config_file);
@@ -110,6 +111,7 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
   add_model_options(serve_app, serve, config_file);
   add_speaker_model_option(serve_app, serve.config.speaker_model);
   add_voice_option(serve_app, serve.config.voice);
+  add_lexicon_option(serve_app, serve.config.lexicon);
 
   NodeCommand node{{config}};
   CLI::App& node_app = *app.add_subcommand("node", "Lend this machine to a server");
@@ -171,6 +173,8 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
   align.config.whisper.vad_model = no_model;
   speak.config.whisper.vad_model = node.config.whisper.vad_model = no_model;
   if (!transcribe.live) transcribe.config.whisper.vad_model = no_model;
+  // Nor do these read a lexicon. A node gets the entries that it needs with each sentence.
+  transcribe.config.lexicon = align.config.lexicon = node.config.lexicon = "";
 
   if (speak_app.parsed()) return speak;
   if (serve_app.parsed()) return serve;

@@ -88,6 +88,8 @@ struct TranscribeCommand : ModelCommand {
 
 struct SpeakCommand : ModelCommand {
   std::vector<std::string> words;  ///< Or only "-", for standard input.
+  std::string file;                ///< With the text, in place of those.
+  std::string words_file;          ///< For their times; empty for none.
   SynthesisOptions options;
   bool names_format = false;
   std::string output = "-";

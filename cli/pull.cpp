@@ -2,6 +2,7 @@
 #include "cli/commands.hpp"
 #include "cli/download_progress.hpp"
 #include "speech/families/asr_table.hpp"
+#include "speech/families/tts_table.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -31,7 +32,7 @@ ExitStatus run(const PullCommand& command, Console& console) {
           console.print(base::printable(file.native()) + '\n');
         continue;
       }
-      auto fetch = names_voice(model) ? fetch_voice : fetch_model;
+      auto fetch = names_voice(model) ? speech::fetch_voice_to_speak : fetch_model;
       if (model == default_vad_model) fetch = fetch_vad_model;
       console.print(base::printable(fetch(model, show_downloads(console)).native()) + '\n');
       has_transcriber = has_transcriber || fetch == fetch_model;

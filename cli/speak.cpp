@@ -28,11 +28,40 @@ SoundFormat format_of(const SpeakCommand& command) {
   return static_cast<SoundFormat>(found - sound_format_names.begin());
 }
 
+/// A mistyped name counts too, since nobody wants to hear "chapter dot M D" alone.
+bool names_file(const std::string& word) {
+  std::error_code no_such_file;
+  const auto ending = std::filesystem::path(word).extension();
+  return std::filesystem::is_regular_file(word, no_such_file) ||
+         (word.find_first_of(" \n") == std::string::npos && (ending == ".md" || ending == ".txt"));
+}
+
 std::string text_of(const SpeakCommand& command) {
+  if (command.words.empty() == command.file.empty())
+    throw UsageError("give either a text, or a file with --file (see --help)");
+  if (!command.file.empty()) return read_text(command.file);
   if (command.words == std::vector<std::string>{"-"}) return read_text("-");
+  if (std::ranges::all_of(command.words, names_file)) {
+    throw UsageError("to speak what a file holds, write --file " + command.words.front() +
+                     "; to speak its name, send that on standard input");
+  }
   std::string text;
   for (const std::string& word : command.words) text.append(text.empty() ? "" : " ").append(word);
   return text;
+}
+
+void require_separate_files(const SpeakCommand& command) {
+  const auto are_one = [](const std::string& written, const std::string& other) {
+    std::error_code no_such_file;
+    return written != "-" && std::filesystem::is_regular_file(written, no_such_file) &&
+           std::filesystem::equivalent(written, other, no_such_file);
+  };
+  if (command.output == command.words_file || are_one(command.output, command.words_file))
+    throw UsageError("-o and --words cannot both be " + command.output);
+  for (const std::string& written : {command.output, command.words_file}) {
+    if (are_one(written, command.file) || are_one(written, command.config.lexicon))
+      throw UsageError(written + " is an input, and would be overwritten");
+  }
 }
 
 /// A file is opened only with the first sound, so an earlier failure leaves it as it was.
@@ -52,8 +81,8 @@ class Output {
     size_ += bytes.size();
   }
 
-  void finish(SoundFormat format) {
-    if (format == SoundFormat::wav && start_ >= 0) {
+  void finish(bool is_wav) {
+    if (is_wav && start_ >= 0) {
       set_wav_sizes(std::span(header_).first<wav_header_bytes>(), size_);
       require(pwrite(file_.get(), header_.data(), header_.size(), start_) >= 0);
     }
@@ -76,6 +105,34 @@ class Output {
   std::uint64_t size_ = 0;
 };
 
+/// Each is written as it comes, so a book's words take no memory.
+class WordsFile {
+ public:
+  explicit WordsFile(std::string name) : output_(std::move(name)) {}
+
+  void write(std::span<const SpokenWord> words) {
+    const auto rounded = [](double seconds) { return std::round(seconds * 1000) / 1000; };
+    std::string lines = std::exchange(opening_, "");
+    for (const auto& [text, start, end] : words) {
+      lines += std::exchange(separator_, ",\n");
+      lines +=
+          base::Json::object({{"word", text}, {"start", rounded(start)}, {"end", rounded(end)}})
+              .text();
+    }
+    output_.write(lines);
+  }
+
+  void finish() {
+    output_.write("\n]}\n");
+    output_.finish(false);
+  }
+
+ private:
+  Output output_;
+  const char* opening_ = R"({"words":[)";
+  const char* separator_ = "\n";
+};
+
 double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
@@ -88,6 +145,8 @@ ExitStatus run(const SpeakCommand& command, Console& console) {
     throw UsageError("name a file with -o, or pipe the sound to a player such as aplay");
   SynthesisOptions options = command.options;
   options.format = format_of(command);
+  options.words = !command.words_file.empty();
+  require_separate_files(command);
   Request request{.kind = synthesis_kind,
                   .model = command.voice(),
                   .payload = Synthesis{text_of(command), options},
@@ -100,19 +159,24 @@ ExitStatus run(const SpeakCommand& command, Console& console) {
   const double load_seconds = seconds_since(started);
 
   Output output(command.output);
+  std::optional<WordsFile> words;
+  if (options.words) words.emplace(command.words_file);
   double audio_seconds = 0;
   std::optional<double> first_sound;
   Chunk chunk = handle.next();
   for (; std::holds_alternative<Data>(chunk); chunk = handle.next()) {
     const auto& sound = std::any_cast<const Sound&>(std::get<Data>(chunk).payload);
+    if (words) words->write(sound.words);
     output.write(sound.bytes);
     audio_seconds += sound.seconds;
     if (!first_sound) first_sound = seconds_since(started) - load_seconds;
-    if (!is_piped)
-      console.show_progress(std::nullopt, std::to_string(std::lround(audio_seconds)) + " s spoken");
+    if (!is_piped || !command.file.empty())
+      console.show_progress(sound.progress,
+                            std::to_string(std::lround(audio_seconds)) + " s spoken");
   }
   if (const auto& error = std::get<Ending>(chunk).error) as_usage([&] { throw Error(*error); });
-  output.finish(options.format);
+  output.finish(options.format == SoundFormat::wav);
+  if (words) words->finish();
 
   if (command.stats) {
     const auto stats = base::Json::object({{"load_seconds", load_seconds},

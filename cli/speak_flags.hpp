@@ -13,9 +13,18 @@ inline void add_voice_option(CLI::App& app, std::string& voice) {
       ->envname("TROUPE_VOICE");
 }
 
+inline void add_lexicon_option(CLI::App& app, std::string& file) {
+  app.add_option("--lexicon", file,
+                 "Your own pronunciations, with `term = what is said` on each line")
+      ->type_name("FILE")
+      ->envname("TROUPE_LEXICON");
+}
+
 inline void add_speak_options(CLI::App& app, SpeakCommand& command) {
   SynthesisOptions& options = command.options;
-  app.add_option("TEXT", command.words, "Plain or Markdown, or - for standard input")->required();
+  app.add_option("TEXT", command.words, "Plain or Markdown, or - for standard input");
+  app.add_option("--file", command.file, "A file with the text, in place of TEXT")
+      ->type_name("FILE");
   app.add_option("-o,--output", command.output, "A file; by default standard output");
   const std::vector<std::string> formats(sound_format_names.begin(), sound_format_names.end());
   const auto store_format = [&command](const std::string& name) {
@@ -37,6 +46,9 @@ inline void add_speak_options(CLI::App& app, SpeakCommand& command) {
   app.add_option("--noise-scale", options.noise_scale, "0 to 2: how much the sound varies");
   app.add_option("--duration-noise-scale", options.duration_noise_scale,
                  "0 to 2: how much the rhythm varies");
+  add_lexicon_option(app, command.config.lexicon);
+  app.add_option("--words", command.words_file, "Also write when each word is spoken, as JSON")
+      ->type_name("FILE");
   app.add_flag("--phonemes", options.phonemes, "The text is IPA, a sentence to a line");
   app.add_flag("--stats", command.stats, "End with a line of timings, as JSON on standard error");
 }

@@ -238,6 +238,7 @@ std::vector<Setting> settings_of(Config& config) {
                       name("whisper.vad_model", config.whisper.vad_model),
                       name("speakers.model", config.speaker_model),
                       any_text("piper.voice", config.voice, "a name, or \"\" for the default"),
+                      any_text("piper.lexicon", config.lexicon, "a file, or \"\" for none"),
                   });
   std::ranges::move(settings_of(config.server), std::back_inserter(settings));
   std::ranges::move(settings_of(config.cluster), std::back_inserter(settings));

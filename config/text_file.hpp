@@ -14,8 +14,9 @@ namespace troupe::config {
 
 /// Its message is "FILE:LINE: why", without the line if that is 0.
 inline Error error_at(const std::filesystem::path& file, int line, const std::string& why) {
-  return {ErrorCode::invalid_input,
-          file.string() + (line > 0 ? ":" + std::to_string(line) : "") + ": " + why};
+  return {
+      ErrorCode::invalid_input,
+      file.string() + (line > 0 ? std::string(":").append(std::to_string(line)) : "") + ": " + why};
 }
 
 /// Throws an `Error` that names the file if it cannot be read, or is too large.

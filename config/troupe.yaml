@@ -129,6 +129,7 @@ piper:
   # A server loads one that is named here as it starts, and with "none" it does not speak. "" is
   # en_US-ljspeech-medium, loaded on first use.
   voice: ""
+  lexicon: "" # A file of your own pronunciations, for every voice; see docs/reading.md.
 
 # For `troupe serve`, whose flags and variables beat these. docs/server.md says who may call.
 server:

@@ -13,7 +13,11 @@ Pattern::Pattern(std::string_view expression) {
   code_ = {pcre2_compile(reinterpret_cast<PCRE2_SPTR>(expression.data()), expression.size(),
                          PCRE2_UTF, &error, &error_offset, nullptr),
            pcre2_code_free};
-  if (!code_) throw Error(ErrorCode::internal, "reading text needs PCRE2 10.40 with Unicode");
+  if (!code_) {
+    throw Error(
+        ErrorCode::internal,
+        "reading text needs PCRE2 10.40 with Unicode, for the pattern " + std::string(expression));
+  }
 }
 
 Pattern::Groups Pattern::find(std::string_view text, std::size_t start) const {
@@ -43,6 +47,17 @@ std::string Pattern::replace(std::string_view text,
     done = start + groups[0].size();
   }
   return result.append(text.substr(done));
+}
+
+std::string Pattern::substitute(std::string_view text, std::string_view replacement) const {
+  return replace(text, [&](const Groups& groups) {
+    std::string result;
+    for (std::size_t at = 0; at < replacement.size(); ++at) {
+      result += replacement[at] == '$' ? groups.at(replacement.at(++at) - '0')
+                                       : replacement.substr(at, 1);
+    }
+    return result;
+  });
 }
 
 }  // namespace troupe::text

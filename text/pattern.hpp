@@ -23,6 +23,8 @@ class Pattern {
   /// No match may be empty.
   std::string replace(std::string_view text,
                       const std::function<std::string(const Groups&)>& replacement) const;
+  /// In `replacement`, "$1" is the first group.
+  std::string substitute(std::string_view text, std::string_view replacement) const;
 
  private:
   std::shared_ptr<pcre2_real_code_8> code_;

@@ -13,6 +13,9 @@ std::size_t first_length(std::string_view text) {
   static const Pattern ending(
       // Not after a title, an initial, an abbreviation or what may be an ordinal;
       R"((?<![\p{L}\p{N}])(?:Mrs?|Ms|Dr|Prof|St|Sr|Jr|Mt|Gen|Col|Capt|Rev|Sen|Hon|No|Fig|Inc|Ltd|Co|vs)"
+      R"(|Sgt|Lt|Maj|Adm|Cpl|Cmdr|Fr|Rep|Gov|Pres|Ft|Vs|[Cc]f|viz|[Aa]pprox|incl|excl|esp|eg|ie)"
+      R"(|(?:[Nn]os?|[Ff]igs?|[Vv]ol|[Cc]h|Chap|Sec|Art|[Ee]q|pp|para|Apt|Ste|Rm|[Ee]xt|[Tt]el|Op|ver)"
+      R"(|ca)(?=\. [+(]?\d|\. [IVX]{2,9}\b)|Mon|Tues?|Thu|Thurs|Fri)"
       R"(|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|(?<!['’])\p{L}|(?<![:.,])\d\d?)\.(*SKIP)(*FAIL))"
       // otherwise at a mark, unless a small letter follows. A run of marks is read only once.
       R"(|[.!?…]++(*SKIP)["'”’»)\]]*+(?=[ \t]++\P{Ll})|[。！？।؟]++[」』”）]*+|\n)");

@@ -16,7 +16,8 @@ struct Config {
   RuntimeConfig runtime;
   std::string model = default_model;
   WhisperOptions whisper;
-  std::string voice;  ///< Empty for `default_voice`.
+  std::string voice;    ///< Empty for `default_voice`.
+  std::string lexicon;  ///< A file for `parse_lexicon`; empty for none.
   std::string speaker_model = default_speaker_model;
   ServerConfig server;
   ClusterConfig cluster;

@@ -91,6 +91,13 @@ void read(nb::handle from, const char* name, Value& value) {
     if (!nb::isinstance<nb::tuple>(from) && !nb::isinstance<nb::list>(from))
       refuse_type(name, "a list or a tuple", from);
     for (const nb::handle item : from) read(item, name, value.emplace_back());
+  } else if constexpr (std::same_as<Value, Lexicon>) {
+    if (!nb::isinstance<nb::dict>(from)) refuse_type(name, "a dict", from);
+    for (const auto [key, said] : nb::borrow<nb::dict>(from)) {
+      std::string term;
+      read(key, "a lexicon's term", term);
+      read(said, "what a lexicon says", value[term]);
+    }
   } else if constexpr (Struct<Value>) {
     fields(value, [&](const char* key, auto&& member) { read_field(from, key, member); });
   } else if (!nb::try_cast(from, value)) {

@@ -122,6 +122,7 @@ void fields(SynthesisOptions& options, auto field) {
   field("noise_scale", options.noise_scale);
   field("duration_noise_scale", options.duration_noise_scale);
   field("phonemes", options.phonemes);
+  field("lexicon", options.lexicon);
 }
 
 void fields(CueLimits& limits, auto field) {

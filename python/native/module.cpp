@@ -115,6 +115,12 @@ void bind_inputs(nb::module_& module) {
   module.def("keywords_in_file", [](const nb::bytes& bytes, const std::string& name) {
     return speech::keywords_in_lines(text::decode_text_file({bytes.c_str(), bytes.size()}, name));
   });
+  module.def("lexicon_in_file", [](const nb::bytes& bytes, const std::string& name) {
+    nb::dict entries;
+    for (const auto& [term, said] : parse_lexicon({bytes.c_str(), bytes.size()}, name))
+      entries[term.c_str()] = said;
+    return entries;
+  });
 }
 
 void bind_line(nb::module_& module) {

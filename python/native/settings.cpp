@@ -12,7 +12,7 @@ constexpr config::Choices<const char*> keys_of_arguments{
     {"device", "whisper.device"},       {"precision", "whisper.precision"},
     {"padding", "whisper.padding"},     {"threads", "whisper.threads"},
     {"vad_model", "whisper.vad_model"}, {"speaker_model", "speakers.model"},
-    {"max_batch", "max_batch"}};
+    {"max_batch", "max_batch"},         {"lexicon", "piper.lexicon"}};
 
 void tell_unusable_devices(const std::vector<DeviceReport>& tried) {
   // A machine with no GPU had no choice to make.

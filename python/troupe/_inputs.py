@@ -5,7 +5,7 @@ import re
 import stat
 import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, cast, runtime_checkable
@@ -165,7 +165,15 @@ def keyword_list(keywords: Iterable[str] | os.PathLike[str]) -> list[str]:
     return list(keywords)
 
 
-def _text_file(path: os.PathLike[str]) -> bytes:
+def lexicon_entries(lexicon: Mapping[str, str] | str | os.PathLike[str]) -> dict[str, str]:
+    if isinstance(lexicon, str | os.PathLike):
+        return _native.lexicon_in_file(_text_file(lexicon), ascii(os.fspath(lexicon)))
+    if not isinstance(lexicon, Mapping):
+        raise TypeError("lexicon must be a dict from terms to what is said, or the path of a file")
+    return dict(lexicon)
+
+
+def _text_file(path: str | os.PathLike[str]) -> bytes:
     with open(path, "rb") as file:
         data = file.read(MOST_TEXT_BYTES + 1)
     if len(data) > MOST_TEXT_BYTES:

@@ -90,6 +90,8 @@ class SpeakOptions(_RequestOptions, total=False):
     duration_noise_scale: float | None
     phonemes: bool
     """The text is IPA, a sentence to a line."""
+    lexicon: Mapping[str, str] | str | PathLike[str] | None
+    """What is said for each term, or a file of that. It goes before the runtime's own."""
 
 
 class CueLimits(TypedDict, total=False):

@@ -18,6 +18,7 @@ from ._inputs import (
     input_of,
     is_slow_to_take,
     keyword_list,
+    lexicon_entries,
     script_bytes,
 )
 from ._live import LiveStream
@@ -49,6 +50,7 @@ class Runtime:
         model: Name | None = None,
         *,
         voice: Name | None = None,
+        lexicon: Name | None = None,
         device: str | None = None,
         precision: Literal["auto", "int8", "float32"] | None = None,
         padding: Literal["auto", "thin", "full"] | None = None,
@@ -61,6 +63,7 @@ class Runtime:
         settings = {
             "model": model,
             "voice": voice,
+            "lexicon": lexicon,
             "device": device,
             "precision": precision,
             "padding": padding,
@@ -240,6 +243,8 @@ def _native_options(options: Mapping[str, Any]) -> dict[str, Any]:
         fields["speaker"] = str(options["speaker"])
     if "keywords" in options:
         fields["keywords"] = keyword_list(options["keywords"])
+    if "lexicon" in options:
+        fields["lexicon"] = lexicon_entries(options["lexicon"])
     names_speakers = "speakers" in options or bool(options.get("known_speakers"))
     diarize = options.get("diarize", names_speakers)
     if not isinstance(diarize, bool):

@@ -1,5 +1,6 @@
 #include "speech/families/every_adapter.hpp"
 
+#include "config/text_file.hpp"
 #include "troupe/diarization.hpp"
 #include "troupe/piper.hpp"
 #include "troupe/synthesis.hpp"
@@ -12,6 +13,10 @@ void troupe::speech::add_every_adapter(Runtime& runtime, const Config& config) {
                       make_diarization_adapter(transcription, config.speaker_model));
   runtime.add_adapter(speaker_network_kind,
                       make_speaker_network_adapter({options.device, options.on_download}));
-  runtime.add_adapter(synthesis_kind, make_piper_adapter({options.device, options.on_download,
-                                                          options.on_devices}));
+  PiperOptions speaking{options.device, options.on_download, options.on_devices};
+  if (!config.lexicon.empty()) {
+    constexpr std::size_t most_mib = 16;
+    speaking.lexicon = parse_lexicon(config::read_whole(config.lexicon, most_mib), config.lexicon);
+  }
+  runtime.add_adapter(synthesis_kind, make_piper_adapter(std::move(speaking)));
 }

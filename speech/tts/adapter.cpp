@@ -1,6 +1,5 @@
 #include "speech/tts/adapter.hpp"
 
-#include <algorithm>
 #include <mutex>
 #include <utility>
 
@@ -55,7 +54,7 @@ class TtsAdapter final : public Adapter {
     auto* synthesis = std::any_cast<Synthesis>(&request.payload);
     if (synthesis == nullptr)
       throw Error(ErrorCode::invalid_input, "the payload must be a troupe::Synthesis");
-    const TtsFamily& family = family_of(request.model);
+    const TtsFamily& family = family_of_voice(families_, request.model);
     VoiceReader read_voice;
     if (family.read_voice != nullptr) {
       read_voice = [&family, voice = request.model,
@@ -71,7 +70,7 @@ class TtsAdapter final : public Adapter {
   }
 
   std::vector<std::string> models_behind(const std::string& voice) const override {
-    return {family_of(voice).source.model_for(voice)};
+    return {family_of_voice(families_, voice).source.model_for(voice)};
   }
 
   std::size_t memory_bytes(const Replica& replica) override {
@@ -106,14 +105,8 @@ class TtsAdapter final : public Adapter {
     std::filesystem::path path;
   };
 
-  const TtsFamily& family_of(const std::string& voice) const {
-    const auto named = std::ranges::find_if(
-        families_, [&](const TtsFamily& family) { return family.source.names_voice(voice); });
-    return named != families_.end() ? *named : families_.front();
-  }
-
   FetchedVoice fetch(const std::string& voice) const {
-    const TtsFamily& family = family_of(voice);
+    const TtsFamily& family = family_of_voice(families_, voice);
     return {family, family.source.fetch(voice, options_.on_download)};
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <span>
@@ -35,5 +36,11 @@ struct TtsFamily {
 
 /// The first also takes a name that none of them claims, and so says what is wrong with it.
 using TtsFamilies = std::span<const TtsFamily>;
+
+inline const TtsFamily& family_of_voice(TtsFamilies families, const std::string& voice) {
+  const auto named = std::ranges::find_if(
+      families, [&](const TtsFamily& family) { return family.source.names_voice(voice); });
+  return named != families.end() ? *named : families.front();
+}
 
 }  // namespace troupe::speech

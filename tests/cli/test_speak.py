@@ -1,6 +1,10 @@
 """`troupe speak`."""
 
+import hashlib
 import json
+import os
+import pty
+import re
 import subprocess
 import wave
 from pathlib import Path
@@ -8,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from support import sound
+from support.hub import Hub
 from support.program import VOICE
 from support.scoring import words
 
@@ -21,6 +26,60 @@ def test_a_price_and_a_time_are_heard_as_such(troupe):
     content = troupe.speak("3,497 items cost $5.30 at 9:30 PM")
     (heard,) = troupe.transcribe("-", stdin=content, model="base")
     assert words(heard["text"])[:9] == words("3,497 items cost $5.30 at 9:30")
+
+
+def test_the_voices_region_decides_a_date(troupe):
+    assert troupe.speak("3/4/2021") == troupe.speak("March fourth, twenty twenty-one")
+
+
+def test_a_file_sounds_like_its_text_and_shows_progress(troupe, tmp_path):
+    text = "---\ntitle: A\n---\n# Act Ⅳ\n<!-- No. -->\n\x1b[1mOne\x1b[0m re\u0301sume\u0301.[^1]"
+    (file := tmp_path / "book.md").write_text(text, "utf-16")
+    ours, terminal = pty.openpty()
+    command = [troupe.binary, "speak", "--file", file, "-o", tmp_path / "a.wav"]
+    subprocess.run(command, stderr=terminal, env=os.environ | {"TERM": "xterm"}, check=True)
+    os.close(terminal)
+    with os.fdopen(ours, "rb", 0) as screen:
+        assert re.search(rb"\d%.* s spoken", screen.read(4096))
+    assert (tmp_path / "a.wav").read_bytes() == troupe.speak("Act four. One résumé.")
+
+
+def test_words_are_written_with_their_times(troupe, tmp_path):
+    content = troupe.speak("Pay $2. Then go.", "--words", tmp_path / "a.json")
+    spoken = json.loads((tmp_path / "a.json").read_text())["words"]
+    assert [word["word"] for word in spoken] == ["Pay", "two", "dollars", "Then", "go"]
+    assert spoken[3]["start"] - spoken[2]["end"] > 0.3
+    assert 0 < len(sound.of_wav(content)) / 22050 - spoken[-1]["end"] < 0.3
+    troupe.speak("...", "--words", tmp_path / "a.json")
+    assert json.loads((tmp_path / "a.json").read_text()) == {"words": []}
+
+
+def test_a_lexicon_file(troupe, tmp_path):
+    (file := tmp_path / "names").write_text("SQL = sequel\nXq = /tˈiː/\n")
+    assert troupe.speak("SQL, Xq.", "--lexicon", file) == troupe.speak("Sequel, tea.")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        (["notes"], 2, "--file notes"),
+        (["chapter.md"], 2, "--file chapter.md"),
+        (["Hi", "--file", "notes"], 2, "either"),
+        ([], 2, "either"),
+        (["--file", "none.md"], 1, "none.md: No such file"),
+        (["--file", "notes", "--words", "./notes"], 2, "overwritten"),
+        (["Hi", "--words", "a.wav"], 2, "both"),
+        (["Hi", "--lexicon", "notes"], 1, "notes: line 1"),
+        (["--file", "gbk.txt"], 1, "gbk.txt: line 1 is not text in a Unicode encoding"),
+    ],
+)
+def test_a_wrong_use_of_files_changes_none(troupe, tmp_path, arguments, status, cause):
+    (tmp_path / "notes").write_text("Mine.")
+    (tmp_path / "gbk.txt").write_text("请打开", "gbk")
+    done = troupe.run("speak", "-o", "a.wav", *arguments, cwd=tmp_path)
+    assert (done.returncode, (tmp_path / "notes").read_text()) == (status, "Mine.")
+    assert cause in done.stderr
+    assert not (tmp_path / "a.wav").exists()
 
 
 def test_markdown_sounds_like_its_words(troupe):
@@ -108,3 +167,36 @@ def test_a_damaged_voice_is_refused(troupe, voice_file, tmp_path, damage, cause)
     done = troupe.run("speak", "Hi", "--voice", tmp_path / "v.onnx", "-o", tmp_path / "a.wav")
     assert done.returncode == 1
     assert cause in done.stderr
+
+
+def espeak_version() -> str:
+    asked = ["pkg-config", "--modversion", "espeak-ng"]
+    return subprocess.run(asked, capture_output=True, text=True, check=True).stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "changes", "cause"),
+    [
+        (["speak", "Hi", "--voice"], {"espeak": {"voice": "ar"}}, "Arabic"),
+        (["speak", "Hi", "--voice"], {"espeak": {"voice": "cmn"}}, "Mandarin"),
+        (["pull"], {"espeak": {"voice": "uk"}}, "Ukrainian"),
+        (["pull"], {"espeak": {"voice": "xx-none"}}, "xx-none"),
+        (["pull"], {"phoneme_type": "pinyin"}, "pinyin"),
+        (["pull"], {"vowel_clusters": [["a", "ɪ", "x"]]}, "vowel cluster"),
+    ],
+)
+def test_a_voice_without_phonemes_is_refused_before_its_download(
+    troupe, voice_file, tmp_path, command, changes, cause
+):
+    settings = json.loads(Path(f"{voice_file}.json").read_text()) | changes
+    (snapshot := tmp_path / ("0" * 40)).mkdir()
+    content = json.dumps(settings).encode()
+    blob = tmp_path / hashlib.sha256(content).hexdigest()
+    blob.write_bytes(content)
+    (snapshot / f"{VOICE}.onnx.json").symlink_to(blob)
+    with Hub(snapshot, tmp_path / "cache") as hub:
+        hub.open.set()
+        done = troupe.run(*command, VOICE, env=hub.env)
+    is_usable = cause in ("Mandarin", "Ukrainian") and espeak_version() >= "1.52"
+    assert any(path.endswith(".onnx") for path in hub.asked) == is_usable
+    assert (cause in done.stderr) != is_usable

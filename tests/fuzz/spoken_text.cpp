@@ -1,10 +1,13 @@
 #include <algorithm>
+#include <array>
 
 #include "speech/families/piper/phoneme_ids.hpp"
 #include "tests/fuzz/fuzz.hpp"
+#include "text/aloud/characters.hpp"
 #include "text/aloud/markdown.hpp"
 #include "text/aloud/phonemes.hpp"
-#include "text/aloud/spoken_english.hpp"
+#include "text/aloud/pronunciation.hpp"
+#include "text/aloud/words.hpp"
 #include "text/sentences.hpp"
 #include "text/utf8.hpp"
 #include "troupe/error.hpp"
@@ -53,13 +56,19 @@ void check_sentence(std::string_view sentence) {
   require(!sentence.empty() && sentence.size() <= text::longest_sentence,
           "a sentence keeps to its limit");
   require(text::valid_utf8(sentence) == sentence, "a sentence is whole characters");
-  const std::string words =
-      text::spoken_english(sentence, sentence.size() % 2 == 0 ? text::DateOrder::day_first
-                                                              : text::DateOrder::month_first);
-  require(words.size() <= 12 * sentence.size(), "numbers written out stay in proportion");
+  const char* language = std::array{"en-US", "en-GB", "de"}.at(sentence.size() % 3);
+  const std::string words = text::spoken_words(sentence, language);
+  require(text::valid_utf8(words) == words, "the words are UTF-8");
+  require(words.size() <= 32 * sentence.size(), "numbers written out stay in proportion");
 
   const std::u32string phonemes = text::phonemes_of(words, read_badly);
-  require(count_qs(phonemes) == count_qs(sentence), "each part of a sentence is read once");
+  require(count_qs(phonemes) == count_qs(words), "each part of a sentence is read once");
+  const Pronunciation said = text::pronounce(sentence, language, {{"qé", "/k/"}, {"Q", "cue"}},
+                                             read_badly, {.all_punctuation = true, .words = true});
+  for (std::size_t done = 0; const auto& [word, begin, end] : said.words) {
+    require(done <= begin && begin < end && end <= said.phonemes.size(), "words are in order");
+    done = end;
+  }
   for (const std::u32string& line : {phonemes, letters_of(sentence, voice)}) {
     std::ptrdiff_t spoken = 0;
     for (const PhonemeRun& run : phoneme_ids(line, voice, most_ids)) {
@@ -73,9 +82,14 @@ void check_sentence(std::string_view sentence) {
 }  // namespace
 
 void try_input(std::string_view input) {
+  try {
+    parse_lexicon(input, "names");
+  } catch (const Error& error) {
+    require(std::string_view(error.what()).starts_with("names: line "), "a wrong line is named");
+  }
   std::string text;
   try {
-    text = text::words_of_markdown(text::valid_utf8(input));
+    text = text::words_of_markdown(text::plain_characters(input));
   } catch (const Error& error) {
     return require(error.code() == ErrorCode::invalid_input, "only a wrong text is refused");
   }

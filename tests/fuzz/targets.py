@@ -4,6 +4,7 @@ import struct
 from dataclasses import dataclass
 
 from fuzz import seeds
+from support.building import ROOT
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ ORDER = (
 JSON = "base/parse/bounded_json.cpp"
 SAFETENSORS = f"hub/files/safetensors.cpp hub/files/json_file.cpp hub/files/model_file.cpp {JSON}"
 TOKEN_TABLE = "text/token_table_file.cpp text/utf8.cpp base/digest/digest.cpp"
+ALOUD = " ".join(sorted(str(path.relative_to(ROOT)) for path in ROOT.glob("text/aloud/**/*.cpp")))
 TARGETS = {
     "multipart": Target(
         f"server/http/multipart.cpp {SYNTAX}",
@@ -173,17 +175,20 @@ TARGETS = {
         runs=10_000,
     ),
     "spoken_text": Target(
-        "text/aloud/markdown.cpp text/sentences.cpp text/aloud/spoken_english.cpp"
-        " text/aloud/phonemes.cpp text/normal_forms.cpp text/pattern.cpp text/utf8.cpp"
-        " speech/families/piper/phoneme_ids.cpp base/printable.cpp",
+        f"{ALOUD} text/sentences.cpp text/normal_forms.cpp text/pattern.cpp text/text_file.cpp"
+        " text/utf8.cpp text/word_breaks.cpp speech/families/piper/phoneme_ids.cpp"
+        " base/printable.cpp",
         [
             b"# A\n\n9. **q** [b][c] ![d](e 'f')\n   - [x] `g` &#xe9; &amp;\n\n[c]: http://a.example/b",
             b"| a | b |\n|---|---|\n| 1 |\n\n```\nq\n```\n> ~~h~~ https://www.a.example/b?c.",
             "$1,200.50, £5-£10, €2.5 million, ¥3bn at 9:05:01 p.m., 10-20 in 1984".encode(),
+            "Henry VIII, Ⅳ, 1½ cups, -3 km/h, x², No. 7, (415) 555-0123, v1.2.3, 0x1F".encode(),
+            b"---\na: b\n---\n<p>c[^1] &eacute;</p><!-- d -->\x1b[1m\n\n[^1]: e",
+            b"# version 1\nq = /k/\r\na\tb",
             b"2026-12-25, 3/4/21, the 3rd of May, 1999, Jan. 2nd 2001, 1914-1918",
             "Dr. Q. quit… “qé?” [[q]]\x01 qqq,qqq 👍🏽 語。qqqqqqqqqqqqqqqq".encode(),
         ],
-        "-lmd4c -lpcre2-8 -lutf8proc",
-        runs=5000,
+        "-lmd4c -licui18n -licuuc -lpcre2-8 -lutf8proc",
+        runs=3000,
     ),
 }

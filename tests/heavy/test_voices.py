@@ -85,3 +85,16 @@ def test_a_small_voice_with_several_speakers(troupe, tmp_path):
     assert min(decibels(troupe, file, speaker=speaker) for speaker in (0, 2)) > 60
     first, third, named = (troupe.speak("Hi", "--voice", file, "--speaker", own) for own in "02c")
     assert first != third == named
+    Path(f"{file}.json").write_text(json.dumps(settings | {"default_speaker_id": 2}))
+    assert troupe.speak("Hi", "--voice", file) == third
+
+
+def test_a_voice_whose_diphthongs_are_one_phoneme(troupe, tmp_path):
+    original = pull(troupe, VOICE)
+    (file := tmp_path / "v.onnx").symlink_to(original)
+    settings = json.loads(Path(f"{original}.json").read_text())
+    settings["phoneme_id_map"] |= {"əʊ": [27], "ɪŋ": [21]}
+    settings["vowel_clusters"] = [["ə", "ʊ"], ["ɪ", "ŋ"]]
+    Path(f"{file}.json").write_text(json.dumps(settings))
+    assert "əʊ" in PiperVoice.load(file).phonemize(TEXT)[0]
+    assert decibels(troupe, file) > 60

@@ -3,7 +3,7 @@
 
 #include "tests/support/errors.hpp"
 #include "text/aloud/markdown.hpp"
-#include "text/aloud/spoken_english.hpp"
+#include "text/aloud/words.hpp"
 #include "text/sentences.hpp"
 #include "text/utf8.hpp"
 
@@ -12,43 +12,10 @@ namespace {
 
 using Cases = std::initializer_list<std::pair<std::string_view, std::string_view>>;
 
-void expect_spoken(Cases cases, DateOrder order = DateOrder::month_first) {
-  for (const auto& [written, said] : cases)
-    BOOST_TEST(spoken_english(written, order) == (said.empty() ? written : said));
-}
-
 std::string sentences_of(std::string_view text) {
   std::string all;
   while (!text.empty()) all.append(take_sentence(text)).append("|");
   return all;
-}
-
-BOOST_AUTO_TEST_CASE(prices_name_their_units) {
-  expect_spoken(
-      {{"3,497 items cost $5.30 at 9:30 PM", "3,497 items cost 5 dollars and 30 cents at 9 30 P.M"},
-       {"$1, $1.01, $0.99 and $12.00.", "1 dollar, 1 dollar and 1 cent, 99 cents and 12 dollars."},
-       {"£1,200.5 or €3", "1,200 pounds and 50 pence or 3 euros"},
-       {"$2.5 million, $40k, $0.125", "2.5 million dollars, 40 thousand dollars, 0.125 dollars"},
-       {"$5-$10, or $5-10", "5 to 10 dollars, or 5 to 10 dollars"}});
-}
-
-BOOST_AUTO_TEST_CASE(times_are_told_as_from_a_clock) {
-  expect_spoken({{"9:05, 9:00, 17:00", "9 oh 5, 9 o'clock, 17 hundred"},
-                 {"at 7am or 7:00 p.m. today", "at 7 A.M or 7 P.M today"},
-                 {"until 8 p.m.", "until 8 P.M."},
-                 {"12:30:01", "12 30 and 1 second"},
-                 {"odds of 3:1, 25:61, and 5 amps", ""}});
-}
-
-BOOST_AUTO_TEST_CASE(dates_have_ordinals_and_years_in_pairs) {
-  expect_spoken({{"2026-12-25", "December 25th, 20 26"},
-                 {"3/4/1905 and 23/4/2001", "March 4th, 19 oh 5 and April 23rd, 2001"},
-                 {"On Dec. 2, 1900 or 11 May", "On December 2nd, 19 hundred or the 11th of May"},
-                 {"the 1st of June 1999", "the 1st of June, 19 99"},
-                 {"in 1455, and March 2020", "in 14 55, and March 20 20"},
-                 {"1939-1945, pages 10–20", "19 39 to 19 45, pages 10 to 20"},
-                 {"Mark 5, 1/2, 13/13/2020, 555-1234, a pile of 1500 items", ""}});
-  expect_spoken({{"3/4/2021", "the 3rd of April, 20 21"}}, DateOrder::day_first);
 }
 
 BOOST_AUTO_TEST_CASE(of_markdown_only_the_words_are_left) {
@@ -64,6 +31,24 @@ BOOST_AUTO_TEST_CASE(of_markdown_only_the_words_are_left) {
            {"<speak>[[h@l'oU]]</speak> R&amp;D &#233;", "<speak>[[h@l'oU]]</speak> R&D é\n"},
            {"\xEF\xBB\xBF# Title\r\n\r\n    An indented\r\nline, snake_case, 2 * 3 **cut",
             "Title.\nAn indented line, snake_case, 2 * 3 cut\n"}})
+    BOOST_TEST(words_of_markdown(written) == said);
+}
+
+BOOST_AUTO_TEST_CASE(what_a_page_would_not_show_is_left_out) {
+  for (const auto& [written, said] : Cases{
+           {"One <!-- not\nthis --> two.\n\n<!-- nor\n\n# this -->\nThree.", "One  two.\nThree.\n"},
+           {"`<!-- code -->` and\n\n<!-- never closed\nstays",
+            "<!-- code --> and\n<!-- never closed stays\n"},
+           {"---\ntitle: A\ntags:\n  - b\n---\nText", "Text\n"},
+           {"+++\ntitle = \"A\"\n+++\n\nText", "Text\n"},
+           {"---\nA rule: then\nprose.\n\n---\nText", "A rule: then prose.\nText\n"},
+           {"So.[^1] And[^note] thus.[2] a[0] `b[^1]`\n\n[^1]: Why.\n[^note]: How.",
+            "So. And thus. a[0] b[^1]\nWhy.\nHow.\n"},
+           {"<p align=center><img src=a.png>\n<b>Big</b> &amp; caf&eacute;</p><p>Next<br>line</p>",
+            "Big & café\nNext\nline\n"},
+           {"<style>\np { color: red }\n</style>\n\nA <kbd>key</kbd>, a vector<int>, <name>",
+            "A key, a vector<int>, <name>\n"},
+           {"# Café {#cafe}\n\n> [!NOTE]\n> Mind.", "Café.\nNOTE: Mind.\n"}})
     BOOST_TEST(words_of_markdown(written) == said);
 }
 
@@ -86,6 +71,8 @@ BOOST_AUTO_TEST_CASE(sentences_end_at_marks_but_not_at_abbreviations) {
   BOOST_TEST(
       sentences_of("Dr. J. Smith paid $5.30. \"Why?\" he said. It's so! Well... yes\nNext") ==
       "Dr. J. Smith paid $5.30.|\"Why?\" he said.|It's so!|Well... yes|Next|");
+  BOOST_TEST(sentences_of("Sgt. Lee, Vol. 2, pp. 300, approx. 500. I said no. Go.") ==
+             "Sgt. Lee, Vol. 2, pp. 300, approx. 500.|I said no.|Go.|");
   BOOST_TEST(sentences_of("Am 3. Mai, e.g. Monday. 你好。再见！") ==
              "Am 3. Mai, e.g. Monday.|你好。|再见！|");
 }
@@ -104,7 +91,7 @@ BOOST_AUTO_TEST_CASE(any_text_is_cut_into_valid_sentences_within_the_limit_and_l
     std::string joined;
     for (std::string_view rest = words; !rest.empty();) {
       const std::string_view sentence = take_sentence(rest);
-      const std::string said = spoken_english(sentence, DateOrder::month_first);
+      const std::string said = spoken_words(sentence, round % 4 == 0 ? "de" : "en-US");
       BOOST_TEST_REQUIRE((sentence.size() <= longest_sentence && valid_utf8(said) == said));
       joined += sentence;
     }

@@ -1,4 +1,6 @@
 troupe_library(spoken_text
-  SOURCES characters.cpp lexicon.cpp markdown.cpp phonemes.cpp pronunciation.cpp spoken_english.cpp
-          word_ranges.cpp words.cpp
-  LINKS Troupe::base Troupe::text PkgConfig::TroupeMd4c)
+  SOURCES characters.cpp html.cpp lexicon.cpp markdown.cpp other_languages.cpp phonemes.cpp
+          pronunciation.cpp region.cpp units.cpp word_ranges.cpp words.cpp
+          english/abbreviations.cpp english/codes.cpp english/dates.cpp english/numbers.cpp
+          english/quantities.cpp english/roman_numerals.cpp english/signs.cpp english/spelling.cpp
+  LINKS Troupe::base Troupe::text PkgConfig::TroupeICUFormats PkgConfig::TroupeMd4c)

@@ -76,7 +76,7 @@ std::string add_entry(std::string_view written, std::string_view spoken, Lexicon
 /// A spreadsheet saves its two columns with a tab between them, and may add empty ones.
 std::string add_line(std::string_view line, Lexicon& lexicon) {
   static const Pattern version(R"((?i)^#\s*version:?\s+(\d+)$)");
-  static const Pattern entry(R"(^(?|(.+?)\s+=\s+(.*)|([^\t=]+)=(.*)|([^\t]+)\t+([^\t]+))$)");
+  static const Pattern entry(R"(^(?|(.+?)\s+=\s+(.*)|([^\t]+)\t+([^\t]+)|([^\t=]+)=(.*))$)");
   if (const auto found = version.find(line); !found.empty() && found[1] != lexicon_file_version)
     return "this release reads only version 1 of the format";
   // "#1 = number one" is an entry.

@@ -1,39 +1,20 @@
 #include "text/aloud/markdown.hpp"
 
 #include <md4c.h>
-#include <utf8proc.h>
 
-#include <array>
-#include <cctype>
-#include <charconv>
 #include <optional>
+#include <utility>
 #include <vector>
 
+#include "base/ascii.hpp"
+#include "base/utf8.hpp"
+#include "text/aloud/html.hpp"
 #include "text/pattern.hpp"
-#include "text/unicode.hpp"
+#include "text/word_breaks.hpp"
 #include "troupe/error.hpp"
 
 namespace troupe::text {
 namespace {
-
-/// Such as "&amp;" or "&#233;". The rarer names are left out.
-std::string text_of_entity(std::string_view entity) {
-  constexpr std::array<std::pair<std::string_view, const char*>, 6> named{{{"&amp;", "&"},
-                                                                           {"&lt;", "<"},
-                                                                           {"&gt;", ">"},
-                                                                           {"&apos;", "'"},
-                                                                           {"&rsquo;", "'"},
-                                                                           {"&mdash;", "—"}}};
-  for (const auto& [name, text] : named) {
-    if (entity == name) return text;
-  }
-  if (!entity.starts_with("&#")) return " ";
-  const bool is_hex = entity[2] == 'x' || entity[2] == 'X';
-  utf8proc_int32_t code = 0;
-  std::from_chars(&entity[is_hex ? 3 : 2], &entity.back(), code, is_hex ? 16 : 10);
-  if (code < ' ' || !utf8proc_codepoint_valid(code)) return " ";
-  return to_utf8(std::u32string(1, code));
-}
 
 /// A short text can stand for a vast one: each row of a table is filled up to the width of its
 /// head, and each use of a link's label repeats the address. It may grow by this many bytes.
@@ -44,9 +25,9 @@ class Reader {
   std::string read(std::string_view text) {
     room_ = std::ssize(text) + most_growth;
     const MD_PARSER parser{
-        // An ordinary text may have angle brackets, and paragraphs that are indented.
-        .flags = MD_FLAG_NOHTML | MD_FLAG_NOINDENTEDCODEBLOCKS | MD_FLAG_TABLES |
-                 MD_FLAG_STRIKETHROUGH | MD_FLAG_TASKLISTS,
+        // An ordinary text may have paragraphs that are indented.
+        .flags = MD_FLAG_NOINDENTEDCODEBLOCKS | MD_FLAG_TABLES | MD_FLAG_STRIKETHROUGH |
+                 MD_FLAG_TASKLISTS,
         .enter_block = [](MD_BLOCKTYPE type, void* detail,
                           void* self) { return static_cast<Reader*>(self)->enter(type, detail); },
         .leave_block =
@@ -100,6 +81,7 @@ class Reader {
   }
 
   void leave(MD_BLOCKTYPE type) {
+    end_html();
     if (type == MD_BLOCK_UL || type == MD_BLOCK_OL) lists_.pop_back();
     if (type == MD_BLOCK_TH || type == MD_BLOCK_TD) {
       if (!words_.ends_with(", ")) words_ += ", ";
@@ -110,12 +92,32 @@ class Reader {
   }
 
   void take(MD_TEXTTYPE type, std::string_view text) {
+    static const Pattern footnote_mark(R"(\[\^[\w-]{1,64}\]|(?<=[.,;])(?:\[\d{1,3}\])+)");
+    if (type == MD_TEXT_HTML) {
+      html_ += text;  // It comes a line at a time, and a comment may have many.
+      return;
+    }
+    end_html();
     if (type == MD_TEXT_ENTITY) {
-      words_ += text_of_entity(text);
+      words_ += words_of_html(text);
+    } else if (type == MD_TEXT_NORMAL) {
+      words_ += footnote_mark.substitute(text, "");
     } else if (text == "\n" && type == MD_TEXT_CODE) {
       end_line(false);
     } else {
-      words_ += type == MD_TEXT_NORMAL || type == MD_TEXT_CODE ? text : " ";
+      words_ += type == MD_TEXT_CODE ? text : " ";
+    }
+  }
+
+  void end_html() {
+    const std::string words = html_.empty() ? "" : words_of_html(std::exchange(html_, {}));
+    for (std::string_view rest = words; !rest.empty();) {
+      const bool ends_line = rest.find('\n') != std::string_view::npos;
+      std::string_view line = base::take_until(rest, '\n');
+      while (line.starts_with(' ') && (words_.empty() || words_.back() == '\n'))
+        line.remove_prefix(1);
+      words_ += line;
+      if (ends_line) end_line(false);
     }
   }
 
@@ -123,14 +125,45 @@ class Reader {
   void end_line(bool as_sentence) {
     while (words_.ends_with(' ')) words_.pop_back();
     if (words_.empty() || words_.back() == '\n') return;
-    if (as_sentence && std::isalnum(static_cast<unsigned char>(words_.back())) != 0) words_ += '.';
+    std::size_t last = words_.size() - 1;
+    while (last > 0 && base::is_continuation_byte(words_[last])) --last;
+    const auto code = base::first_character(std::string_view(words_).substr(last)).code;
+    if (as_sentence && is_letter_or_digit(code.value_or(' '))) words_ += '.';
     words_ += '\n';
   }
 
   std::string words_;
+  std::string html_;
   std::ptrdiff_t room_ = 0;
   std::vector<std::optional<unsigned>> lists_;  // The next number of each that has numbers.
 };
+
+/// The settings in YAML or TOML with which a site's page may begin. A text that only begins with a
+/// rule has lines of another form.
+std::string_view without_front_matter(std::string_view text) {
+  static const Pattern setting(R"(^(?:["']?[\w.-]+["']?\s*[:=](?:\s|$|["'])|[\s#\[\]]|- |$))");
+  static const Pattern first_setting(R"(^[\w.-]+\s*[:=])");
+  std::string_view rest = text;
+  const std::string_view fence = base::trimmed(base::take_until(rest, '\n'));
+  if (fence != "---" && fence != "+++") return text;
+  for (bool has_setting = false; !rest.empty();) {
+    const std::string_view line = base::take_until(rest, '\n');
+    if (base::trimmed(line) == fence || line == "...") return has_setting ? rest : text;
+    if (!line.empty() && setting.find(line).empty()) break;
+    has_setting = has_setting || !first_setting.find(line).empty();
+  }
+  return text;
+}
+
+/// Extensions of Markdown that md4c does not know: a footnote's text becomes a paragraph, a
+/// heading loses its anchor, and an alert's kind becomes a word.
+std::string in_common_markdown(std::string_view text) {
+  static const Pattern extensions(
+      R"((?m)^ {0,3}(\[\^[\w-]{1,64}\]:)| \{#[\w-]{1,200}\}$|(?<=^> )\[!([A-Z]{1,16})\])");
+  return extensions.replace(without_front_matter(text), [](const Pattern::Groups& found) {
+    return !found[1].empty() ? "\n" : found[2].empty() ? "" : std::string(found[2]) + ':';
+  });
+}
 
 }  // namespace
 
@@ -144,9 +177,10 @@ std::string words_of_markdown(std::string_view text) {
       // and emphasis that has lost its other half.
       R"(|\*{2,}|(?<!\w)\*(?=\p{L})|(?<=\p{L})\*(?!\w))");
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  return unspoken.replace(Reader().read(text), [](const Pattern::Groups& groups) {
-    return std::string(groups[2].empty() ? groups[1] : " ");
-  });
+  return unspoken.replace(Reader().read(in_common_markdown(text)),
+                          [](const Pattern::Groups& groups) {
+                            return std::string(groups[2].empty() ? groups[1] : " ");
+                          });
 }
 
 }  // namespace troupe::text

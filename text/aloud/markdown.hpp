@@ -6,7 +6,8 @@
 namespace troupe::text {
 
 /// What a person would read aloud of valid UTF-8 that may be Markdown, a paragraph to a line: no
-/// marks or emoji, a link's words, and of a bare address only its host. HTML stays as it is.
+/// marks, emoji, front matter or marks of footnotes, a link's words, of a bare address only its
+/// host, and of HTML what `words_of_html` leaves.
 /// Throws an `Error` if its tables and links would add over 4 MiB when written out in full.
 std::string words_of_markdown(std::string_view text);
 

@@ -8,6 +8,7 @@
 #include "base/utf8.hpp"
 #include "text/aloud/characters.hpp"
 #include "text/aloud/lexicon.hpp"
+#include "text/aloud/region.hpp"
 #include "text/aloud/word_ranges.hpp"
 #include "text/aloud/words.hpp"
 #include "text/normal_forms.hpp"
@@ -71,7 +72,7 @@ Script script_of(std::string_view sentence, std::string_view language, const Lex
   static const Pattern word(
       R"((\p{Co})('s\b)?|(?![.,;:!?'‘’-])[^\s\p{Co}—–…"“”„«»()\[\]{}¿¡。，、！？；：]+)"
       R"((?<![.,;:!?'‘’،؛؟।-]))");
-  const bool is_english = language.substr(0, language.find_first_of("-_")) == "en";
+  const bool is_english = Region::of(language).is_english();
   std::vector<TermInIpa> terms;
   const auto said_for = [&](std::string_view term, const Lexicon::value_type& entry) {
     const auto ipa = ipa_in(entry.second);

@@ -2,16 +2,37 @@
 
 #include "base/printable.hpp"
 #include "text/aloud/characters.hpp"
+#include "text/aloud/english/rules.hpp"
 #include "text/aloud/lexicon.hpp"
-#include "text/aloud/spoken_english.hpp"
+#include "text/aloud/other_languages.hpp"
+#include "text/pattern.hpp"
 #include "troupe/error.hpp"
 
 namespace troupe::text {
+namespace {
+
+std::string with_single_spaces(std::string_view text) {
+  static const Pattern needless(R"((?<![^(\[])\s++|\s(?=[\s)\]]|[,.;:!?](?!\S)|$))");
+  return needless.substitute(text, "");
+}
+
+/// Each step takes the forms that a later one would misread: a date is no range, and a price no
+/// year.
+std::string in_english(std::string_view sentence, const Region& region) {
+  std::string text = english::with_abbreviations(sentence);
+  for (const auto step :
+       {english::with_roman_numerals, english::with_dates, english::with_times, english::with_codes,
+        english::with_signs, english::with_quantities, english::with_numbers})
+    text = step(text, region);
+  return text;
+}
+
+}  // namespace
 
 std::string written_out(std::string_view sentence, std::string_view language) {
-  if (language.substr(0, language.find_first_of("-_")) != "en") return std::string(sentence);
-  const bool is_american = language.ends_with("US") || language.ends_with("us");
-  return spoken_english(sentence, is_american ? DateOrder::month_first : DateOrder::day_first);
+  const Region& region = Region::of(language);
+  return with_single_spaces(region.is_english() ? in_english(sentence, region)
+                                                : with_local_names(sentence, region));
 }
 
 std::string spoken_words(std::string_view sentence, std::string_view language,
@@ -21,7 +42,9 @@ std::string spoken_words(std::string_view sentence, std::string_view language,
     throw Error(ErrorCode::invalid_input, "this voice takes no IPA; in the lexicon, spell \"" +
                                               base::printable(term) + "\" as it sounds");
   };
-  return written_out(replace_terms(plain_characters(sentence), lexicon, said_for), language);
+  const std::string text =
+      written_out(replace_terms(plain_characters(sentence), lexicon, said_for), language);
+  return with_single_spaces(with_local_numbers(text, Region::of(language)));
 }
 
 }  // namespace troupe::text

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "hub/files/model_file.hpp"
 #include "models/layers/packed_cache.hpp"
@@ -141,6 +142,30 @@ struct VoiceFiles {
   hub::ModelFile weights;
 };
 
+/// eSpeak NG 1.51 gives the phonemes that Piper's voices learnt, except in two languages. It reads
+/// Mandarin's syllables by English rules, and nearly half of its Ukrainian phonemes are others.
+void require_phonemes(const VoiceConfig& config, text::Espeak& espeak) {
+  if (config.espeak_voice.empty()) return;
+  const std::string version = espeak.require_voice(config.espeak_voice).version;
+  const bool is_mandarin = config.espeak_voice.starts_with("cmn") || config.espeak_voice == "zh";
+  if ((is_mandarin || config.espeak_voice == "uk") && strverscmp(version.c_str(), "1.52") < 0) {
+    throw hub::file_error(
+        config.file,
+        std::string("eSpeak NG ") + version + " does not give the " +
+            (is_mandarin ? "Mandarin" : "Ukrainian") +
+            " phonemes that this voice learnt; it needs 1.52 or later, as Debian 13 has");
+  }
+}
+
+std::filesystem::path fetch_usable_voice(const std::string& voice,
+                                         const DownloadObserver& observer) {
+  const auto check = [](const VoiceConfig& config) {
+    text::Espeak espeak;
+    require_phonemes(config, espeak);
+  };
+  return fetch_piper_voice_if(check, voice, observer);
+}
+
 void require_settings_fit(const VoiceConfig& config, const vits::Network& network) {
   if (config.speakers > network.speakers()) {
     throw hub::file_error(config.file, "num_speakers is " + std::to_string(config.speakers) +
@@ -217,7 +242,7 @@ std::shared_ptr<StagedModel> load_voice(const std::filesystem::path& onnx_file,
   VoiceFiles files(onnx_file);
   VoiceConfig& config = files.config;
   // So that a language which eSpeak NG lacks fails the load, and not each request.
-  if (!config.espeak_voice.empty()) espeak->require_voice(config.espeak_voice);
+  require_phonemes(config, *espeak);
   try {
     const layers::TensorMap parameters = read_voice_weights(files.weights);
     auto backend = device.make_backend();
@@ -235,7 +260,9 @@ std::shared_ptr<StagedModel> load_voice(const std::filesystem::path& onnx_file,
 }  // namespace
 
 TtsFamily piper_family() {
-  return {.source = piper_voices(),
+  VoiceSource source = piper_voices();
+  source.fetch = fetch_usable_voice;
+  return {.source = source,
           .open_files = [](const auto& file) { return VoiceFiles(file).config.espeak_voice; },
           .memory_bytes = voice_memory_bytes,
           .load = load_voice};

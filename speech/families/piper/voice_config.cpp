@@ -72,6 +72,11 @@ void read_phonemes(const hub::JsonSettings& settings, VoiceConfig& config) {
   if (type.empty() || type == "espeak" || type == "PhonemeType.ESPEAK") {
     config.espeak_voice = settings.text("espeak.voice");
     if (config.espeak_voice.empty()) settings.refuse("espeak.voice is missing");
+    if (config.espeak_voice == "ar") {
+      settings.refuse(
+          "an Arabic voice needs the text's vowels added by a network of Piper's, which Troupe "
+          "does not run");
+    }
   } else if (type != "text") {
     settings.expect("phoneme_type", "espeak");
   }
@@ -134,7 +139,9 @@ VoiceConfig read_voice_config(const fs::path& onnx_file) {
   config.quality = settings.text("audio.quality");
   read_phonemes(settings, config);
   config.language = settings.text("language.code");
-  if (config.language.empty()) config.language = config.espeak_voice;
+  // eSpeak NG's plain English is British.
+  if (config.language.empty())
+    config.language = config.espeak_voice == "en" ? "en_GB" : config.espeak_voice;
 
   if (settings.find("num_speakers") != nullptr) {
     config.speakers = std::max(1, settings.integer("num_speakers", 0, most_speakers));

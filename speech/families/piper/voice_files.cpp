@@ -6,7 +6,6 @@
 
 #include "hub/files/model_file.hpp"
 #include "hub/snapshot.hpp"
-#include "speech/families/piper/voice_config.hpp"
 
 namespace troupe::speech {
 namespace {
@@ -59,7 +58,9 @@ fs::path voice_at(const fs::path& path) {
   return files.front();
 }
 
-fs::path find_voice(const std::string& voice, bool may_download, const DownloadObserver& observer) {
+/// With no `check`, nothing is downloaded.
+fs::path find_voice(const std::string& voice, const SettingsCheck& check,
+                    const DownloadObserver& observer) {
   if (hub::file_exists(voice)) return voice_at(voice);
   const std::optional<std::string> place = place_of(voice);
   if (!place) {
@@ -70,17 +71,16 @@ fs::path find_voice(const std::string& voice, bool may_download, const DownloadO
                                                   "\"; give an .onnx file, or a name from " +
                                                   repository + " such as " + default_voice);
   }
-  const std::array files{*place + ".json", *place};
+  const std::string settings_file = *place + ".json";
   const auto fetch_both = [&](hub::Snapshot& snapshot) -> std::optional<std::string> {
-    for (const std::string& file : files) {
-      if (!snapshot.fetch(file)) return file;
-    }
-    return std::nullopt;
+    if (!snapshot.fetch(settings_file)) return settings_file;
+    if (check && !snapshot.is_cached(*place)) check(read_voice_config(snapshot.folder() / *place));
+    return snapshot.fetch(*place) ? std::nullopt : place;
   };
-  const hub::FileList list{files.front(), fetch_both,
+  const hub::FileList list{settings_file, fetch_both,
                            std::string(repository) + " has no voice " + voice, true};
   hub::HubSettings settings = hub::hub_settings_from_environment();
-  settings.offline = settings.offline || !may_download;
+  settings.offline = settings.offline || !check;
   return hub::fetch_snapshot(repository, list, std::move(settings), observer) / *place;
 }
 
@@ -94,13 +94,13 @@ std::vector<std::string> speakers_of(const VoiceConfig& config) {
 }
 
 fs::path fetch_piper_voice(const std::string& voice, const DownloadObserver& observer) {
-  return find_voice(voice, true, observer);
+  return find_voice(voice, [](const VoiceConfig&) {}, observer);
 }
 
 VoiceFacts facts_of_piper_voice(const std::string& voice) {
   const std::string source = hub::file_exists(voice) ? "" : repository;
   try {
-    const VoiceConfig config = read_voice_config(find_voice(voice, false, {}));
+    const VoiceConfig config = read_voice_config(find_voice(voice, {}, {}));
     return {config.language, speakers_of(config), source, true};
   } catch (const Error&) {
     return {place_of(voice) ? voice.substr(0, voice.find('-')) : "", {}, source};
@@ -135,6 +135,11 @@ bool names_piper_voice(const std::string& name) {
 }
 
 }  // namespace
+
+fs::path fetch_piper_voice_if(const SettingsCheck& check, const std::string& voice,
+                              const DownloadObserver& observer) {
+  return find_voice(voice, check, observer);
+}
 
 VoiceSource piper_voices() {
   return {names_piper_voice, fetch_piper_voice, facts_of_piper_voice, cached_piper_voices};

@@ -190,3 +190,16 @@ def test_a_push_tells_why_its_stream_failed(runtime, package):
 
     with pytest.raises(package.ModelUnavailable, match="no such model"):
         push_for_ever()
+
+
+def test_a_lexicon_for_a_runtime_and_for_a_call(package, runtime, tmp_path):
+    (file := tmp_path / "names").write_text("SQL = sequel\n")
+    expected = runtime.speak("Sequel.").data
+    assert runtime.speak("SQL.", lexicon={"sql": "sequel"}).data == expected
+    assert runtime.speak("SQL.", lexicon=file).data == expected
+    with package.Runtime(lexicon=file) as own:
+        assert own.speak("SQL.").data == expected
+    with pytest.raises(package.InvalidInput, match="nothing is said"):
+        runtime.speak("SQL.", lexicon={"sql": ""})
+    with pytest.raises(TypeError, match="lexicon"):
+        runtime.speak("SQL.", lexicon={"sql": 1})
