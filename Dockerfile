@@ -23,7 +23,7 @@ RUN ldconfig \
   && useradd --system troupe \
   && install --directory --owner troupe /models
 USER troupe
-ENV HF_HOME=/models TROUPE_HOST=0.0.0.0
+ENV HF_HOME=/models XDG_STATE_HOME=/models/state TROUPE_HOST=0.0.0.0
 # By this, a container that is given GPUs also gets the host's driver.
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
 VOLUME /models

@@ -101,8 +101,7 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
   CLI::App& speak_app = *app.add_subcommand("speak", "Turn text into sound");
   add_speak_options(speak_app, speak);
   add_runtime_options(speak_app, speak, config_file);
-  for (const char* unused : {"--precision", "--padding"})
-    speak_app.remove_option(speak_app.get_option(unused));
+  speak_app.remove_option(speak_app.get_option("--padding"));
 
   ServeCommand serve{{config}};
   CLI::App& serve_app = *app.add_subcommand("serve", "Serve OpenAI's audio API, and a console");

@@ -1,15 +1,10 @@
 #pragma once
 
-#include <filesystem>
-#include <string_view>
-#include <system_error>
+#include "base/replace_file.hpp"
 
 namespace troupe::cli {
 
-enum class Sync { now, later };
-
-/// Makes the file and its folders. After a failure or a crash, `path` is as it was before.
-/// `Sync::later` does not wait for the disk, so a power cut may leave the file empty.
+/// `replace_file`, for which an interrupt waits.
 std::error_code write_atomically(const std::filesystem::path& path, std::string_view content,
                                  Sync sync = Sync::now);
 

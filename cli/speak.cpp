@@ -168,6 +168,7 @@ ExitStatus run(const SpeakCommand& command, Console& console) {
     const auto& sound = std::any_cast<const Sound&>(std::get<Data>(chunk).payload);
     if (words) words->write(sound.words);
     output.write(sound.bytes);
+    for (const std::string& warning : sound.warnings) console.report("warning: " + warning);
     audio_seconds += sound.seconds;
     if (!first_sound) first_sound = seconds_since(started) - load_seconds;
     if (!is_piped || !command.file.empty())

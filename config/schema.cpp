@@ -179,6 +179,8 @@ std::vector<Setting> settings_of(ServerConfig& config) {
       list(TROUPE_KEY(allowed_hosts)),
       list(TROUPE_KEY(models)),
       list(TROUPE_KEY(voices)),
+      path(TROUPE_KEY(own_voices)),
+      count(TROUPE_KEY(max_own_voices), 0, 10000),
       {.key = "server.aliases", .allowed = "lines of \"name: model\"", .names = &config.aliases},
       choice(TROUPE_KEY(log), log_names),
       count(TROUPE_KEY(max_requests), 1, many),

@@ -144,6 +144,9 @@ server:
   allowed_hosts: [] # Such as speech.example, or "*".
   models: [] # That callers may name, beside whisper.model.
   voices: [] # Likewise, beside piper.voice.
+  # The folder for the voices that callers add; by default troupe/voices in XDG_STATE_HOME.
+  own_voices: ""
+  max_own_voices: 100 # For each key, of up to 3 MB each; 0 lets nobody add one.
   aliases: {} # Such as {fast: base, nova: en_US-amy-low}; each stands for one of those.
   log: text # json or off
 

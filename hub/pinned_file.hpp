@@ -26,4 +26,18 @@ struct PinnedFile {
 std::filesystem::path fetch_pinned(const PinnedFile& file, const HubSettings& settings,
                                    const DownloadObserver& observer);
 
+/// A file of one commit, whose hash the hub tells. Its name must not lead out of its folder.
+struct FileOfCommit {
+  std::string repository;
+  std::string commit;
+  std::string name;
+
+  /// Where the cache has it, or would.
+  std::filesystem::path path_in(const HubSettings& settings) const;
+};
+
+/// As `fetch_pinned`.
+std::filesystem::path fetch_file_of_commit(const FileOfCommit& file, const HubSettings& settings,
+                                           const DownloadObserver& observer);
+
 }  // namespace troupe::hub

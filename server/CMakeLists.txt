@@ -7,12 +7,13 @@ troupe_embed(built_in_files HEADER server/built_in_files.hpp FUNCTION troupe::se
 
 troupe_library(server
   SOURCES access.cpp allowance.cpp
-          catalogue.cpp file_routes.cpp form.cpp format_route.cpp handler.cpp job.cpp json_fields.cpp
-          metrics.cpp model_routes.cpp operation_routes.cpp outcome.cpp replies.cpp
+          catalogue.cpp file_routes.cpp form.cpp form_handler.cpp format_route.cpp handler.cpp
+          job.cpp json_fields.cpp metrics.cpp model_routes.cpp operation_routes.cpp
+          outcome.cpp own_voices.cpp replies.cpp
           routed_exchange.cpp server.cpp speaker_sample.cpp speech_order.cpp speech_route.cpp
           transcript_json.cpp transcript_replies.cpp
           transcription_order.cpp transcription_routes.cpp upload.cpp uploaded_audio.cpp
-          warnings_header.cpp
+          voice_choice.cpp voice_routes.cpp warnings_header.cpp
           http/connection.cpp http/listener.cpp http/multipart.cpp http/syntax.cpp http/talk.cpp
           http/websocket.cpp http/wire.cpp
           realtime/conversation.cpp realtime/responses.cpp realtime/routes.cpp realtime/session.cpp

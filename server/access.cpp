@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/digest/digest.hpp"
 #include "server/http/syntax.hpp"
 #include "troupe/error.hpp"
 
@@ -68,7 +69,8 @@ void Access::add_keys(const std::vector<std::string>& keys, bool are_admins) {
                   are_admins ? "an admin key is empty" : "an API key is empty");
     if (find_key(key) != nullptr) continue;
     const std::string name = (are_admins ? "admin key " : "key ") + std::to_string(i + 1);
-    keys_.push_back({digest_of(key), {name, keys_.size(), are_admins}});
+    const std::string owner = troupe::Digest().add("the owner of voices\n").add(key).hex();
+    keys_.push_back({digest_of(key), {name, keys_.size(), are_admins, owner}});
   }
 }
 
@@ -122,15 +124,15 @@ Caller Access::identify(const RequestHead& head) const {
                             : "this server needs an API key, as \"Authorization: Bearer KEY\"",
                     nullptr, "invalid_api_key");
   }
-  if (!keeps_apart_) return {head.peer, 0, true};
-  return key != nullptr ? key->caller : without_key(head.peer);
+  const Caller caller = key != nullptr ? key->caller : without_key(head.peer);
+  return keeps_apart_ ? caller : Caller{head.peer, 0, true, caller.owner};
 }
 
 Caller Access::without_key(const std::string& address) const { return {address, holders() - 1}; }
 
 Reply preflight(const RequestHead& head) {
   return {.status = 204,
-          .headers = {{"Access-Control-Allow-Methods", "GET, POST"},
+          .headers = {{"Access-Control-Allow-Methods", "GET, POST, DELETE"},
                       {"Access-Control-Allow-Headers",
                        std::string(head.header("access-control-request-headers"))},
                       {"Access-Control-Max-Age", "600"}}};

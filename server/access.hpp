@@ -13,6 +13,9 @@ struct Caller {
   std::string name;  ///< The runtime shares out its time by this.
   Holder holder = 0;
   bool is_admin = false;
+  /// What its own voices are kept under. It depends on the key alone, so it outlasts a restart, and
+  /// it is the same for all callers without one.
+  std::string owner = "no-key";
 
   /// Whether it may see and cancel the requests of the caller with that name.
   bool may_see(const std::string& owner) const { return is_admin || owner == name; }

@@ -22,6 +22,7 @@ std::string id_for(const std::string& name) {
 }
 
 std::string id_for_voice(const std::string& name) {
+  if (const auto id_of = speech::source_of_voice(name).id_of) return id_of(name);
   const std::filesystem::path file =
       name.substr(0, name.size() - (name.ends_with(".json") ? 5 : 0));
   const bool is_file = file.extension() == ".onnx" || file.extension() == ".bin";
@@ -86,6 +87,7 @@ void Catalogue::allow(const std::string& name, const std::string& id, const char
       const speech::VoiceSource& source = speech::source_of_voice(name);
       model.resident = source.model_for(name);
       model.names_speaker = source.names_speaker;
+      model.can_clone = source.can_clone;
     }
     return all_.push_back(std::move(model));
   }
@@ -115,11 +117,30 @@ const AllowedModel* Catalogue::voice_named(const std::string& name) const {
   return found == all_.end() ? nullptr : &*found;
 }
 
-const AllowedModel* Catalogue::voice_with_speaker(const std::string& speaker) const {
-  const auto found = std::ranges::find_if(all_, [&](const AllowedModel& each) {
+const AllowedModel* Catalogue::first_voice(
+    const std::string& model, const std::function<bool(const AllowedModel&)>& suits) const {
+  const AllowedModel* named = voice_named(split_speaker(unaliased(model)).first);
+  if (named != nullptr && suits(*named)) return named;
+  const auto found = std::ranges::find_if(all_, suits);
+  return found == all_.end() ? nullptr : &*found;
+}
+
+const AllowedModel* Catalogue::voice_with_speaker(const std::string& speaker,
+                                                  const std::string& model) const {
+  return first_voice(model, [&](const AllowedModel& each) {
     return each.names_speaker != nullptr && each.names_speaker(speaker);
   });
-  return found == all_.end() ? nullptr : &*found;
+}
+
+const AllowedModel& Catalogue::find_cloner(const std::string& model) const {
+  if (const AllowedModel* voice = first_voice(model, &AllowedModel::can_clone)) return *voice;
+  throw HttpError(404, "this server has no model that can clone a voice", "voice",
+                  "voice_not_found");
+}
+
+bool Catalogue::has_voice(const std::string& name) const {
+  return voice_named(split_speaker(unaliased(name)).first) != nullptr ||
+         voice_with_speaker(name, "") != nullptr || is_openais_voice(lower_case(name));
 }
 
 const std::string& Catalogue::unaliased(const std::string& name) const {
@@ -162,7 +183,7 @@ Catalogue::Speaker Catalogue::find_voice(const std::string& wanted,
     const auto [id, speaker] = split_speaker(unaliased(name));
     if (const AllowedModel* voice = voice_named(id)) return {*voice, speaker};
     if (wanted.empty() || is_openais_voice(lower_case(wanted))) continue;
-    if (const AllowedModel* voice = voice_with_speaker(id)) return {*voice, id};
+    if (const AllowedModel* voice = voice_with_speaker(id, model)) return {*voice, id};
     throw HttpError(404,
                     "there is no voice " + shown(wanted) + " here; the choices are alloy" +
                         choices(synthesis_kind),

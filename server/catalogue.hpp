@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -17,6 +18,7 @@ struct AllowedModel {
   bool is_default = false;
   /// For a voice that shares its network: whether that has such a published speaker.
   bool (*names_speaker)(const std::string&) = nullptr;
+  bool can_clone = false;
 };
 
 /// The models and voices that callers may name. A caller's text is only ever compared, never
@@ -41,7 +43,13 @@ class Catalogue {
   /// Some clients can set only `model`, so that picks the voice if `wanted` is one of OpenAI's.
   /// An allowed voice that shares its network brings the published speakers of that network.
   Speaker find_voice(const std::string& wanted, const std::string& model) const;
+  /// The voice that speaks from callers' recordings: `model` if that can, or else the first that
+  /// can.
+  const AllowedModel& find_cloner(const std::string& model) const;
   const AllowedModel& find_either(const std::string& wanted) const;
+
+  /// Whether `find_voice` takes this name.
+  bool has_voice(const std::string& name) const;
 
   /// From the voice's own settings, which are read once, as soon as they are on this machine.
   const speech::VoiceFacts& facts_of(const AllowedModel& voice) const;
@@ -53,7 +61,11 @@ class Catalogue {
   const AllowedModel* with_id(std::string_view id, std::string_view kind = {}) const;
   /// By its id, or the first that shares a network of that name.
   const AllowedModel* voice_named(const std::string& name) const;
-  const AllowedModel* voice_with_speaker(const std::string& speaker) const;
+  /// That which `model` names if it suits, or else the first that does.
+  const AllowedModel* first_voice(const std::string& model,
+                                  const std::function<bool(const AllowedModel&)>& suits) const;
+  const AllowedModel* voice_with_speaker(const std::string& speaker,
+                                         const std::string& model) const;
   const std::string& unaliased(const std::string& name) const;
   std::string choices(std::string_view kind) const;
 

@@ -29,6 +29,7 @@ constexpr std::size_t most_keyword_bytes =
 
 void Form::begin_part(const std::string& name, const std::string& own_file_name) {
   name_ = name.substr(0, std::min(longest_name, name.size() - (name.ends_with("[]") ? 2 : 0)));
+  if (name_ == "audio_sample") name_ = "file";  // OpenAI's name, for the recording of a voice.
   if (name_ == keywords_field) {
     if (fields[name_].size() == TranscriptionOptions::most_keywords) refuse_keywords();
   } else if (++parts_ > config_.max_fields) {

@@ -2,8 +2,7 @@
 
 #include <filesystem>
 
-#include "config/units.hpp"
-#include "server/job.hpp"
+#include "server/form_handler.hpp"
 #include "server/routes.hpp"
 #include "server/transcript_json.hpp"
 #include "server/transcript_replies.hpp"
@@ -36,60 +35,17 @@ Reply formatted(Upload& upload, const FormatOrder& order, const std::string& fil
 }
 
 /// Takes a transcript that the caller has corrected, and gives it back in another format.
-class FormatHandler final : public Handler {
+class FormatHandler final : public FormHandler {
  public:
-  explicit FormatHandler(Call& call)
-      : service_(call.service),
-        form_(service_.config, {service_.uploads, call.caller.holder}),
-        parser_(call.head.header("content-type"), form_),
-        job_(call) {
-    require_size(call.head.body_bytes.value_or(0));
-  }
-
-  void take(std::string_view bytes) override {
-    job_.require_wanted();
-    require_size(received_ += bytes.size());
-    parser_.take(bytes);
-  }
-
-  std::optional<Reply> next(const Wake& wake) override {
-    job_.require_wanted();
-    if (!task_) start(wake);
-    if (reply_.wait_for(Milliseconds()) != std::future_status::ready) return std::nullopt;
-    return reply_.get();
-  }
+  explicit FormatHandler(Call& call) : FormHandler(call, "transcript", largest_transcript) {}
 
  private:
-  void require_size(std::uint64_t bytes) const {
-    const std::size_t limit = std::min(largest_transcript, service_.config.max_upload);
-    if (bytes <= limit) return;
-    throw HttpError(413, "the transcript is larger than " + config::size_text(limit), "file",
-                    "too_large");
-  }
-
-  void start(const Wake& wake) {
-    parser_.finish();
-    const FormatOrder order = read_format_order(form_.fields);
-    if (!form_.file) throw HttpError(400, "the form has no field \"file\"", "file");
-    task_ = std::make_shared<std::packaged_task<Reply()>>(
-        [upload = std::move(form_.file), order, name = form_.file_name] {
-          return formatted(*upload, order, name);
-        });
-    reply_ = task_->get_future();
-    // If its caller leaves while it waits, the task goes, and its upload with it.
-    service_.run_aside([waiting = std::weak_ptr(task_), wake] {
-      if (const auto task = waiting.lock()) (*task)();
-      wake();
+  Work work_for(Form& form) override {
+    const FormatOrder order = read_format_order(form.fields);
+    return Work([upload = std::move(form.file), order, name = form.file_name] {
+      return formatted(*upload, order, name);
     });
   }
-
-  Service& service_;
-  Form form_;
-  MultipartParser parser_;
-  std::uint64_t received_ = 0;
-  std::shared_ptr<std::packaged_task<Reply()>> task_;
-  std::future<Reply> reply_;
-  Job job_;
 };
 
 }  // namespace

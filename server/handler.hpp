@@ -7,6 +7,7 @@
 #include "server/catalogue.hpp"
 #include "server/http/exchange.hpp"
 #include "server/metrics.hpp"
+#include "server/own_voices.hpp"
 #include "server/realtime/secrets.hpp"
 #include "server/upload.hpp"
 #include "troupe/server.hpp"
@@ -33,6 +34,7 @@ struct Service {
   std::shared_ptr<Allowance> uploads =
       std::make_shared<Allowance>(config.upload_budget, access.working_holders());
   Secrets secrets;
+  OwnVoices own_voices{config};
   std::list<UnderWay> under_way;
   std::function<int()> connections;
   std::function<void(std::function<void()>)> run_aside;  ///< As in `Listener`.

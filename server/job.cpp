@@ -99,6 +99,11 @@ void Job::count_audio(double seconds) {
   call_.service.metrics.count_audio(work().model, seconds);
 }
 
+void Job::count_sound(const Sound& sound) {
+  count_audio(sound.seconds);
+  work().warnings += sound.warnings.size();
+}
+
 void Job::conclude(const Ending& ending) {
   if (ending.cancelled) throw_cancelled();
   if (ending.error) throw Error(*ending.error);

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "server/handler.hpp"
+#include "troupe/synthesis.hpp"
 
 namespace troupe::server {
 
@@ -24,6 +25,7 @@ class Job {
   std::optional<Chunk> try_next() { return handle_ ? handle_->try_next() : std::nullopt; }
 
   void count_audio(double seconds);
+  void count_sound(const Sound& sound);
   double audio_seconds() { return work().audio_seconds; }
   /// Throws unless it succeeded.
   void conclude(const Ending& ending);

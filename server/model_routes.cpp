@@ -1,10 +1,6 @@
-#include <algorithm>
-#include <set>
-
 #include "server/model_status.hpp"
 #include "server/replies.hpp"
 #include "server/routes.hpp"
-#include "troupe/synthesis.hpp"
 #include "troupe/transcription.hpp"
 
 namespace troupe::server {
@@ -75,23 +71,6 @@ Handling list_audio_models(Call& call) {
     };
     return json_reply(Json::object({{"models", Json::list(call.service.catalogue.all(), model)},
                                     {"languages", Json::list(language_codes(), language)}}));
-  });
-}
-
-Handling list_voices(Call& call) {
-  return answer_with([&call](const Wake&) {
-    std::vector<Json> voices;
-    std::set<std::string> ids;
-    const auto add = [&](const std::string& id) {
-      if (ids.insert(id).second) voices.push_back(Json::object({{"id", id}, {"name", id}}));
-    };
-    for (const AllowedModel& each : call.service.catalogue.all()) {
-      if (each.kind != synthesis_kind) continue;
-      add(each.id);
-      if (each.names_speaker != nullptr)
-        std::ranges::for_each(call.service.catalogue.facts_of(each).speakers, add);
-    }
-    return json_reply(Json::object({{"voices", Json::list(voices)}}));
   });
 }
 

@@ -42,6 +42,7 @@ std::string log_line(const Outcome& outcome, LogFormat format,
                                    {"file", json_text(work->file_name)},
                                    {"audio_seconds", std::round(work->audio_seconds * 100) / 100},
                                    {"ending", work->ending}});
+    if (work->warnings > 0) members.emplace_back("warnings", work->warnings);
   }
   if (format == LogFormat::json) return Json::object(members).text();
 

@@ -16,6 +16,7 @@ struct Outcome {
     std::string file_name;
     std::string ending = "hung_up";
     double audio_seconds = 0;
+    std::size_t warnings = 0;        ///< Of a synthesis.
     std::optional<Profile> profile;  ///< If it was completed.
   };
 

@@ -118,8 +118,14 @@ class RoutedExchange final : public Exchange {
                       "admin_key_needed");
     }
     if (chosen->method == method) return chosen->handle(call_);
-    headers_.emplace_back("Allow", chosen->method == "GET" ? "GET, HEAD" : chosen->method);
-    throw HttpError(405, "this route takes " + std::string(chosen->method));
+    std::string allowed;
+    for (const Route& route : routes) {
+      if (route.path != chosen->path) continue;
+      allowed.append(allowed.empty() ? "" : ", ")
+          .append(route.method == "GET" ? "GET, HEAD" : route.method);
+    }
+    headers_.emplace_back("Allow", allowed);
+    throw HttpError(405, "this route takes " + allowed);
   }
 
   bool streams() const { return handler_ && handler_->streams(); }

@@ -25,7 +25,10 @@ Handling load_model(Call& call);
 Handling reload_model(Call& call);
 Handling unload_model(Call& call);
 Handling list_audio_models(Call& call);
+
 Handling list_voices(Call& call);
+Handling add_voice(Call& call);
+Handling delete_voice(Call& call);
 
 Handling show_request(Call& call);
 Handling cancel_request(Call& call);
@@ -57,6 +60,8 @@ inline constexpr std::array routes{
     Route{"POST", "/v1/realtime/client_secrets", issue_secret},
     Route{"GET", "/v1/audio/models", list_audio_models},
     Route{"GET", "/v1/audio/voices", list_voices},
+    Route{"POST", "/v1/audio/voices", add_voice},
+    Route{"DELETE", "/v1/audio/voices/{id}", delete_voice},
     Route{"GET", "/v1/models", list_models},
     Route{"POST", "/v1/models/{id}/load", load_model, Route::needs_admin},
     Route{"POST", "/v1/models/{id}/reload", reload_model, Route::needs_admin},

@@ -8,6 +8,8 @@
 #include "server/replies.hpp"
 #include "server/routes.hpp"
 #include "server/speech_order.hpp"
+#include "server/voice_choice.hpp"
+#include "server/warnings_header.hpp"
 
 namespace troupe::server {
 namespace {
@@ -19,7 +21,7 @@ constexpr std::array content_types{"audio/wav", "audio/pcm",  "audio/mpeg", "aud
 /// Takes the text, gives it to the runtime, and passes the sound on as it comes.
 class SpeechHandler final : public Handler {
  public:
-  explicit SpeechHandler(Call& call) : service_(call.service), job_(call) {
+  explicit SpeechHandler(Call& call) : service_(call.service), caller_(call.caller), job_(call) {
     require_size(call.head.body_bytes.value_or(0));
   }
 
@@ -33,9 +35,10 @@ class SpeechHandler final : public Handler {
     if (!job_.has_started()) start(wake);
     while (auto chunk = job_.try_next()) {
       if (const auto* ending = std::get_if<Ending>(&*chunk))
-        return job_.conclude(*ending, part(as_events_ ? last_event() : ""));
+        return job_.conclude(*ending, last_part());
       auto sound = std::any_cast<Sound>(std::move(std::get<Data>(*chunk).payload));
-      job_.count_audio(sound.seconds);
+      job_.count_sound(sound);
+      std::ranges::move(sound.warnings, std::back_inserter(warnings_));
       played_by_ = std::max(played_by_, Clock::now()) +
                    duration_cast<Clock::duration>(std::chrono::duration<double>(sound.seconds));
       if (sound.bytes.empty()) continue;
@@ -59,7 +62,9 @@ class SpeechHandler final : public Handler {
 
   void start(const Wake& wake) {
     SpeechOrder order = read_speech_order(std::exchange(body_, {}));
-    const auto [voice, speaker] = service_.catalogue.find_voice(order.voice, order.model);
+    const auto [voice, speaker, recording] =
+        choose_voice(service_, caller_, order.voice, order.model);
+    order.synthesis.recording = recording;
     SynthesisOptions& options = order.synthesis.options;
     if (options.speaker.empty()) options.speaker = speaker;
     content_type_ = content_types.at(static_cast<int>(options.format));
@@ -75,21 +80,30 @@ class SpeechHandler final : public Handler {
     return reply;
   }
 
+  Reply last_part() {
+    Reply reply = part(as_events_ ? last_event() : "");
+    if (!warnings_.empty()) reply.headers.emplace_back("X-Warnings", warnings_header(warnings_));
+    return reply;
+  }
+
   /// A voice has no tokens, so these are characters and seconds.
   std::string last_event() {
     const auto seconds = static_cast<std::int64_t>(std::ceil(job_.audio_seconds()));
-    return event_of(
-        Json::object({{"type", "speech.audio.done"},
-                      {"usage", Json::object({{"input_tokens", characters_},
-                                              {"output_tokens", seconds},
-                                              {"total_tokens", characters_ + seconds}})}}));
+    Json::Members members{{"type", "speech.audio.done"},
+                          {"usage", Json::object({{"input_tokens", characters_},
+                                                  {"output_tokens", seconds},
+                                                  {"total_tokens", characters_ + seconds}})}};
+    if (!warnings_.empty()) members.emplace_back("warnings", Json::list(warnings_));
+    return event_of(Json::object(members));
   }
 
   Service& service_;
+  const Caller& caller_;
   std::string body_;
   bool as_events_ = false;
   const char* content_type_ = "";
   std::int64_t characters_ = 0;
+  std::vector<std::string> warnings_;
   Clock::time_point played_by_;  // When a client will have played all that has been sent.
   Job job_;
 };

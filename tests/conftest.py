@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from fixtures import random_lockstep, recordings
+from fixtures import random_lockstep, random_pocket, recordings
 from fixtures.recordings import Clip
 from support import conversation
 from support.conversation import Conversation
@@ -55,6 +55,12 @@ def dialogue(tmp_path_factory) -> Conversation:
 @pytest.fixture(scope="session", params=["audio8", "voxtral"])
 def lockstep_model(request, tmp_path_factory) -> Path:
     return random_lockstep.write(tmp_path_factory.mktemp("lockstep") / request.param, request.param)
+
+
+@pytest.fixture(scope="session")
+def pocket(tmp_path_factory) -> Path:
+    """The config of a small Pocket TTS, named "random"."""
+    return random_pocket.write(tmp_path_factory.mktemp("pocket") / "model")
 
 
 @pytest.fixture(scope="session")

@@ -58,7 +58,7 @@ class FileSource final : public AudioSource {
  private:
   void decode_more() try {
     const auto open = [&](const auto& place) {
-      return std::make_unique<audio::JoinedDecoder>(place, only_channel_);
+      return std::make_unique<audio::JoinedDecoder>(place, only_channel_, speech_sample_rate);
     };
     if (!decoder_) decoder_ = std::visit(open, place_);
     decoded_.clear();

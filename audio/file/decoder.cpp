@@ -5,7 +5,6 @@
 #include <iomanip>
 #include <sstream>
 
-#include "troupe/audio_source.hpp"
 #include "troupe/error.hpp"
 
 namespace troupe::audio {
@@ -43,11 +42,12 @@ std::string in_seconds(double seconds) {
 }
 
 Decoder::Decoder(ByteInput& input, const AVInputFormat& format, std::optional<int> only_channel,
-                 double earlier_silence)
+                 double earlier_silence, int output_rate)
     : container_(input, format),
       codec_(open_codec(container_.track())),
       mixer_(only_channel),
-      timeline_(earlier_silence) {}
+      timeline_(earlier_silence),
+      output_rate_(output_rate) {}
 
 bool Decoder::decode(std::vector<float>& samples) {
   if (!silence_before_frame_ && receive_frame()) place_frame(samples);
@@ -105,7 +105,7 @@ void Decoder::place_frame(std::vector<float>& samples) {
   const int rate = frame_->sample_rate;
   if (!resampler_ || resampler_->input_rate() != rate) {
     if (resampler_) resampler_->finish(samples);
-    resampler_.emplace(rate, speech_sample_rate);
+    resampler_.emplace(rate, output_rate_);
   }
   std::optional<double> timestamp;
   if (frame_->pts != AV_NOPTS_VALUE) {

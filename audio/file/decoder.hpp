@@ -14,12 +14,12 @@ namespace troupe::audio {
 /// Such as "7.1 s".
 std::string in_seconds(double seconds);
 
-/// Decodes one file into mono at `speech_sample_rate`, one frame at a time.
+/// Decodes one file into mono at `output_rate`, one frame at a time.
 class Decoder {
  public:
   /// Throws `Error` if the input has no sound track that can be decoded.
   Decoder(ByteInput& input, const AVInputFormat& format, std::optional<int> only_channel,
-          double earlier_silence);
+          double earlier_silence, int output_rate);
 
   /// Appends a frame's samples, which may be none, or up to a second of a gap. Returns false
   /// after the last. Throws `Error` if damage leaves no sound at all.
@@ -46,6 +46,7 @@ class Decoder {
   Owned<AVFrame> frame_ = own(av_frame_alloc());
   MonoMixer mixer_;
   Timeline timeline_;
+  int output_rate_;
   std::optional<Resampler> resampler_;
   /// `frame_` is waiting, behind this many samples of silence at its own rate.
   std::optional<std::int64_t> silence_before_frame_;

@@ -70,7 +70,7 @@ const AVInputFormat* JoinedDecoder::find_part() {
 
 void JoinedDecoder::decode_part(const AVInputFormat* to_open, std::vector<float>& samples) {
   if (to_open != nullptr)
-    decoder_ = std::make_unique<Decoder>(input_, *to_open, only_channel_, silence_);
+    decoder_ = std::make_unique<Decoder>(input_, *to_open, only_channel_, silence_, output_rate_);
   const bool goes_on = decoder_->decode(samples);
   channels_ = std::max(channels_, decoder_->channels());
   if (to_open != nullptr) estimate_length();

@@ -18,8 +18,8 @@ class JoinedDecoder {
   static constexpr std::size_t max_warnings = 10;
 
   /// `place` is a path, a descriptor or bytes.
-  JoinedDecoder(const auto& place, std::optional<int> only_channel)
-      : input_(place), only_channel_(only_channel) {
+  JoinedDecoder(const auto& place, std::optional<int> only_channel, int output_rate)
+      : input_(place), only_channel_(only_channel), output_rate_(output_rate) {
     silence_ffmpeg();
   }
 
@@ -49,6 +49,7 @@ class JoinedDecoder {
 
   ByteInput input_;
   std::optional<int> only_channel_;
+  int output_rate_;
   std::unique_ptr<Decoder> decoder_;
   NextFile next_file_;
   int parts_ = 0;

@@ -65,20 +65,28 @@ def listeners(setup: Setup) -> list[Row]:
     paragraphs = [" ".join(texts[first : first + 4]) for first in range(0, len(texts), 4)]
     files = [str(recording.path) for recording in setup.recordings]
     with troupe_server(setup.troupe, "--voice", setup.voice) as server:
-        report, _ = _load(setup, server, [{"texts": texts}], {"clients": CORES, "duration": "10s"})
+        report, _ = speak_under_load(
+            setup, server, [{"texts": texts}], {"clients": CORES, "duration": "10s"}
+        )
         count = round(report["audio_seconds_per_second"] / 2)
         phase: Phase = {"clients": count, "duration": LISTENING}
         rows = [
             _listening(
-                name, count, _load(setup, server, [{"texts": own, "listen": True}], phase)[0]
+                name,
+                count,
+                speak_under_load(setup, server, [{"texts": own, "listen": True}], phase)[0],
             )
             for name, own in (("sentences", texts), ("paragraphs", paragraphs))
         ]
         # Transcription that never lets up is owed half of the device.
         fewer: Phase = phase | {"clients": max(1, count // 2)}
         with ThreadPoolExecutor(1) as other:
-            busy = other.submit(_load, setup, server, [{"files": files}], phase | {"clients": 8})
-            report, _ = _load(setup, server, [{"texts": paragraphs, "listen": True}], fewer)
+            busy = other.submit(
+                speak_under_load, setup, server, [{"files": files}], phase | {"clients": 8}
+            )
+            report, _ = speak_under_load(
+                setup, server, [{"texts": paragraphs, "listen": True}], fewer
+            )
         rows.append(_listening("paragraphs, beside 8 transcribing", int(fewer["clients"]), report))
         rows[-1]["Transcription's speed"] = busy.result()[0]["audio_seconds_per_second"]
     return rows
@@ -89,7 +97,7 @@ def speaking_memory(setup: Setup) -> list[Row]:
     with troupe_server(replace(setup.troupe, model="none"), "--voice", setup.voice) as server:
         for sent, total in (0, 100), (100, LEVEL_SENTENCES):
             phase: Phase = {"clients": 4, "requests": total - sent}
-            _load(setup, server, [{"texts": _texts(setup)}], phase)
+            speak_under_load(setup, server, [{"texts": _texts(setup)}], phase)
             status = Path(f"/proc/{server.pid}/status").read_text()
             megabytes = round(int(re.findall(r"VmRSS:\s*(\d+)", status)[0]) * 1024 / 1e6)
             rows.append({"Work": f"a server, after {total} sentences", "Memory (MB)": megabytes})
@@ -113,7 +121,7 @@ def _command(setup: Setup, *arguments: str) -> list[str]:
     return [str(setup.troupe.binary), *arguments, "--voice", setup.voice, *setup.troupe.flags]
 
 
-def _load(
+def speak_under_load(
     setup: Setup, server: Server | None, mix: list[dict[str, Any]], *phases: Phase
 ) -> tuple[Report, float]:
     """Gives the report and the peak memory. With no server, the harness has its own runtime."""
@@ -148,7 +156,7 @@ def _ours(setup: Setup, callers: int, number: int) -> Round:
     texts = _texts(setup)
     warm_up: Phase = {"clients": callers, "requests": 2 * callers, "warm_up": True}
     phase: Phase = {"clients": callers, "requests": len(texts)}
-    report, peak = _load(setup, None, [{"texts": texts}], warm_up, phase)
+    report, peak = speak_under_load(setup, None, [{"texts": texts}], warm_up, phase)
     # The peer draws new noise each time, so each round here has its own seed.
     seed = str(number * CORES + callers)
     for index, text in enumerate(texts):

@@ -71,8 +71,7 @@ Error no_weights_error(const std::filesystem::path& folder) {
 
 WeightFiles::WeightFiles(const std::filesystem::path& folder) {
   if (file_exists(folder / weights_file_name)) {
-    listing_ = folder / weights_file_name;
-    open_single_file();
+    add_single_file(ModelFile(folder / weights_file_name));
   } else if (file_exists(folder / shard_index_file_name)) {
     listing_ = folder / shard_index_file_name;
     open_shards();
@@ -81,8 +80,11 @@ WeightFiles::WeightFiles(const std::filesystem::path& folder) {
   }
 }
 
-void WeightFiles::open_single_file() {
-  for (auto& [name, tensor] : read_safetensors_header(files_.emplace_back(listing_)))
+WeightFiles::WeightFiles(ModelFile file) { add_single_file(std::move(file)); }
+
+void WeightFiles::add_single_file(ModelFile file) {
+  listing_ = file.path();
+  for (auto& [name, tensor] : read_safetensors_header(files_.emplace_back(std::move(file))))
     entries_[name] = {0, std::move(tensor)};
 }
 

@@ -21,6 +21,8 @@ namespace troupe::hub {
 class WeightFiles {
  public:
   explicit WeightFiles(const std::filesystem::path& folder);
+  /// One file, of any name.
+  explicit WeightFiles(ModelFile file);
 
   std::span<const ModelFile> files() const { return files_; }
   bool contains(const std::string& name) const;
@@ -42,7 +44,7 @@ class WeightFiles {
     StoredTensor tensor;
   };
 
-  void open_single_file();
+  void add_single_file(ModelFile file);
   void open_shards();
   const Entry& find_readable(const std::string& name) const;
   void require_written(const std::string& name) const;

@@ -11,7 +11,8 @@
 namespace troupe {
 
 struct PiperOptions {
-  DeviceOptions device;  ///< The precision does not apply: on a CPU a voice is always float32.
+  /// On a CPU, the precision applies only to Pocket TTS's backbone. All else is float32.
+  DeviceOptions device;
   DownloadObserver on_download;
   DeviceObserver on_devices;
   Lexicon lexicon;  ///< For every request.

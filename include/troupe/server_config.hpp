@@ -29,6 +29,9 @@ struct ServerConfig {
   std::vector<std::string> voices;
   /// Whether the default voice loads at the start, and not on first use. It has no key in a file.
   bool preloads_voice = false;
+  /// Empty for troupe/voices in $XDG_STATE_HOME, or else in ~/.local/state.
+  std::string own_voices;
+  int max_own_voices = 100;
   std::map<std::string, std::string> aliases;
   LogFormat log = LogFormat::text;
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -60,6 +61,9 @@ struct Synthesis {
 
   std::string text;  ///< UTF-8; plain, or Markdown.
   SynthesisOptions options;
+  /// Gives a voice to clone, as troupe/voice_recording.hpp reads one, if the model can do that. It
+  /// is called once, on a thread that may wait for a disk.
+  std::function<std::vector<float>()> recording;
 };
 
 /// A word as it is spoken, so "5" is "five". Times are seconds from the start of the whole sound.
@@ -76,6 +80,8 @@ struct Sound {
   /// If they were asked for. A word comes with the part in which it starts, or with an earlier one.
   std::vector<SpokenWord> words;
   double progress = 0;  ///< From 0 to 1: the share of the text that is in earlier parts.
+  /// Such as that a sentence did not end, and was stopped. A request has at most about 100.
+  std::vector<std::string> warnings;
 };
 
 // These need the library Troupe::piper.

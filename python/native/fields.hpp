@@ -72,6 +72,7 @@ void fields(Transcript& transcript, auto field) {
 void fields(Sound& sound, auto field) {
   field("data", Bytes{&sound.bytes});
   field("seconds", sound.seconds);
+  field("warnings", sound.warnings);
 }
 
 void fields(LiveEvent& event, auto field) {

@@ -40,6 +40,7 @@ class Job {
   static void join(Sound& whole, const Sound& part) {
     whole.bytes += part.bytes;
     whole.seconds += part.seconds;
+    whole.warnings.insert(whole.warnings.end(), part.warnings.begin(), part.warnings.end());
   }
 
   static nb::object payload_to_python(Payload& payload) {

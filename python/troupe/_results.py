@@ -121,6 +121,7 @@ class Sound:
 
     data: bytes = field(repr=False)
     seconds: float
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,6 +131,8 @@ class Speech:
     data: bytes = field(repr=False)
     seconds: float
     format: SoundFormat
+    warnings: tuple[str, ...] = ()
+    """Such as that a sentence did not end, and was stopped."""
 
     def save(self, path: str | os.PathLike[str]) -> None:
         ending = Path(path).suffix.lower().removeprefix(".")

@@ -11,6 +11,7 @@
 #include "server/realtime/responses.hpp"
 #include "server/replies.hpp"
 #include "server/transcript_replies.hpp"
+#include "server/voice_choice.hpp"
 
 namespace troupe::server {
 namespace {
@@ -153,7 +154,7 @@ class RealtimeConversation final : public Conversation {
     RealtimeSession changed = session_;
     changed.update(*fields);
     const Catalogue& catalogue = call_.service.catalogue;
-    check_names(catalogue, changed);
+    check_names(call_, changed);
     if (job_.has_started()) {
       if (&catalogue.find_model(changed.model) != &catalogue.find_model(session_.model))
         throw HttpError(400, "the model cannot change once audio has come", "model");
@@ -296,15 +297,17 @@ class RealtimeConversation final : public Conversation {
 
 }  // namespace
 
-void check_names(const Catalogue& catalogue, const RealtimeSession& session) {
+void check_names(const Call& call, const RealtimeSession& session) {
+  const Catalogue& catalogue = call.service.catalogue;
   // A client that only speaks names a model too, though the server may not transcribe.
   if (catalogue.default_of(transcription_kind) != nullptr) catalogue.find_either(session.model);
-  if (!session.speech.voice.empty()) catalogue.find_voice(session.speech.voice, session.model);
+  if (!session.speech.voice.empty())
+    choose_voice(call.service, call.caller, session.speech.voice, session.model);
 }
 
 std::unique_ptr<Conversation> make_realtime_conversation(Call& call, RealtimeSession session,
                                                          bool is_beta) {
-  check_names(call.service.catalogue, session);
+  check_names(call, session);
   return std::make_unique<RealtimeConversation>(call, std::move(session), is_beta);
 }
 

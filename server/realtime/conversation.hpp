@@ -6,7 +6,7 @@
 namespace troupe::server {
 
 /// Throws an `HttpError` if the session names a model or a voice that the server lacks.
-void check_names(const Catalogue& catalogue, const RealtimeSession& session);
+void check_names(const Call& call, const RealtimeSession& session);
 
 /// OpenAI's Realtime protocol, for listening and speaking. Throws `HttpError` if the server has no
 /// room.

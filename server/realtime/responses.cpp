@@ -8,6 +8,7 @@
 #include "server/base64.hpp"
 #include "server/field_values.hpp"
 #include "server/json_fields.hpp"
+#include "server/voice_choice.hpp"
 
 namespace troupe::server {
 namespace {
@@ -95,7 +96,8 @@ void Responses::create(const json::object& event, const RealtimeSession& session
   const json::object& fields = given != nullptr ? *given : none;
   SpeechSettings settings = session.speech;
   settings.update(fields);
-  const auto [voice, speaker] = call_.service.catalogue.find_voice(settings.voice, session.model);
+  const auto [voice, speaker, recording] =
+      choose_voice(call_.service, call_.caller, settings.voice, session.model);
 
   const bool has_input = fields.contains("input") && !fields.at("input").is_null();
   std::string text = has_input ? "" : unspoken_;
@@ -117,13 +119,13 @@ void Responses::create(const json::object& event, const RealtimeSession& session
   if (!has_input) unspoken_.clear();
 
   ++made_;
-  const Response& response =
-      responses_.emplace_back(Response{outbox_.id("resp", made_),
-                                       outbox_.id("msg", made_),
-                                       metadata,
-                                       is_out_of_band,
-                                       &voice,
-                                       {std::move(text), options_of(settings, speaker)}});
+  const Response& response = responses_.emplace_back(
+      Response{outbox_.id("resp", made_),
+               outbox_.id("msg", made_),
+               metadata,
+               is_out_of_band,
+               &voice,
+               {std::move(text), options_of(settings, speaker), recording}});
   outbox_.tell("response.created", {{"response", Json::object({{"id", response.id},
                                                                {"object", "realtime.response"},
                                                                {"status", "in_progress"},
@@ -171,7 +173,7 @@ void Responses::advance(const Wake& wake) {
       if (const auto data = response.request->next())
         return send_sound(response, std::any_cast<const Sound&>(*data));
       waits = !response.request->is_done();
-      if (!waits) end(responses_.begin(), "completed", null());
+      if (!waits) end_as_spoken(responses_.begin());
     });
     if (error) end_as_failed(responses_.begin(), *error);
   }
@@ -188,12 +190,19 @@ void Responses::start(Response& response, const Wake& wake) {
 }
 
 void Responses::send_sound(Response& response, const Sound& sound) {
-  response.request->job().count_audio(sound.seconds);
+  response.request->job().count_sound(sound);
   response.seconds += sound.seconds;
+  response.was_stopped = response.was_stopped || !sound.warnings.empty();
   for (std::size_t sent = 0; sent < sound.bytes.size(); sent += largest_delta) {
     tell_of_part(response, audio_event(".delta"),
                  {{"delta", base64_of(std::string_view(sound.bytes).substr(sent, largest_delta))}});
   }
+}
+
+Responses::Place Responses::end_as_spoken(const Place& response) {
+  if (!response->was_stopped) return end(response, "completed", null());
+  return end(response, "incomplete",
+             Json::object({{"type", "incomplete"}, {"reason", "max_output_tokens"}}));
 }
 
 Responses::Place Responses::end_as_cancelled(const Place& response, const char* reason) {

@@ -39,6 +39,7 @@ class Responses {
     Synthesis synthesis;
     std::unique_ptr<InnerRequest> request;  ///< Once its turn has come.
     double seconds = 0;                     ///< Of the sound that has been sent.
+    bool was_stopped = false;               ///< A sentence of it reached the voice's limit.
   };
   using Place = std::deque<Response>::iterator;
 
@@ -49,6 +50,7 @@ class Responses {
 
   void start(Response& response, const Wake& wake);
   void send_sound(Response& response, const Sound& sound);
+  Place end_as_spoken(const Place& response);
   Place end_as_cancelled(const Place& response, const char* reason);
   Place end_as_failed(const Place& response, const HttpError& error);
   Place end(const Place& response, const char* status, const Json& details);

@@ -69,7 +69,7 @@ class Issuing final : public Handler {
     const auto* settings = object_at(fields, "session");
     RealtimeSession session;
     if (settings != nullptr) session.update(*settings);
-    check_names(call_.service.catalogue, session);
+    check_names(call_, session);
 
     const std::string key = random_id(random_id("ek_"));
     const std::time_t expires_at = std::time(nullptr) + (seconds > 0 ? seconds : 600);

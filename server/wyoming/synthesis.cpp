@@ -81,7 +81,7 @@ class Speaking final : public WyomingTask {
     while (request_ || start_next()) {
       if (const auto data = request_->next()) {
         const auto& sound = std::any_cast<const Sound&>(*data);
-        request_->job().count_audio(sound.seconds);
+        request_->job().count_sound(sound);
         if (!sound.bytes.empty())
           return audio_start_if_due() + chunk_of(std::exchange(pause_, {}) + sound.bytes);
       } else if (request_->is_done()) {

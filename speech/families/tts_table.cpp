@@ -3,6 +3,7 @@
 #include <array>
 
 #include "speech/families/piper/family.hpp"
+#include "speech/families/pocket/family.hpp"
 #include "speech/tts/adapter.hpp"
 
 namespace troupe {
@@ -10,7 +11,7 @@ namespace troupe {
 namespace {
 
 speech::TtsFamilies tts_families() {
-  static const std::array table{speech::piper_family()};
+  static const std::array table{speech::piper_family(), speech::pocket_family()};
   return table;
 }
 

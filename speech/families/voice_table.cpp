@@ -4,12 +4,13 @@
 #include <array>
 
 #include "speech/families/piper/voice_files.hpp"
+#include "speech/families/pocket/voice_names.hpp"
 
 namespace troupe {
 namespace {
 
 const auto& sources() {
-  static const std::array table{speech::piper_voices()};
+  static const std::array table{speech::piper_voices(), speech::pocket_voices()};
   return table;
 }
 

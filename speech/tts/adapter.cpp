@@ -20,7 +20,7 @@ TROUPE_FIELDS(SpokenWord, text, start, end)
 
 namespace speech {
 TROUPE_FIELDS(SentenceTask, text, options, index, is_played, text_before, voice)
-TROUPE_FIELDS(Stretch, samples, sample_rate, index, words)
+TROUPE_FIELDS(Stretch, samples, sample_rate, index, words, warning)
 
 namespace {
 
@@ -56,7 +56,13 @@ class TtsAdapter final : public Adapter {
       throw Error(ErrorCode::invalid_input, "the payload must be a troupe::Synthesis");
     const TtsFamily& family = family_of_voice(families_, request.model);
     VoiceReader read_voice;
-    if (family.read_voice != nullptr) {
+    if (synthesis->recording) {
+      if (family.clone_voice == nullptr)
+        throw Error(ErrorCode::invalid_input, "this voice cannot clone a recording");
+      read_voice = [&family, recording = synthesis->recording](const SynthesisOptions& options) {
+        return family.clone_voice(recording(), options);
+      };
+    } else if (family.read_voice != nullptr) {
       read_voice = [&family, voice = request.model,
                     observer = options_.on_download](const SynthesisOptions& options) {
         return family.read_voice(voice, options, observer);

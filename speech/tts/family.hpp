@@ -32,6 +32,8 @@ struct TtsFamily {
   /// request, where the request was submitted, on a thread that may wait for a download.
   std::string (*read_voice)(const std::string& voice, const SynthesisOptions&,
                             const DownloadObserver&) = nullptr;
+  /// If it can clone a voice: the same for a request that brings a recording.
+  std::string (*clone_voice)(std::span<const float> recording, const SynthesisOptions&) = nullptr;
 };
 
 /// The first also takes a name that none of them claims, and so says what is wrong with it.

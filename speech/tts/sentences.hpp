@@ -30,6 +30,7 @@ struct Stretch {
   /// If `options.words` asks for them. Their times count from this stretch's start, and may reach
   /// beyond its end.
   std::vector<SpokenWord> words;
+  std::string warning;  ///< For the caller; usually empty.
 };
 
 }  // namespace troupe::speech

@@ -18,6 +18,7 @@ constexpr double pause_seconds = 0.3;
 /// How fast text is spoken. The guess is on the quick side, since a sentence that is made too early
 /// does no harm.
 constexpr double usual_bytes_per_second = 20;
+constexpr int most_warnings = 100;
 constexpr int rate_of_silence = 22050;
 
 void require(bool holds, const char* problem) {
@@ -78,6 +79,9 @@ class Synthesiser final : public Segmenter {
     const double start = seconds_joined_ + static_cast<double>(pause) / stretch.sample_rate;
     for (; joining_ < stretch.index && !expected_.empty(); ++joining_) expected_.pop_front();
     Sound sound = encode(stretch);
+    if (!stretch.warning.empty() && ++warnings_ <= most_warnings + 1)
+      sound.warnings.push_back(warnings_ <= most_warnings ? stretch.warning
+                                                          : "later warnings are left out");
     for (SpokenWord& word : stretch.words)
       sound.words.push_back({std::move(word.text), start + word.start, start + word.end});
     if (!expected_.empty()) {
@@ -147,6 +151,7 @@ class Synthesiser final : public Segmenter {
   std::uint32_t joining_ = 0;
   std::deque<Expected> expected_;  // For that sentence, and for each later one.
   double seconds_joined_ = 0;
+  int warnings_ = 0;
 };
 
 }  // namespace
@@ -173,6 +178,7 @@ troupe::Sound troupe::read_sound(Handle& handle) {
     whole.bytes += part.bytes;
     whole.seconds += part.seconds;
     whole.words.insert(whole.words.end(), part.words.begin(), part.words.end());
+    whole.warnings.insert(whole.warnings.end(), part.warnings.begin(), part.warnings.end());
     whole.progress = part.progress;
   }
   finish_sound(whole);

@@ -32,6 +32,10 @@ struct VoiceSource {
   std::string (*network_of)(const std::string& voice) = nullptr;
   /// Whether a caller may choose this speaker on any voice of the family. It is never a path.
   bool (*names_speaker)(const std::string& speaker) = nullptr;
+  /// What a server's callers call a voice, if not its name. It tells of no folder.
+  std::string (*id_of)(const std::string& voice) = nullptr;
+  /// Whether a request to one of its voices may bring a `Synthesis::recording`.
+  bool can_clone = false;
 
   std::string model_for(const std::string& voice) const {
     return network_of != nullptr ? network_of(voice) : voice;

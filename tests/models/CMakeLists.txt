@@ -11,3 +11,8 @@ target_link_libraries(lockstep_logits PRIVATE gpu_on_host Troupe::lockstep_famil
 add_executable(silero_probabilities silero_probabilities.cpp)
 troupe_configure(silero_probabilities)
 target_link_libraries(silero_probabilities PRIVATE Troupe::silero_family)
+
+# For tests/heavy/test_pocket.py. Its "cuda" is the stand-in too.
+add_executable(pocket_latents pocket_latents.cpp ../gpu/one_card.cpp)
+troupe_configure(pocket_latents)
+target_link_libraries(pocket_latents PRIVATE gpu_on_host Troupe::pocket_family)
