@@ -55,7 +55,7 @@ def test_words_are_written_with_their_times(troupe, tmp_path):
 
 
 def test_a_lexicon_file(troupe, tmp_path):
-    (file := tmp_path / "names").write_text("SQL = sequel\nXq = /tˈiː/\n")
+    (file := tmp_path / "names").write_text("SQL = sequel\nXq = /t'i:/\n")
     assert troupe.speak("SQL, Xq.", "--lexicon", file) == troupe.speak("Sequel, tea.")
 
 
@@ -182,7 +182,7 @@ def espeak_version() -> str:
         (["pull"], {"espeak": {"voice": "uk"}}, "Ukrainian"),
         (["pull"], {"espeak": {"voice": "xx-none"}}, "xx-none"),
         (["pull"], {"phoneme_type": "pinyin"}, "pinyin"),
-        (["pull"], {"vowel_clusters": [["a", "ɪ", "x"]]}, "vowel cluster"),
+        (["pull"], {"vowel_clusters": [["a", "i", "x"]]}, "vowel cluster"),
     ],
 )
 def test_a_voice_without_phonemes_is_refused_before_its_download(

@@ -4,7 +4,7 @@ from support.program import VOICE
 
 
 def test_a_node_needs_no_copy_of_the_lexicon(troupe, serve, join, tmp_path):
-    (file := tmp_path / "names").write_text("SQL = sequel\nXq = /tˈiː/\n")
+    (file := tmp_path / "names").write_text("SQL = sequel\nXq = /t'i:/\n")
     http = serve("--model", "none", "--voice", VOICE, "--lexicon", file)
     file.unlink()
     join(http, "--model", VOICE)

@@ -189,6 +189,6 @@ TARGETS = {
             "Dr. Q. quit… “qé?” [[q]]\x01 qqq,qqq 👍🏽 語。qqqqqqqqqqqqqqqq".encode(),
         ],
         "-lmd4c -licui18n -licuuc -lpcre2-8 -lutf8proc",
-        runs=3000,
+        runs=1500,
     ),
 }

@@ -93,8 +93,8 @@ def test_a_voice_whose_diphthongs_are_one_phoneme(troupe, tmp_path):
     original = pull(troupe, VOICE)
     (file := tmp_path / "v.onnx").symlink_to(original)
     settings = json.loads(Path(f"{original}.json").read_text())
-    settings["phoneme_id_map"] |= {"əʊ": [27], "ɪŋ": [21]}
-    settings["vowel_clusters"] = [["ə", "ʊ"], ["ɪ", "ŋ"]]
+    settings["phoneme_id_map"] |= {"əʊ": [27], "ɹəm": [21]}
+    settings["vowel_clusters"] = [["ə", "ʊ"], ["ɹ", "ə", "m"]]
     Path(f"{file}.json").write_text(json.dumps(settings))
     assert "əʊ" in PiperVoice.load(file).phonemize(TEXT)[0]
     assert decibels(troupe, file) > 60

@@ -28,6 +28,9 @@ BOOST_AUTO_TEST_CASE(numbers) {
           {"1048576 bytes", "one million forty-eight thousand five hundred seventy-six bytes"},
           {"an MP3 of H₂O", "an MP three of H two O"},
           {"A4 paper in 3D", "A-four paper in three D"},
+          {"flight BA2490 in 1080p", "flight BA twenty-four ninety in ten eighty p"},
+          {"5 000 or 12\u202F345", "five thousand or twelve thousand three hundred forty-five"},
+          {"two F-16s", "two F-sixteens"},
           {"COVID-19", "COVID-nineteen"},
           {"1s and 0s", "ones and zeros"},
           {"100s of them", "hundreds of them"},
@@ -76,6 +79,7 @@ BOOST_AUTO_TEST_CASE(roman_numerals) {
                    {"IV. The Storm", "four. The Storm"},
                    {"(i) this, or (ii) that", "(one) this, or (two) that"},
                    {"this; iv. that", "this; four. that"},
+                   {"vi.", "six."},
                    {"an IV drip", "an I.V drip"},
                    {"edit it in vi", "edit it in V.I"}});
 }
@@ -83,6 +87,7 @@ BOOST_AUTO_TEST_CASE(roman_numerals) {
 BOOST_AUTO_TEST_CASE(fractions) {
   expect("en-US", {{"1/2 cup", "half a cup"},
                    {"3/4 tsp", "three quarters of a teaspoon"},
+                   {"1/2 a day", "half a day"},
                    {"¼ mile", "a quarter of a mile"},
                    {"1 1/2 cups", "one and a half cups"},
                    {"2½ lb", "two and a half pounds"},
@@ -116,6 +121,8 @@ BOOST_AUTO_TEST_CASE(units) {
           {"1.0 ms", "one point zero milliseconds"},
           {"5m tall, wait 5m, max=5m", "five meters tall, wait five minutes, max equals five m"},
           {"after 3600s", "after three thousand six hundred seconds"},
+          {"88 ㎡ or 9 m2", "eighty-eight square meters or nine square meters"},
+          {"2 m&ms", "two m&ms"},
           {"60 mph", "sixty miles per hour"},
           {"1500 m", "one thousand five hundred meters"},
           {"16 GB at 100 Mbps", "sixteen gigabytes at one hundred megabits per second"},
@@ -124,7 +131,7 @@ BOOST_AUTO_TEST_CASE(units) {
           {"2.4GHz", "two point four gigahertz"},
           {"60 fps", "sixty frames per second"},
           {"wait 30s or 200 ms", "wait thirty seconds or two hundred milliseconds"},
-          {"1h30m", "one hour thirty minutes"},
+          {"1h30m5s", "one hour thirty minutes five seconds"},
           {"12 V, 60 W", "twelve volts, sixty watts"},
           {"15%", "fifteen percent"},
           {"6 in. wide", "six inches wide"},
@@ -164,6 +171,9 @@ BOOST_AUTO_TEST_CASE(ranges) {
                    {"1939-1945", "nineteen thirty-nine to nineteen forty-five"},
                    {"1914–18", "nineteen fourteen to eighteen"},
                    {"2015-present", "twenty fifteen to the present"},
+                   {"1st-3rd", "first to third"},
+                   {"May 2020-Jan 2021", "May twenty twenty to January twenty twenty-one"},
+                   {"split 50-50", "split fifty fifty"},
                    {"won 3-1", "won three to one"},
                    {"9:00-17:30", "nine o'clock to seventeen thirty"},
                    {"Mon-Fri, 9am-5pm", "Monday to Friday, nine A.M to five P.M"}});
@@ -314,6 +324,7 @@ BOOST_AUTO_TEST_CASE(another_language_gets_no_english_word) {
            {"fr-FR", "le 3/4/2021, 1 kg et 2 kg", "le 3 avril 2021, 1 kilogramme et 2 kilogrammes"},
            {"fr", "en 1789 l'an, les 2 ft", "en 1789 l'an, les 2 ft"},
            {"es", "15 % al +34 912 345 678", "15 por ciento al + 3 4 9 1 2 3 4 5 6 7 8"},
+           {"fr", "1 000 km, -0, -4x", "1 000 kilomètres, -0, -4x"},
            {"ru", "2021-04-03", "3 апреля 2021"},
            {"jbo", "20 km, 3/4/2021", "20 km, 3/4/2021"},
            {"", "20 km", "20 km"}})

@@ -161,7 +161,8 @@ std::string in_common_markdown(std::string_view text) {
   static const Pattern extensions(
       R"((?m)^ {0,3}(\[\^[\w-]{1,64}\]:)| \{#[\w-]{1,200}\}$|(?<=^> )\[!([A-Z]{1,16})\])");
   return extensions.replace(without_front_matter(text), [](const Pattern::Groups& found) {
-    return !found[1].empty() ? "\n" : found[2].empty() ? "" : std::string(found[2]) + ':';
+    if (!found[2].empty()) return std::string(found[2]) + ':';
+    return std::string(found[1].empty() ? "" : "\n");
   });
 }
 

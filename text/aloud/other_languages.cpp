@@ -12,7 +12,8 @@ namespace {
 
 using Groups = Pattern::Groups;
 
-const std::string local_number = R"((?<![\d.,])\d{1,15}(?:[.,]\d{1,9}){0,5}(?!\d))";
+const std::string local_number =
+    R"((?<![\d.,])(?:\d{1,3}(?: \d{3}){1,4}|\d{1,15})(?:[.,]\d{1,9}){0,5}(?!\d))";
 
 std::string with_local_dates(std::string_view sentence, const Region& region) {
   static const Pattern dates(
@@ -20,9 +21,10 @@ std::string with_local_dates(std::string_view sentence, const Region& region) {
   return dates.replace(sentence, [&](const Groups& found) {
     const auto part = [&](int group) { return base::number_in<int>(found[group]).value_or(0); };
     const bool is_month_first = found[2] == "/" && region.puts_month_first() && part(1) <= 12;
+    const int month = part(is_month_first ? 1 : 3);
+    const int day = part(is_month_first ? 3 : 1);
     const auto date = found[1].empty() ? region.long_date(part(5), part(6), part(7))
-                      : is_month_first ? region.long_date(part(4), part(1), part(3))
-                                       : region.long_date(part(4), part(3), part(1));
+                                       : region.long_date(part(4), month, day);
     return date.value_or(std::string(found[0]));
   });
 }
@@ -40,14 +42,15 @@ std::string spaced_digits(std::string_view number) {
 std::string with_local_names(std::string_view sentence, const Region& region) {
   static const Pattern numerals(R"([\x{2160}-\x{217F}]+)");
   static const Pattern phones(
-      R"((?<![\w.,+])(?:\+\d(?:[ ()-]{0,2}\d){7,14}|\d{10,}+(?<!000))(?![.,]?\d))");
+      R"((?<![\w.,+-])(?:\+\d(?:[ ()-]{0,2}\d){7,14}|\d{10,}+(?<!000))(?![.,]?\d))");
   // An apostrophe follows the "l" of "l'an", and a full stop or hyphen that of an abbreviation.
   static const Pattern measures("(?<![A-Za-z])(" + local_number + ")( ?)(" +
                                 std::string(unit_pattern) + R"()(?!['-]|(?<=[ \d]\p{L})\. ?\S))");
   static const Pattern prices("(?|([€£]) ?(" + local_number +
                               ")(?! ?\\p{Lu}|\\p{L})|(?=[\\d.,]+ ?([€£]))(" + local_number +
                               ") ?[€£])");
-  static const Pattern negatives(R"((?<![^\s(])[-−]()" + local_number + ")");
+  static const Pattern negatives(R"((?<![^\s(])[-−]()" + local_number +
+                                 R"()(?![\w.,]\d|[A-Za-z]))");
 
   std::string text =
       numerals.replace(sentence, [](const Groups& found) { return in_ordinary_letters(found[0]); });
@@ -68,7 +71,7 @@ std::string with_local_names(std::string_view sentence, const Region& region) {
   // eSpeak NG drops the sign in some languages.
   return negatives.replace(text, [&](const Groups& found) {
     const auto value = region.value_of(found[1]);
-    return (value ? region.words_for(-*value) : std::nullopt).value_or(std::string(found[0]));
+    return (value > 0.0 ? region.words_for(-*value) : std::nullopt).value_or(std::string(found[0]));
   });
 }
 

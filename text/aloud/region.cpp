@@ -128,10 +128,10 @@ std::optional<std::string> Region::measure(std::string_view number, std::string_
                                       .formatDouble(std::abs(value), status)
                                       .toString(status);
   if (U_FAILURE(status) != 0) return std::nullopt;
-  const std::string words = plain_utf8(text);
+  std::string words = plain_utf8(text);
   const Pattern::Groups found = digits.find(words);
   if (found.empty()) return words;  // As Arabic has one word for "two meters".
-  return std::string(words).replace(found[0].data() - words.data(), found[0].size(), number);
+  return words.replace(found[0].data() - words.data(), found[0].size(), number);
 }
 
 std::optional<std::string> Region::long_date(int year, int month, int day) const {

@@ -80,12 +80,12 @@ std::optional<std::string> with_unit(std::string_view number, std::string_view s
   const std::string_view above = base::take_until(below, '/');
   const auto each = unit_of(below, region);
   if (!below.empty() && !each) return std::nullopt;
-  if (const auto unit = unit_of(above, region); unit && each) {
+  const auto unit = unit_of(above, region);
+  if (unit && each) {
     if (auto words = region.measure(number, "unit/" + *unit + "-per-" + *each)) return words;
   }
   if (!region.is_english()) return std::nullopt;
-  const auto words =
-      unit_of(above, region) ? with_unit(number, above, region) : in_english(number, above);
+  const auto words = unit ? region.measure(number, "unit/" + *unit) : in_english(number, above);
   return words && each ? *words + " per " + *each : words;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <limits>
 
 #include "text/aloud/phonemes.hpp"
@@ -10,7 +11,7 @@ namespace troupe::text {
 namespace {
 
 /// A path strays at most this far from the diagonal, so a long sentence takes linear time.
-constexpr std::ptrdiff_t widest_stray = 200;
+constexpr std::ptrdiff_t widest_stray = 100;
 
 /// A phoneme, or a space for any pause. `origin` is its place in the sentence, or its word.
 struct Symbol {
@@ -30,49 +31,66 @@ void add_symbol(char32_t code, std::size_t origin, std::vector<Symbol>& symbols)
 
 enum class Edit : std::uint8_t { pair, skip_said, skip_expected };
 
-/// The edits that turn `expected` into `said`, from the last to the first.
-std::vector<Edit> fewest_edits(std::span<const Symbol> said, std::span<const Symbol> expected) {
-  const std::ptrdiff_t rows = std::ssize(said);
-  const std::ptrdiff_t columns = std::ssize(expected);
-  const std::ptrdiff_t reach = std::min(columns, widest_stray + columns / rows);
-  const std::ptrdiff_t width = 2 * reach + 1;
-  const auto first_column = [&](std::ptrdiff_t row) { return row * columns / rows - reach; };
-  constexpr int never = std::numeric_limits<int>::max() / 2;
-
-  std::vector<Edit> best((rows + 1) * width);
-  std::vector<int> above(width, never);
-  std::vector<int> costs(width);
-  for (std::ptrdiff_t row = 0; row <= rows; ++row, above.swap(costs)) {
-    const auto cost_above = [&](std::ptrdiff_t column) {
-      const std::ptrdiff_t place = column - first_column(row - 1);
-      return row > 0 && place >= 0 && place < width ? above[place] : never;
-    };
-    for (std::ptrdiff_t place = 0; place < width; ++place) {
-      const std::ptrdiff_t column = first_column(row) + place;
-      std::pair least{row == 0 && column == 0 ? 0 : never, Edit::pair};
-      if (column >= 0 && column <= columns) {
-        least = std::min(least, {cost_above(column) + 2, Edit::skip_said});
-        if (place > 0) least = std::min(least, {costs[place - 1] + 2, Edit::skip_expected});
-      }
-      if (row > 0 && column > 0 && column <= columns) {
-        const char32_t one = said[row - 1].code;
-        const char32_t other = expected[column - 1].code;
-        if ((one == ' ') == (other == ' '))
-          least = std::min(least, {cost_above(column - 1) + (one == other ? 0 : 3), Edit::pair});
-      }
-      costs[place] = least.first;
-      best[row * width + place] = least.second;
+/// For each start of `said`, a row, and each start of `expected` near the diagonal, a column: the
+/// cheapest way to turn one into the other. Neither text is empty.
+class EditTable {
+ public:
+  EditTable(std::span<const Symbol> said, std::span<const Symbol> expected)
+      : said_(said),
+        expected_(expected),
+        reach_(std::min(columns(), widest_stray + columns() / rows())),
+        cells_((rows() + 1) * (2 * reach_ + 1)) {
+    for (std::ptrdiff_t row = 0; row <= rows(); ++row) {
+      const std::ptrdiff_t last = std::min(columns(), diagonal(row) + reach_);
+      for (auto column = std::max<std::ptrdiff_t>(0, diagonal(row) - reach_); column <= last;
+           ++column)
+        cells_[index(row, column)] = cheapest(row, column);
     }
   }
 
-  std::vector<Edit> edits;
-  for (std::ptrdiff_t row = rows, column = columns; row > 0 || column > 0;) {
-    edits.push_back(best[row * width + column - first_column(row)]);
-    if (edits.back() != Edit::skip_expected) --row;
-    if (edits.back() != Edit::skip_said) --column;
+  std::vector<Edit> edits() const {
+    std::vector<Edit> path;
+    for (std::ptrdiff_t row = rows(), column = columns(); row > 0 || column > 0;) {
+      path.push_back(cells_[index(row, column)].second);
+      if (path.back() != Edit::skip_expected) --row;
+      if (path.back() != Edit::skip_said) --column;
+    }
+    std::ranges::reverse(path);
+    return path;
   }
-  return edits;
-}
+
+ private:
+  using Cell = std::pair<int, Edit>;  // The cost, and the last edit.
+  static constexpr int never = std::numeric_limits<int>::max() / 2;
+
+  std::ptrdiff_t rows() const { return std::ssize(said_); }
+  std::ptrdiff_t columns() const { return std::ssize(expected_); }
+  std::ptrdiff_t diagonal(std::ptrdiff_t row) const { return row * columns() / rows(); }
+  std::ptrdiff_t index(std::ptrdiff_t row, std::ptrdiff_t column) const {
+    return row * (2 * reach_ + 1) + column - diagonal(row) + reach_;
+  }
+
+  int cost(std::ptrdiff_t row, std::ptrdiff_t column) const {
+    if (row < 0 || column < 0 || std::abs(column - diagonal(row)) > reach_) return never;
+    return cells_[index(row, column)].first;
+  }
+
+  Cell cheapest(std::ptrdiff_t row, std::ptrdiff_t column) const {
+    if (row == 0 && column == 0) return {0, Edit::pair};
+    const Cell skip = std::min(Cell{cost(row - 1, column) + 2, Edit::skip_said},
+                               Cell{cost(row, column - 1) + 2, Edit::skip_expected});
+    if (row == 0 || column == 0) return skip;
+    const char32_t one = said_[row - 1].code;
+    const char32_t other = expected_[column - 1].code;
+    if ((one == ' ') != (other == ' ')) return skip;
+    return std::min(skip, Cell{cost(row - 1, column - 1) + (one == other ? 0 : 3), Edit::pair});
+  }
+
+  std::span<const Symbol> said_;
+  std::span<const Symbol> expected_;
+  std::ptrdiff_t reach_;
+  std::vector<Cell> cells_;
+};
 
 }  // namespace
 
@@ -88,19 +106,18 @@ std::vector<PhonemeRange> find_words(std::u32string_view phonemes,
   std::vector<PhonemeRange> ranges(alone.size());
   if (said.empty() || expected.empty()) return ranges;
 
-  const std::vector<Edit> edits = fewest_edits(said, expected);
   std::size_t row = 0;
   std::size_t column = 0;
-  for (auto edit = edits.rbegin(); edit != edits.rend(); ++edit) {
+  for (const Edit edit : EditTable(said, expected).edits()) {
     // A space counts to the word before it, and so does a phoneme added just before that space.
-    if (*edit != Edit::skip_expected && said[row].code != ' ') {
+    if (edit != Edit::skip_expected && said[row].code != ' ') {
       PhonemeRange& range = ranges[expected[std::min(column, expected.size() - 1)].origin];
       const std::size_t at = said[row].origin;
       if (range.end == 0) range.begin = at > 0 && is_stress(phonemes[at - 1]) ? at - 1 : at;
       range.end = at + 1;
     }
-    if (*edit != Edit::skip_expected) ++row;
-    if (*edit != Edit::skip_said) ++column;
+    if (edit != Edit::skip_expected) ++row;
+    if (edit != Edit::skip_said) ++column;
   }
   for (std::size_t word = 1; word < ranges.size(); ++word) {
     if (ranges[word].end == 0) ranges[word] = {ranges[word - 1].end, ranges[word - 1].end};

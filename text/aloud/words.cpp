@@ -20,9 +20,9 @@ std::string with_single_spaces(std::string_view text) {
 /// year.
 std::string in_english(std::string_view sentence, const Region& region) {
   std::string text = english::with_abbreviations(sentence);
-  for (const auto step :
-       {english::with_roman_numerals, english::with_dates, english::with_times, english::with_codes,
-        english::with_signs, english::with_quantities, english::with_numbers})
+  for (const auto step : {english::with_roman_numerals, english::with_dates, english::with_times,
+                          english::with_codes, english::with_signs, english::with_prices,
+                          english::with_fractions, english::with_measures, english::with_numbers})
     text = step(text, region);
   return text;
 }

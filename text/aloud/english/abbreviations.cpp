@@ -43,8 +43,7 @@ std::vector<Abbreviations> known_abbreviations() {
   // The dot stays where it also ends the sentence.
   const std::string dot = R"((?:\.(?!["'”’)]*+(?:$|)" + next_sentence + R"())|(?=\.)))";
   const std::string dot_or_none = "(?:" + dot + R"(|(?![\p{L}\p{N}_/-]))(?!\p{L}))";
-  const std::string street =
-      R"((?<=[\p{L}\p{N},] |^)(?:\d+ )?(?:\d+(?:st|nd|rd|th) |\p{Lu}\p{Ll}+ ))";
+  const std::string street = R"((?:\d(?:st|nd|rd|th) |(?<=[\p{L}\p{N},] |^)\p{Lu}\p{Ll}+ ))";
   return {
       // "Main St." and "Elm Dr." are told from a saint and a doctor by the name that follows these.
       {street,

@@ -28,13 +28,30 @@ std::string with_phone_numbers(std::string_view text, const Region& region) {
       R"(|(?!\d\d0-\d\d00)\d{3}-\d{4})" +
       not_counting + ")" + end);
   static const Pattern by_context(
-      R"((?:\b(?i:(?:call|dial|ring|phone|telephone|fax)(?:ed|ing|s)?(?: me| us)?(?: at| on)?|extension|pin)"
+      R"((?:\b(?i:(?:call|dial|ring|phone|telephone|fax)(?:ed|ing|s)?(?: me| us)?(?: at| on)?)"
+      R"(|extension|pin)"
       R"(|zip|(?:zip|area|postal|security|verification|confirmation|access|your) code|passcode|isbn)"
       R"(|(?:phone|account|order|serial|tracking|card|reference|ticket) number)(?: is)?:? #?)"
       R"(|, [A-Z]{2} (?=\d{5}\b))\K\d{3,}+(?:[ -]\d{3,}+){0,4})" +
       end + not_counting);
   const auto spelt = [&](const Groups& found) { return in_groups(found[0], region); };
   return by_context.replace(by_form.replace(text, spelt), spelt);
+}
+
+std::string in_parts(std::string_view dotted, bool is_address, const Region& region) {
+  const std::size_t longest_amount = is_address ? 2 : 3;
+  std::string words;
+  while (!dotted.empty()) {
+    const std::string_view part = base::take_until(dotted, '.');
+    if (part.size() == 4 && (part.starts_with("19") || part.starts_with("20"))) {
+      words += region.year(number_of(part));
+    } else {
+      words += part.size() > longest_amount ? digit_by_digit(part, region)
+                                            : amount_in_words(part, region);
+    }
+    if (!dotted.empty()) words += is_address ? " dot " : " point ";
+  }
+  return words;
 }
 
 /// The parts of 1.2.10 are whole numbers, as are those of 3.11 after "version".
@@ -47,30 +64,15 @@ std::string with_versions(std::string_view text, const Region& region) {
   static const Pattern dotted(
       R"((?<![\d.])\d++(?:\.\d++){2,}|^\d\d?\.\d\d(?=\.(?: \p{Lu}|$)))"
       R"(|\b(?i:version|release|section|chapter|figure|table|python)s? \K\d++\.\d++(?!\.\d))");
-  const auto parts_of = [&](std::string_view rest, bool is_address) {
-    std::string words;
-    while (!rest.empty()) {
-      const std::string_view part = base::take_until(rest, '.');
-      const bool is_year = part.size() == 4 && (part.starts_with("19") || part.starts_with("20"));
-      if (is_year) {
-        words += region.year(number_of(part));
-      } else {
-        words += part.size() > (is_address ? 2 : 3) ? digit_by_digit(part, region)
-                                                    : amount_in_words(part, region);
-      }
-      if (!rest.empty()) words += is_address ? " dot " : " point ";
-    }
-    return words;
-  };
   const std::string words = internet.replace(
       spans.substitute(letter_v.substitute(text, "version "), "$1 to "), [&](const Groups& found) {
-        // An address has a part too large for a version or a section, or is all the same.
+        // Four small parts are more often a version or a section than an address.
         const bool is_address =
             found[0].size() > 8 || found[0] == "0.0.0.0" || found[0].starts_with("10.");
-        return is_address ? parts_of(found[0], true) : std::string(found[0]);
+        return is_address ? in_parts(found[0], true, region) : std::string(found[0]);
       });
   return dotted.replace(words, [&](const Groups& found) {
-    return Surroundings(words, found[0]).set_apart(parts_of(found[0], false));
+    return Surroundings(words, found[0]).set_apart(in_parts(found[0], false, region));
   });
 }
 

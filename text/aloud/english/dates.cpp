@@ -39,8 +39,8 @@ std::string date_in_words(std::string_view written, const Date& date, const Regi
   if (date.month < 1 || date.month > 12 || date.day < 1 || date.day > 31)
     return std::string(written);
   const std::string_view month = months.at(date.month - 1);
-  const std::string_view the = date.is_month_first ? "" : written.starts_with('T') ? "The" : "the";
-  std::string days = joined({the, region.ordinal(date.day)});
+  const std::string_view the = written.starts_with('T') ? "The" : "the";
+  std::string days = joined({date.is_month_first ? "" : the, region.ordinal(date.day)});
   if (date.last_day > 0)
     days = joined({days, date.is_month_first ? "to" : "to the", region.ordinal(date.last_day)});
   std::string words = date.is_month_first ? joined({month, days}) : joined({days, "of", month});
@@ -76,7 +76,9 @@ std::string with_named_months(std::string_view text, const Region& region) {
                                 R"(-(\d{4}|\d\d)\b)");
   static const Pattern month_and_year(month_name + R"(\.?(,?) (1\d{3}|20\d\d)\b(?![.,]\d))");
 
-  std::string words = day_first.replace(text, [&](const Groups& found) {
+  static const Pattern spans(R"((?<=\d) ?–(?= ?)" + month_name + R"()|(?<=\d{4}) ?-(?= ?)" +
+                             month_name + ")");
+  std::string words = day_first.replace(spans.substitute(text, " to "), [&](const Groups& found) {
     const Date date{place_in(months, found[3]), number_of(found[1]), found[4], false,
                     number_of(found[2])};
     return date_in_words(found[0], date, region);

@@ -64,7 +64,8 @@ bool numbers_a_person(std::string_view numeral, const Surroundings& place) {
   static const Pattern initial(R"(^\. (?!(?:The|He|She|It|His|Her|In)\b)\p{Lu})");
   // Within a sentence, "Mary I" is mostly two words, as in "I promised Mary I went".
   static const Pattern introduced(
-      R"((?:^|[,(] ?|\b(?:[Oo]f|[Bb]y|[Uu]nder|and|King|Queen|Pope|Emperor|Tsar) )(?:\p{Lu}\p{Ll}+ ){1,2}$)");
+      R"((?:^|[,(\d] ?|\b(?:[Oo]f|[Bb]y|[Uu]nder|and|King|Queen|Pope|Emperor|Tsar) ))"
+      R"((?:\p{Lu}\p{Ll}+ ){1,2}$)");
   static const Pattern closes(R"(^(?:[.,;:)]|'s\b| of\b))");
   if (numeral.size() == 1 && place.precedes(initial)) return false;
   if (numeral == "II" || numeral == "III" || numeral == "IV") {
@@ -85,9 +86,8 @@ bool numbers_a_thing(std::string_view numeral, const Surroundings& place) {
   static const Pattern label("\\b" + labels);
   static const Pattern label_in_any_case("(?i)\\b" + labels);
   static const Pattern closes(R"(^(?:[.,;:)]| (?:of|and II|or II|diabetes|errors?|trials?)\b))");
-  static const Pattern heading(R"(^\.(?: \p{Lu}|$))");
-  static const Pattern name(
-      R"([\p{L}\p{N},] [\p{Lu}\p{Co}]\p{L}* $|^(?!(?:An?|The) )\p{Lu}\p{L}+ $|\b[IVX]+(?:,| and| or| to) $)");
+  static const Pattern name(R"([\p{L}\p{N},] [\p{Lu}\p{Co}]\p{L}* $)"
+                            R"(|^(?!(?:An?|The) )\p{Lu}\p{L}+ $|\b[IVX]+(?:,| and| or| to) $)");
   const bool is_small = numeral.find_first_not_of("IVXivx") == std::string_view::npos;
   const bool is_lower_case = numeral.front() >= 'a';
 
@@ -99,15 +99,15 @@ bool numbers_a_thing(std::string_view numeral, const Surroundings& place) {
   }
   // "Appendix C", "Part D" and "type x" are letters.
   if (numeral.size() == 1) return is_small && !is_lower_case && place.follows(label_in_any_case);
-  static const Pattern item_start(R"((?:^|[;:] |; (?:and|or) )$)");
-  static const Pattern item_end(R"(^[.)] \p{L})");
-  if (is_small && place.follows(item_start) && place.precedes(item_end)) return true;
+  static const Pattern item_start(R"((?:[;:]|; and|; or) $)");
+  static const Pattern item_end(R"(^[.)](?: \p{L}|$))");
+  if (is_small && (place.before.empty() || place.follows(item_start)) && place.precedes(item_end))
+    return true;
   if (place.follows(is_small ? label_in_any_case : long_series)) return true;
   // On their own, these are as often a drip, an editor, a Greek letter or a blank to fill in.
   if (numeral == "IV" || numeral == "VI" || numeral == "XI" || numeral == "XX" ||
       numeral == "XXX") {
-    return (numeral != "XXX" && numeral != "XX" && place.follows(name)) ||
-           (place.before.empty() && place.precedes(heading));
+    return numeral != "XXX" && numeral != "XX" && place.follows(name);
   }
   return is_lower_case
              ? numeral == "ii" || numeral == "iii" || numeral == "vii" || numeral == "viii"

@@ -20,8 +20,9 @@ std::string with_times(std::string_view text, const Region& region);
 std::string with_codes(std::string_view text, const Region& region);
 /// Ranges, arithmetic and other symbols.
 std::string with_signs(std::string_view text, const Region& region);
-/// Prices, measures and fractions.
-std::string with_quantities(std::string_view text, const Region& region);
+std::string with_prices(std::string_view text, const Region& region);
+std::string with_fractions(std::string_view text, const Region& region);
+std::string with_measures(std::string_view text, const Region& region);
 /// All digits that are left.
 std::string with_numbers(std::string_view text, const Region& region);
 

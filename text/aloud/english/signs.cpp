@@ -39,6 +39,10 @@ std::vector<Rewrite> known_signs() {
           {R"((?<=[\d"])(?<!\b0)(?:x| x | ?× ?)(?=\d))", " by "},
           {number_start + "(" + amount + ")x" + word_end, "$1 times"},
           {"×", " times "},
+          {R"((\d(?:st|nd|rd|th))[-–](?=\d++(?:st|nd|rd|th)\b))", "$1 to "},
+          {R"((?<=\d)( ?[kc]?m)2\b)", "$1²"},
+          {R"((?<=\d)( ?c?m)3\b)", "$1³"},
+          {R"((?<=\d) (?=0\d\d\b(?![.:-]?\d)))", ","},
           {R"(÷|(?<=\d) / (?=\d))", " divided by "},
           {R"(±|\+/-)", " plus or minus "},
           {R"(≤|(?<!<)<=(?=[ \w]))", " less than or equal to "},
@@ -65,7 +69,7 @@ std::string with_powers(std::string_view text, const Region& region) {
   static const Pattern lowered("[₀-₉]+");
   static const Pattern after_unit(R"(\d ?(?:\p{L}+/)?\p{L}+$)");
   const std::string words = raised.replace(text, [&](const Groups& found) {
-    const std::string base(found[1]);
+    std::string base(found[1]);
     const bool is_unit =
         with_unit("1", found[0], region) && Surroundings(text, found[2]).follows(after_unit);
     if (is_unit) return std::string(found[0]);
@@ -114,6 +118,8 @@ std::string with_ranges(std::string_view text, const Region& region) {
         found[1].size() <= 3 && found[3].size() <= 3 && found[1].size() <= found[3].size() + 1;
     const bool is_code = found[3].size() > 1 && found[3][0] == '0' && found[3][1] != '.';
     const bool rises = whole_part_of(found[1]) <= whole_part_of(found[3]);
+    if (is_score && (found[1] == found[3] || (found[1] == "24" && found[3] == "7")))
+      return std::string(found[1]).append(found[2]).append(" ");
     if (is_code || !(is_score || rises)) return std::string(found[0]);
     return std::string(found[1]).append(found[2]).append(" to ");
   });

@@ -16,10 +16,19 @@ bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 }  // namespace
 
 Surroundings::Surroundings(std::string_view text, std::string_view part)
-    : before(text.data(), part.data()), after(text.substr(before.size() + part.size())) {
+    : before(text.substr(0, part.data() - text.data())),
+      after(text.substr(before.size() + part.size())) {
   constexpr std::size_t reach = 64;
   if (before.size() > reach) before.remove_prefix(before.size() - reach);
   while (!before.empty() && base::is_continuation_byte(before.front())) before.remove_prefix(1);
+}
+
+bool Surroundings::is_adjective() const {
+  static const Pattern article(R"((?<![^\s("“])(?:[Aa]n?|[Ee]ach|[Ee]very|[Tt]his) $)");
+  static const Pattern noun(
+      R"(^[ -](?!(?:and|or|but|of|to|in|on|at|by|for|from|with|per|is|was|are|were|that|if|as)\b))"
+      R"([\p{L}\p{Co}])");
+  return follows(article) && precedes(noun);
 }
 
 std::string Surroundings::set_apart(std::string_view words) const {

@@ -25,9 +25,6 @@ inline const std::string word_end = R"((?![\p{L}\p{N}_]))";
 inline const std::string plural_noun =
     R"((?:(?!(?:has|was|does|its|his|this|thus|plus|unless|always|perhaps|towards|says|means)\b))"
     R"([a-z]{2,}[a-rtv-z]s|people|men|women|children|feet)\b)";
-/// A word that cannot be the noun in "a 5 km run".
-inline const std::string small_word =
-    R"((?:and|or|but|of|to|in|on|at|by|for|from|with|per|is|was|are|were|that|if|as)\b)";
 
 /// What stands round a part of a text.
 struct Surroundings {
@@ -38,6 +35,8 @@ struct Surroundings {
   bool follows(const Pattern& words) const { return !words.find(before).empty(); }
   /// For a pattern that begins with `^`.
   bool precedes(const Pattern& words) const { return !words.find(after).empty(); }
+  /// Whether a quantity here describes a noun, as in "a 5 km run", and so has no plural.
+  bool is_adjective() const;
   /// `words`, with a space on each side where they would touch a letter or digit.
   std::string set_apart(std::string_view words) const;
 
