@@ -68,6 +68,13 @@ struct AfterNorm {
   const Tensor* addend = nullptr;
 };
 
+/// What follows an instance normalisation, in this order.
+struct RunActivation {
+  float leak = 1;  ///< Negative values are multiplied by this, from 0 to 1.
+  /// Null, or one row with each column's α for the snake activation: x + sin²(αx) / α.
+  const Tensor* snake = nullptr;
+};
+
 /// Attention that treats the keys within `reach` rows of a query specially.
 struct Neighbourhood {
   int heads = 1;
@@ -164,9 +171,8 @@ class Backend {
                                   const Runs& runs) = 0;
   virtual Tensor normalize(const Tensor& input, const Norm& norm, const AfterNorm& after) = 0;
   /// Instance normalisation: of each column, over the rows of each run. It always centres.
-  /// Negative results are then multiplied by `leak`, from 0 to 1.
   virtual Tensor normalize_runs(const Tensor& input, const Norm& norm, const Runs& runs,
-                                float leak) = 0;
+                                const RunActivation& after) = 0;
   /// A row for each run, with the statistic of each of its columns. These runs may overlap.
   virtual Tensor pool(const Tensor& input, const Runs& runs, Statistic statistic) = 0;
   /// A gated activation: combines the two halves of each row into a row of half the width.

@@ -68,6 +68,7 @@ class TrialRun {
     column_statistics();
     exact_product();
     value_functions();
+    long_runs();
     return std::move(results_);
   }
 
@@ -147,7 +148,8 @@ class TrialRun {
 
   void value_functions() {
     const Tensor input = noise_tensor(rows_, width_, 4);
-    for (const Activation activation : {Activation::elu, Activation::gelu_tanh})
+    for (const Activation activation :
+         {Activation::elu, Activation::gelu_tanh, Activation::leaky_relu})
       keep("activate", backend_.activate(input, activation), tolerance_.filters);
     const Tensor factor = noise_tensor(rows_, width_);
     keep("multiply_add", backend_.multiply_add(input, factor, noise_tensor(rows_, width_)),
@@ -185,10 +187,12 @@ class TrialRun {
     keep(operation, backend_.concatenate(parts), tolerance);
   }
 
-  Filter noise_filter(int outputs, int channels, int taps) {
+  Filter noise_filter(int outputs, int channels, int taps, bool has_long_runs = false) {
     const int inputs = channels * taps;
     const auto matrix = noise(outputs * inputs, 3.0F / std::sqrt(static_cast<float>(inputs)));
-    return backend_.load_filter(source_of(matrix, inputs, noise(outputs)), taps);
+    WeightSource source = source_of(matrix, inputs, noise(outputs));
+    source.has_long_runs = has_long_runs;
+    return backend_.load_filter(source, taps);
   }
 
   void convolutions() {
@@ -307,7 +311,24 @@ class TrialRun {
          {Statistic::mean, Statistic::deviation, Statistic::highest, Statistic::highest_magnitude})
       keep("pool", backend_.pool(input, runs, statistic), tolerance_.filters);
     const Norm norm{noise_tensor(1, width_), noise_tensor(1, width_), true, 0.01F};
-    keep_runs("normalize_runs", backend_.normalize_runs(input, norm, runs, 0.1F),
+    keep_runs("normalize_runs", backend_.normalize_runs(input, norm, runs, {0.1F}),
+              tolerance_.filters);
+  }
+
+  /// A residual unit of a vocoder that takes whole sentences.
+  void long_runs() {
+    const Runs runs = upload_runs(backend_, runs_with_holes());
+    const int rows = rows_ + static_cast<int>(trial_.sequence_rows.size());
+    const int outputs = std::min(trial_.outputs, 200);
+    const Tensor input = noise_tensor(rows, trial_.head_size);
+    const Norm norm{noise_tensor(1, input.columns), noise_tensor(1, input.columns), true, 0.01F};
+    const Tensor alphas = noise_tensor(1, input.columns, 3);
+    keep_runs("snake", backend_.normalize_runs(input, norm, runs, {.snake = &alphas}),
+              tolerance_.filters);
+    const Tensor addend = noise_tensor(rows, outputs);
+    const Filter filter = noise_filter(outputs, input.columns, 3 + 4 * (trial_.heads % 3), true);
+    const Convolution how{1 + trial_.earlier_keys % 7, 0.1F, {&addend, &addend}};
+    keep_runs("convolve long runs", backend_.convolve(input, filter, runs, how),
               tolerance_.filters);
   }
 

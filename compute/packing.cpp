@@ -30,6 +30,11 @@ Runs upload_runs(Backend& backend, std::span<const RowRun> runs) {
   return {backend.upload(fields), most_rows};
 }
 
+Runs one_run(Backend& backend, int rows) {
+  const RowRun all{0, rows};
+  return upload_runs(backend, {&all, 1});
+}
+
 Indices host_copy(std::span<const std::int32_t> values) {
   auto copy = std::make_shared<std::vector<std::int32_t>>(values.begin(), values.end());
   return {{copy, copy->data()}, static_cast<int>(values.size())};

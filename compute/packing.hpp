@@ -24,6 +24,8 @@ class PackingBuilder {
 };
 
 Runs upload_runs(Backend& backend, std::span<const RowRun> runs);
+/// For a tensor that is all one sequence.
+Runs one_run(Backend& backend, int rows);
 
 /// For backends whose indices are in host memory.
 inline std::span<const std::int32_t> host_indices(const Indices& indices) {

@@ -22,7 +22,8 @@ struct PackedSequence {
 };
 
 /// `gelu` is exact, and `gelu_tanh` is the approximation with which some networks were trained.
-enum class Activation : std::uint8_t { none, gelu, relu, silu, elu, gelu_tanh };
+enum class Activation : std::uint8_t { none, gelu, relu, silu, elu, gelu_tanh, leaky_relu };
+inline constexpr float leaky_relu_slope = 0.2F;
 
 enum class Gate : std::uint8_t {
   tanh_times_sigmoid,

@@ -75,6 +75,7 @@ float activated(double value, Activation activation) {
   if (activation == Activation::gelu) value *= (1 + std::erf(value / std::numbers::sqrt2)) / 2;
   if (activation == Activation::relu) value = std::max(value, 0.0);
   if (activation == Activation::silu) value *= sigmoid(value);
+  if (activation == Activation::leaky_relu && value < 0) value *= leaky_relu_slope;
   if (activation == Activation::elu && value < 0) value = std::expm1(value);
   if (activation == Activation::gelu_tanh) {
     const double cubic = value + 0.044715 * value * value * value;
@@ -398,7 +399,7 @@ class ReferenceBackend final : public Backend {
   }
 
   Tensor normalize_runs(const Tensor& input, const Norm& norm, const Runs& runs,
-                        float leak) override {
+                        const RunActivation& after) override {
     Tensor result = zeros(input.rows, input.columns);
     for (const RowRun& run : host_runs(runs)) {
       for (int i = 0; i < input.columns; ++i) {
@@ -407,8 +408,11 @@ class ReferenceBackend final : public Backend {
                                 (run.rows - 1) / run.rows;
         for (int row = run.first_row; row < run.first_row + run.rows; ++row) {
           const double unit = (row_of(input, row)[i] - mean) / std::sqrt(variance + norm.epsilon);
-          const double value = unit * row_of(norm.gain, 0)[i] + row_of(norm.bias, 0)[i];
-          row_of(result, row)[i] = static_cast<float>(value < 0 ? value * leak : value);
+          double value = unit * row_of(norm.gain, 0)[i] + row_of(norm.bias, 0)[i];
+          if (value < 0) value *= after.leak;
+          const double alpha = after.snake != nullptr ? row_of(*after.snake, 0)[i] : 0;
+          if (alpha != 0) value += std::pow(std::sin(alpha * value), 2) / alpha;
+          row_of(result, row)[i] = static_cast<float>(value);
         }
       }
     }

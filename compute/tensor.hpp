@@ -41,8 +41,9 @@ struct Filter {
   std::shared_ptr<void> memory;
   int outputs = 0;
   int channels = 0;
-  int taps = 0;           ///< An odd number.
-  std::size_t bytes = 0;  ///< As for a `Tensor`.
+  int taps = 0;                ///< An odd number.
+  std::size_t bytes = 0;       ///< As for a `Tensor`.
+  bool has_long_runs = false;  ///< As its source says.
 };
 
 /// Gives a matrix a few rows at a time, so that it is never in memory twice.
@@ -54,6 +55,9 @@ struct WeightSource {
   std::vector<float> bias;  ///< Empty for none.
   /// Neither it nor what it multiplies is ever quantised, for a layer in which that can be heard.
   bool is_exact = false;
+  /// For a filter along time alone, whose runs have thousands of rows. A backend may then spend
+  /// memory for speed, and its rounding may depend on where a row lies in its run.
+  bool has_long_runs = false;
 };
 
 /// For a matrix that is in memory, and stays there until it is loaded.

@@ -1,6 +1,6 @@
 troupe_library(cpu
-  SOURCES alignment.cpp attention.cpp convolution.cpp cpu_backend.cpp instruction_sets.cpp
-          linear.cpp thread_pool.cpp workspace.cpp kernels/float_kernels.cpp
+  SOURCES alignment.cpp attention.cpp convolution.cpp cpu_backend.cpp fft_convolution.cpp
+          instruction_sets.cpp linear.cpp thread_pool.cpp workspace.cpp kernels/float_kernels.cpp
           kernels/int8_portable.cpp
   LINKS Troupe::compute PkgConfig::TroupeHighway Threads::Threads)
 

@@ -55,6 +55,11 @@ class CommonBackend : public compute::Backend {
   Workspace& workspace() { return workspace_; }
 
  private:
+  // fft_convolution.cpp
+  void pack_for_fft(const compute::WeightSource& source, compute::Filter& filter);
+  Tensor convolve_by_fft(const Tensor& input, const compute::Filter& filter,
+                         const compute::Runs& runs, const compute::Convolution& how);
+
   Workspace workspace_;
 };
 

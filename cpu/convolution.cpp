@@ -1,5 +1,6 @@
 #include "compute/packing.hpp"
 #include "cpu/common_backend.hpp"
+#include "cpu/fft_filter.hpp"
 
 namespace troupe::cpu {
 namespace {
@@ -17,7 +18,12 @@ std::size_t strip_size(const compute::Filter& filter, int strip_columns) {
 }  // namespace
 
 compute::Filter CommonBackend::load_filter(const compute::WeightSource& source, int taps) {
-  compute::Filter filter{nullptr, source.outputs, source.inputs / taps, taps};
+  compute::Filter filter{nullptr, source.outputs,      source.inputs / taps, taps,
+                         0,       source.has_long_runs};
+  if (fft_size(filter) > 0) {
+    pack_for_fft(source, filter);
+    return filter;
+  }
   const int columns = workspace_.kernels.floats->filter_columns;
   const int strips = divide_up(stride_of(source.outputs), columns);
   const std::size_t size = strip_size(filter, columns);
@@ -45,6 +51,7 @@ compute::Filter CommonBackend::load_filter(const compute::WeightSource& source, 
 
 Tensor CommonBackend::convolve(const Tensor& input, const compute::Filter& filter,
                                const compute::Runs& runs, const compute::Convolution& how) {
+  if (fft_size(filter) > 0) return convolve_by_fft(input, filter, runs, how);
   const FloatKernels& kernels = *workspace_.kernels.floats;
   const int places = compute::after_stride(how.across.places, how.across.stride);
   Tensor result = workspace_.tensor(input.rows, places * filter.outputs);

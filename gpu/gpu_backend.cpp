@@ -288,10 +288,10 @@ class GpuBackend final : public compute::Backend {
   }
 
   Tensor normalize_runs(const Tensor& input, const compute::Norm& norm, const compute::Runs& runs,
-                        float leak) override {
+                        const compute::RunActivation& after) override {
     Tensor result = pool_.tensor(Format::float32, input.rows, input.columns);
-    kernels::normalize_runs(stream_.use(), matrix_of(input), norm_of(norm), runs_of(runs), leak,
-                            matrix_of(result));
+    kernels::normalize_runs(stream_.use(), matrix_of(input), norm_of(norm), runs_of(runs),
+                            after.leak, matrix_or_none(after.snake), matrix_of(result));
     return result;
   }
 

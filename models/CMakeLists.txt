@@ -1,3 +1,3 @@
-foreach(folder layers campplus lockstep parakeet pocket pyannote silero vits whisper)
+foreach(folder layers campplus kokoro lockstep parakeet pocket pyannote silero vits whisper)
   add_subdirectory(${folder})
 endforeach()

@@ -279,7 +279,7 @@ class KernelTimes {
     const Tensor hidden = noise(Format::float32, rows, width);
     const compute::Norm norm{noise(Format::float32, 1, width), noise(Format::float32, 1, width)};
     print_row("instance norm", rows, 2 * bytes_of(hidden), 0,
-              seconds_for([&] { backend_->normalize_runs(hidden, norm, runs, 1); }));
+              seconds_for([&] { backend_->normalize_runs(hidden, norm, runs, {}); }));
     print_row("pool", rows, bytes_of(hidden), 0,
               seconds_for([&] { backend_->pool(hidden, runs, compute::Statistic::deviation); }));
 
@@ -288,9 +288,10 @@ class KernelTimes {
                           fill_with_noise(values, 0.1F);
                         }});
     const Tensor gates = noise(Format::float16, rows, 8 * width);
-    print_row(
-        "two-way LSTM", rows, 1.25 * bytes_of(gates), 16.0 * rows * width * width,
-        seconds_for([&] { backend_->run_two_way_lstm(gates, {recurrent, recurrent}, runs); }));
+    print_row("two-way LSTM", rows, 1.25 * bytes_of(gates), 16.0 * rows * width * width,
+              seconds_for([&] {
+                backend_->run_two_way_lstm(gates, {recurrent, recurrent}, runs);
+              }));
   }
 
   void sampling(int rows) {

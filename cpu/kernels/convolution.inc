@@ -77,6 +77,15 @@ struct TilePlace {
   int columns = 0;
 };
 
+HWY_INLINE TilePlace place_in(const compute::Tensor& result, int first_row,
+                              const compute::Convolution& how) {
+  const auto rows_of = [&](const compute::Tensor* addend) {
+    return addend != nullptr ? row_of(*addend, first_row) : nullptr;
+  };
+  return {row_of(result, first_row), rows_of(how.addends[0]), rows_of(how.addends[1]),
+          how.activation, stride_of(result.columns)};
+}
+
 HWY_INLINE void prefetch_place(const TilePlace& place) {
   for (int row = 0; row < place.rows; ++row) {
     for (int i = 0; i < place.columns; i += channel_block) {
@@ -110,12 +119,7 @@ void convolve(const compute::Tensor& input, const compute::Filter& filter,
                                     (task.first_place * across.stride - across.taps / 2) * channels,
                                     (task.places - 1) * across.stride * channels + depth);
   const std::ptrdiff_t strip_size = (1 + filter.taps * depth) * filter_columns;
-  const int first_row = task.run.first_row + task.first_row;
-  const auto rows_of = [&](const compute::Tensor* addend) {
-    return addend != nullptr ? row_of(*addend, first_row) : nullptr;
-  };
-  TilePlace place{row_of(result, first_row), rows_of(how.addends[0]), rows_of(how.addends[1]),
-                  how.activation, stride_of(result.columns)};
+  TilePlace place = place_in(result, task.run.first_row + task.first_row, how);
 
   alignas(64) float tile[filter_rows * filter_columns];
   for (int strip = task.first_strip; strip < task.end_strip; ++strip) {

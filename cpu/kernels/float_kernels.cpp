@@ -1,15 +1,19 @@
 #include "cpu/kernels/float_kernels.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <limits>
 #include <memory>
 #include <numbers>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "compute/packing.hpp"
 #include "cpu/common_backend.hpp"
+#include "cpu/fft_filter.hpp"
 
 // Highway includes this file again for each target.
 #undef HWY_TARGET_INCLUDE
@@ -30,6 +34,8 @@ namespace {
 #include "cpu/kernels/attention.inc"
 #include "cpu/kernels/convolution.inc"
 #include "cpu/kernels/depthwise.inc"
+#include "cpu/kernels/fft_convolution.inc"
+#include "cpu/kernels/instance_norm.inc"
 #include "cpu/kernels/linear.inc"
 #include "cpu/kernels/nearby.inc"
 #include "cpu/kernels/pooling.inc"
@@ -50,6 +56,7 @@ const FloatKernels* kernels() {
                                       finish_tile,
                                       step_lstm_row,
                                       convolve,
+                                      convolve_by_fft,
                                       store,
                                       attend,
                                       attend_int16,

@@ -94,6 +94,8 @@ struct FloatKernels {
   void (*convolve)(const compute::Tensor& input, const compute::Filter& filter,
                    const compute::Convolution& how, const FilterTask& task,
                    const compute::Tensor& result);
+  /// For a filter that has an `fft_size`. The task's rows are then tiles.
+  decltype(convolve) convolve_by_fft;
 
   /// Writes one head's part of `count` rows, which must all fall in one page.
   void (*store)(const float* keys, const float* values, int stride, int count, int position,

@@ -57,16 +57,3 @@ void pool_run(const compute::Tensor& input, const compute::RowRun& run,
   for (int i = 0; i < input.columns; i += lanes)
     save(statistic_of({input, run, i}, statistic), result + i);
 }
-
-void normalize_strip(const Strip& strip, const compute::Norm& norm, int column, float leak,
-                     const Strip& result) {
-  const Vector mean = mean_of(strip);
-  const Vector deviation =
-      hn::Sqrt(hn::Add(variance_of(strip, mean, strip.rows), all(norm.epsilon)));
-  const Vector scale = hn::Div(load(row_of(norm.gain, 0) + column), deviation);
-  const Vector bias = load(row_of(norm.bias, 0) + column);
-  for (int row = 0; row < strip.rows; ++row) {
-    const Vector value = hn::MulAdd(hn::Sub(load(strip.at(row)), mean), scale, bias);
-    save(hn::Max(value, hn::Mul(value, all(leak))), result.at(row));
-  }
-}

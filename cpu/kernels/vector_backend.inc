@@ -117,15 +117,21 @@ class VectorBackend final : public CommonBackend {
   }
 
   Tensor normalize_runs(const Tensor& input, const compute::Norm& norm, const compute::Runs& runs,
-                        float leak) override {
-    const auto list = compute::host_runs(runs);
-    const int strips = divide_up(input.columns, lanes);
+                        const compute::RunActivation& after) override {
     Tensor result = workspace().tensor(input.rows, input.columns);
-    workspace().pool.run(static_cast<int>(list.size()) * strips, [&](int task) {
-      const compute::RowRun& run = list[task / strips];
-      const int column = task % strips * lanes;
-      normalize_strip({input, run, column}, norm, column, leak, {result, run, column});
-    });
+    for (const compute::RowRun& run : compute::host_runs(runs)) {
+      const Tensor moments =
+          workspace().tensor(divide_up(run.rows, rows_per_block), 2 * stride_of(input.columns));
+      workspace().pool.run(moments.rows, [&](int block) {
+        const int first = block * rows_per_block;
+        measure_block(input, {run.first_row + first, std::min(rows_per_block, run.rows - first)},
+                      row_of(moments, block));
+      });
+      const ColumnMaps maps(moments, run.rows, norm, after);
+      workspace().for_each_row(run.rows, input.columns, [&](int row) {
+        maps.apply(row_of(input, run.first_row + row), row_of(result, run.first_row + row));
+      });
+    }
     return result;
   }
 

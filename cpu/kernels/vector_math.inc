@@ -84,6 +84,17 @@ HWY_INLINE Vector hyperbolic_tangent(Vector x) {
   return hn::MulSub(all(2), sigmoid(hn::Add(x, x)), all(1));
 }
 
+/// sin²(πx), within 3e-7.
+HWY_INLINE Vector squared_sine(Vector x) {
+  const Vector rest = hn::Sub(x, hn::Round(x));
+  const Vector square = hn::Mul(rest, rest);
+  Vector sum = all(0.07765594F);
+  // NOLINTNEXTLINE(modernize-use-std-numbers): a fitted coefficient, and not quite π.
+  for (const float coefficient : {-0.59829042F, 2.55007739F, -5.16771008F, 3.14159264F})
+    sum = hn::MulAdd(sum, square, all(coefficient));
+  return hn::Mul(square, hn::Mul(sum, sum));
+}
+
 /// Each keeps a zero as it is, so a row's padding stays zero.
 HWY_INLINE Vector activated(Vector x, compute::Activation activation) {
   if (activation == compute::Activation::none) return x;
@@ -93,6 +104,8 @@ HWY_INLINE Vector activated(Vector x, compute::Activation activation) {
     const Vector slope = hn::MulAdd(hn::Mul(x, x), all(1.59576912F * 0.044715F), all(1.59576912F));
     return hn::Mul(x, sigmoid(hn::Mul(x, slope)));
   }
+  if (activation == compute::Activation::leaky_relu)
+    return hn::Max(x, hn::Mul(x, all(compute::leaky_relu_slope)));
   if (activation == compute::Activation::elu)
     return hn::IfThenElse(hn::Lt(x, all(0)), hn::Sub(exponential(x), all(1)), x);
   // ReLU. Unlike a maximum, the comparison lets a NaN through, for the sampler to notice.

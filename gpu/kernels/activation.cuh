@@ -11,6 +11,8 @@ __device__ inline float activated(float value, compute::Activation activation) {
   if (activation == compute::Activation::gelu)
     return 0.5F * value * (1 + erff(value * root_of_half));
   if (activation == compute::Activation::silu) return value * sigmoid(value);
+  if (activation == compute::Activation::leaky_relu)
+    return fmaxf(value, value * compute::leaky_relu_slope);
   if (activation == compute::Activation::elu) return value < 0 ? expf(value) - 1 : value;
   if (activation == compute::Activation::gelu_tanh)
     return value * sigmoid(1.59576912F * value * (1 + 0.044715F * value * value));

@@ -31,8 +31,9 @@ struct Norm {
   float epsilon = compute::norm_epsilon;
 };
 void normalize(cudaStream_t stream, const Matrix& input, const Norm& norm, const Matrix& result);
+/// `snake` may be empty.
 void normalize_runs(cudaStream_t stream, const Matrix& input, const Norm& norm, const RowRuns& runs,
-                    float leak, const Matrix& result);
+                    float leak, const Matrix& snake, const Matrix& result);
 void pool(cudaStream_t stream, const Matrix& input, const RowRuns& runs,
           compute::Statistic statistic, const Matrix& result);
 /// Of the input's first columns, as many as the result has.

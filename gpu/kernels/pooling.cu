@@ -41,7 +41,7 @@ __global__ void pool_columns(Matrix input, RowRuns runs, compute::Statistic stat
 }
 
 /// A warp for each column, within each run (y).
-__global__ void normalize_columns(Matrix input, Norm norm, RowRuns runs, float leak,
+__global__ void normalize_columns(Matrix input, Norm norm, RowRuns runs, float leak, Matrix snake,
                                   Matrix result) {
   const compute::RowRun run = runs.list[blockIdx.y];
   const int column = static_cast<int>(blockIdx.x) * block_warps + warp_index();
@@ -54,9 +54,15 @@ __global__ void normalize_columns(Matrix input, Norm norm, RowRuns runs, float l
   const float variance = mean_of([mean](float value) { return (value - mean) * (value - mean); });
   const float scale = read(norm.gain, 0, column) * rsqrtf(variance + norm.epsilon);
   const float bias = read(norm.bias, 0, column);
+  const float alpha = snake.data != nullptr ? read(snake, 0, column) : 0;
   for (int row = run.first_row + lane_index(); row < run.first_row + run.rows; row += warp_lanes) {
-    const float value = (read(input, row, column) - mean) * scale + bias;
-    write(result, row, column, fmaxf(value, value * leak));
+    float value = (read(input, row, column) - mean) * scale + bias;
+    value = fmaxf(value, value * leak);
+    if (alpha != 0) {
+      const float sine = sinf(alpha * value);
+      value += sine * sine / alpha;
+    }
+    write(result, row, column, value);
   }
 }
 
@@ -69,9 +75,9 @@ void pool(cudaStream_t stream, const Matrix& input, const RowRuns& runs,
 }
 
 void normalize_runs(cudaStream_t stream, const Matrix& input, const Norm& norm, const RowRuns& runs,
-                    float leak, const Matrix& result) {
+                    float leak, const Matrix& snake, const Matrix& result) {
   launch(stream, dim3(divide_up(input.columns, block_warps), runs.count), normalize_columns, input,
-         norm, runs, leak, result);
+         norm, runs, leak, snake, result);
 }
 
 }  // namespace troupe::gpu::kernels

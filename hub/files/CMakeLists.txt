@@ -3,7 +3,7 @@ troupe_library(model_files
           weight_checks.cpp weight_files.cpp
   LINKS Troupe::digest Troupe::json_parser)
 
-troupe_library(onnx_file SOURCES onnx_file.cpp
+troupe_library(onnx_file SOURCES onnx_file.cpp onnx_layers.cpp
   LINKS Troupe::model_files Troupe::onnx PkgConfig::TroupeProtobuf)
 target_compile_definitions(troupe_onnx_file PRIVATE ONNX_NAMESPACE=onnx ONNX_ML=1)
 

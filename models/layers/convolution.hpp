@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "compute/backend.hpp"
+#include "compute/packing.hpp"
 
 namespace troupe::layers {
 
@@ -22,10 +22,16 @@ struct Kernel {
     return part;
   }
 
+  void scale(float factor) {
+    for (float& weight : weights) weight *= factor;
+    for (float& value : bias) value *= factor;
+  }
+
   int outputs;
   int taps;
   int channels;
   int dilation = 1;
+  bool has_long_runs = false;  ///< See `compute::WeightSource`.
   std::vector<float> weights;
   std::vector<float> bias;
 
@@ -47,6 +53,27 @@ struct Convolution {
 
   compute::Filter filter;
   int dilation = 1;
+};
+
+/// A transposed convolution. It runs as products, each of which takes `taps` input rows, the latest
+/// first, and gives `stride` output rows. The first `padding` rows of the first product lie before
+/// the signal's start.
+struct Upsampling {
+  int outputs() const { return products.filter.outputs / stride; }
+  /// `sources` has each product's rows of `input` in turn, with -1 for one beyond the signal's
+  /// ends.
+  compute::Tensor apply(compute::Backend& backend, const compute::Tensor& input,
+                        std::span<const std::int32_t> sources, float leak) const {
+    const compute::Tensor rows = backend.gather(input, backend.upload(sources), taps);
+    return backend.reshape(
+        products.apply(backend, rows, compute::one_run(backend, rows.rows), {.leak = leak}),
+        outputs());
+  }
+
+  Convolution products;
+  int stride = 1;
+  int taps = 1;
+  int padding = 0;
 };
 
 }  // namespace troupe::layers

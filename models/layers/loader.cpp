@@ -157,7 +157,8 @@ compute::Weights Loader::linear(const std::vector<Projection>& parts, int inputs
   return load({static_cast<int>(sources.size()), inputs, read, bias, layout.is_exact});
 }
 
-compute::Weights Loader::load(const compute::WeightSource& source) const {
+compute::Weights Loader::load(compute::WeightSource source) const {
+  source.is_exact = source.is_exact || is_exact;
   return cache != nullptr ? cache->load(source) : backend.load(source);
 }
 
@@ -193,9 +194,34 @@ Kernel Loader::kernel(const std::string& layer, int outputs, int channels) const
   return kernel;
 }
 
+Upsampling Loader::upsampling(const std::string& layer, int channels, float scale) const {
+  const Parameter stored = find(layer + ".weight", {channels, any, any});
+  const auto outputs = static_cast<int>(stored.shape[1]);
+  const auto size = static_cast<int>(stored.shape[2]);
+  require(stored.stride >= 1 && stored.stride <= size && (size - stored.stride) % 2 == 0 &&
+              stored.dilation == 1 && outputs % 16 == 0,
+          layer + " has a size, stride or dilation that is not supported");
+  const auto stride = static_cast<int>(stored.stride);
+  const int taps = (size + stride - 1) / stride;
+  const auto bias = find(layer + ".bias", {outputs}).values();
+  Kernel kernel(stride * outputs, 1, taps * channels);
+  const auto values = stored.values();
+  auto next = values.begin();
+  for (int channel = 0; channel < channels; ++channel) {
+    for (int output = 0; output < outputs; ++output) {
+      for (int at = 0; at < size; ++at)
+        kernel.at(at % stride * outputs + output, 0, at / stride * channels + channel) =
+            scale * *next++;
+    }
+  }
+  for (int output = 0; output < kernel.outputs; ++output)
+    kernel.bias[output] = bias[output % outputs];
+  return {load(kernel), stride, taps, (size - stride) / 2};
+}
+
 Convolution Loader::load(const Kernel& kernel) const {
-  const auto source =
-      compute::source_of(kernel.weights, kernel.taps * kernel.channels, kernel.bias);
+  auto source = compute::source_of(kernel.weights, kernel.taps * kernel.channels, kernel.bias);
+  source.has_long_runs = kernel.has_long_runs;
   return {cache != nullptr ? cache->load_filter(source, kernel.taps)
                            : backend.load_filter(source, kernel.taps),
           kernel.dilation};

@@ -90,7 +90,7 @@ class Loader {
   compute::Weights convolution_as_linear(const std::string& layer, int outputs, int channels,
                                          int taps) const;
 
-  compute::Weights load(const compute::WeightSource& source) const;
+  compute::Weights load(compute::WeightSource source) const;
   /// The product of a stored matrix, as the input, with weights that are no part of the files.
   compute::Tensor product(const std::string& layer, int rows,
                           const compute::Weights& weights) const;
@@ -100,12 +100,15 @@ class Loader {
   Convolution convolution(const std::string& layer, int outputs, int channels) const {
     return load(kernel(layer, outputs, channels));
   }
+  /// A transposed convolution that multiplies its rows by its stride, with its weights scaled.
+  Upsampling upsampling(const std::string& layer, int channels, float scale) const;
 
   compute::Backend& backend;
   std::function<bool(const std::string& name)> contains;
   /// Throws unless the tensor is there with this shape.
   std::function<Parameter(const std::string& name, const Dimensions& shape)> find;
   PackedCache* cache;
+  bool is_exact = false;  ///< For every matrix; see `compute::WeightSource`.
 };
 
 /// Throws `std::invalid_argument` with that text unless `holds`.

@@ -12,6 +12,8 @@ constexpr std::string_view packed_signature = "TRPACK01";
 constexpr std::array<char, 64> line_of_zeros{};
 /// A variant that no filter has, since their counts of taps are odd.
 constexpr int exact_matrix = 2;
+/// Added to a filter's taps, of which none has so many.
+constexpr int for_long_runs = 1 << 20;
 
 struct PackedRecord {
   std::uint64_t offset;
@@ -64,11 +66,12 @@ compute::Weights PackedCache::load(const compute::WeightSource& source) {
 }
 
 compute::Filter PackedCache::load_filter(const compute::WeightSource& source, int taps) {
-  const Block block = find_or_pack(source, taps, [&] {
+  const Block block = find_or_pack(source, taps + (source.has_long_runs ? for_long_runs : 0), [&] {
     const compute::Filter filter = backend_.load_filter(source, taps);
     return Block{filter.memory, filter.bytes};
   });
-  return {block.memory, source.outputs, source.inputs / taps, taps, block.bytes};
+  return {block.memory, source.outputs, source.inputs / taps,
+          taps,         block.bytes,    source.has_long_runs};
 }
 
 compute::Tensor PackedCache::derive(const compute::WeightSource& source, int columns,

@@ -92,7 +92,7 @@ compute::Tensor SincNet::pool_and_normalize(const compute::Tensor& rows, int mar
     groups.push_back({first, pooled});
   const compute::Tensor highest =
       backend_.pool(rows, compute::upload_runs(backend_, groups), statistic);
-  return backend_.normalize_runs(highest, norm, all_rows(backend_, highest), leak);
+  return backend_.normalize_runs(highest, norm, all_rows(backend_, highest), {leak});
 }
 
 }  // namespace troupe::pyannote

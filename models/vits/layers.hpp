@@ -40,8 +40,7 @@ inline std::vector<SpeakerBias> load_speaker_biases(const Loader& loader, const 
   const compute::Tensor table = backend.upload(stored.values(), static_cast<int>(stored.shape[1]));
   const Kernel whole = loader.kernel(layer, count * width, table.columns);
   require(whole.taps == 1, layer + " has a kernel size other than 1");
-  const compute::RowRun all{0, table.rows};
-  const compute::Runs runs = compute::upload_runs(backend, {&all, 1});
+  const compute::Runs runs = compute::one_run(backend, table.rows);
   for (int i = 0; i < count; ++i)
     biases[i].table = loader.load(whole.some_outputs(i * width, width)).apply(backend, table, runs);
   return biases;

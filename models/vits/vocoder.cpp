@@ -47,32 +47,6 @@ Vocoder::ResidualBlock Vocoder::load_block(const Loader& loader, const std::stri
   return block;
 }
 
-Vocoder::Stage Vocoder::load_upsampling(const Loader& loader, const std::string& name, int width,
-                                        float scale) {
-  const Parameter stored = loader.find(name + ".weight", {width, Loader::any, Loader::any});
-  const auto outputs = static_cast<int>(stored.shape[1]);
-  const auto size = static_cast<int>(stored.shape[2]);
-  require(stored.stride >= 1 && stored.stride <= size && (size - stored.stride) % 2 == 0 &&
-              stored.dilation == 1 && outputs % 16 == 0,
-          name + " has a size, stride or dilation that is not supported");
-  const auto stride = static_cast<int>(stored.stride);
-  const int taps = (size + stride - 1) / stride;
-  const auto bias = loader.find(name + ".bias", {outputs}).values();
-  Kernel kernel(stride * outputs, 1, taps * width);
-  const auto values = stored.values();
-  auto next = values.begin();
-  for (int channel = 0; channel < width; ++channel) {
-    for (int output = 0; output < outputs; ++output) {
-      for (int at = 0; at < size; ++at)
-        kernel.at(at % stride * outputs + output, 0, at / stride * width + channel) =
-            scale * *next++;
-    }
-  }
-  for (int output = 0; output < kernel.outputs; ++output)
-    kernel.bias[output] = bias[output % outputs];
-  return {loader.load(kernel), stride, taps, (size - stride) / 2};
-}
-
 Vocoder::Vocoder(const Loader& loader, int width)
     : first_(loader.convolution("dec.conv_pre", Loader::any, width)),
       speaker_bias_(load_speaker_biases(loader, "dec.cond", 1, first_.filter.outputs).front()) {
@@ -88,12 +62,12 @@ Vocoder::Vocoder(const Loader& loader, int width)
   width = first_.filter.outputs;
   stages_.reserve(stages);
   for (int index = 0; index < stages; ++index) {
-    Stage& stage = stages_.emplace_back(load_upsampling(
-        loader, std::string("dec.ups.") + std::to_string(index), width, index == 0 ? 1 : share));
+    Stage& stage = stages_.emplace_back(Stage{loader.upsampling(
+        std::string("dec.ups.") + std::to_string(index), width, index == 0 ? 1 : share)});
     require(stage.stride <= most_samples_per_frame / samples_per_frame_, "its frames are too long");
-    work_per_frame_ += size_of(stage.upsample) * samples_per_frame_;
+    work_per_frame_ += size_of(stage.products) * samples_per_frame_;
     samples_per_frame_ *= stage.stride;
-    width = stage.upsample.filter.outputs / stage.stride;
+    width = stage.outputs();
     for (int block = index * blocks; block < (index + 1) * blocks; ++block) {
       const ResidualBlock& added = stage.blocks.emplace_back(
           load_block(loader, std::string("dec.resblocks.") + std::to_string(block), width));
@@ -191,12 +165,7 @@ std::vector<std::vector<float>> Vocoder::run(compute::Backend& backend,
       }
     }
     rows = std::move(upsampled);
-    hidden = backend.gather(hidden, backend.upload(sources), stage.taps);
-    const compute::RowRun all{0, hidden.rows};
-    hidden = stage.upsample.apply(backend, hidden, compute::upload_runs(backend, {&all, 1}),
-                                  {.leak = inner_leak});
-    hidden =
-        run_blocks(backend, stage, backend.reshape(hidden, hidden.columns / stage.stride), rows);
+    hidden = run_blocks(backend, stage, stage.apply(backend, hidden, sources, inner_leak), rows);
   }
 
   hidden = last_.apply(backend, hidden, rows.runs(backend), {.leak = last_leak});

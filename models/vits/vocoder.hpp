@@ -28,24 +28,16 @@ class Vocoder {
     int reach = 0;
   };
 
-  /// A transposed convolution, and then residual blocks whose results are added. The convolution
-  /// runs as products, each of which takes `taps` input rows and gives `stride` output rows. The
-  /// first `padding` rows of the first product lie before the signal's start.
-  struct Stage {
+  /// A transposed convolution, and then residual blocks whose results are added.
+  struct Stage : layers::Upsampling {
     /// The products that cover what the blocks need to give this excerpt.
     Span products_for(const Excerpt& output) const;
 
-    Convolution upsample;
-    int stride = 1;
-    int taps = 1;
-    int padding = 0;
     std::vector<ResidualBlock> blocks;
     int reach = 0;
   };
 
   static ResidualBlock load_block(const Loader& loader, const std::string& name, int width);
-  static Stage load_upsampling(const Loader& loader, const std::string& name, int width,
-                               float scale);
   static compute::Tensor run_blocks(compute::Backend& backend, const Stage& stage,
                                     const compute::Tensor& input, const Excerpts& rows);
   /// What is wanted of the first convolution, and then of each stage.

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "speech/families/kokoro/family.hpp"
 #include "speech/families/piper/family.hpp"
 #include "speech/families/pocket/family.hpp"
 #include "speech/tts/adapter.hpp"
@@ -11,7 +12,7 @@ namespace troupe {
 namespace {
 
 speech::TtsFamilies tts_families() {
-  static const std::array table{speech::piper_family(), speech::pocket_family()};
+  static const std::array table{speech::piper_family(), speech::kokoro_family(), speech::pocket_family()};
   return table;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "speech/families/kokoro/voices.hpp"
 #include "speech/families/piper/voice_files.hpp"
 #include "speech/families/pocket/voice_names.hpp"
 
@@ -10,7 +11,7 @@ namespace troupe {
 namespace {
 
 const auto& sources() {
-  static const std::array table{speech::piper_voices(), speech::pocket_voices()};
+  static const std::array table{speech::piper_voices(), speech::kokoro_voices(), speech::pocket_voices()};
   return table;
 }
 

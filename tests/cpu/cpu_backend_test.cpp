@@ -63,6 +63,39 @@ BOOST_AUTO_TEST_CASE(every_instruction_set_matches_the_reference) {
   }
 }
 
+// Such runs span several tasks, which are also divided by outputs if there are many threads.
+BOOST_AUTO_TEST_CASE(a_filter_for_long_runs_matches_the_direct_one_with_any_count_of_threads) {
+  constexpr int width = 48;
+  constexpr int rows = 1500;
+  std::mt19937 random(1);
+  const auto noise = [&](int count) {
+    std::vector<float> values(count);
+    for (float& value : values) value = std::uniform_real_distribution<float>(-1, 1)(random);
+    return values;
+  };
+  const auto input = noise(rows * width);
+  for (const auto& [taps, dilation] : {std::pair(3, 1), {5, 2}, {7, 3}, {11, 5}, {15, 1}}) {
+    const auto matrix = noise(width * width * taps);
+    auto source = compute::source_of(matrix, width * taps, noise(width));
+    for (const auto& set : instruction_sets()) {
+      const auto convolve = [&, taps = taps, dilation = dilation](bool has_long_runs, int threads) {
+        const auto backend = make_backend(set, false, threads);
+        source.has_long_runs = has_long_runs;
+        return backend->download(backend->convolve(backend->upload(input, width),
+                                                   backend->load_filter(source, taps),
+                                                   compute::one_run(*backend, rows), {dilation}));
+      };
+      const auto direct = convolve(false, 1);
+      const auto spectral = convolve(true, 1);
+      BOOST_TEST((spectral != direct && spectral == convolve(true, 5)), set.name << ", " << taps);
+      float worst = 0;
+      for (std::size_t i = 0; i < direct.size(); ++i)
+        worst = std::max(worst, std::abs(spectral[i] - direct[i]));
+      BOOST_TEST(worst < 1e-4F, set.name << ", " << taps << " taps: " << worst);
+    }
+  }
+}
+
 /// The sums of a kernel whose panel has these weights, which are given output by output.
 std::vector<std::int32_t> sums_of(const Int8Kernel& kernel, std::span<const std::uint8_t> rows,
                                   std::span<const std::int8_t> weights, int depth) {

@@ -16,3 +16,8 @@ target_link_libraries(silero_probabilities PRIVATE Troupe::silero_family)
 add_executable(pocket_latents pocket_latents.cpp ../gpu/one_card.cpp)
 troupe_configure(pocket_latents)
 target_link_libraries(pocket_latents PRIVATE gpu_on_host Troupe::pocket_family)
+
+# For tests/heavy/test_kokoro.py. Its "cuda" is the stand-in.
+add_executable(kokoro_samples kokoro_samples.cpp ../gpu/one_card.cpp)
+troupe_configure(kokoro_samples)
+target_link_libraries(kokoro_samples PRIVATE gpu_on_host Troupe::kokoro_family)
