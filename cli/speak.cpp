@@ -10,6 +10,7 @@
 #include "base/json.hpp"
 #include "cli/speech_runtime.hpp"
 #include "cli/text_input.hpp"
+#include "speech/tts/word_json.hpp"
 
 namespace troupe::cli {
 namespace {
@@ -111,14 +112,9 @@ class WordsFile {
   explicit WordsFile(std::string name) : output_(std::move(name)) {}
 
   void write(std::span<const SpokenWord> words) {
-    const auto rounded = [](double seconds) { return std::round(seconds * 1000) / 1000; };
     std::string lines = std::exchange(opening_, "");
-    for (const auto& [text, start, end] : words) {
-      lines += std::exchange(separator_, ",\n");
-      lines +=
-          base::Json::object({{"word", text}, {"start", rounded(start)}, {"end", rounded(end)}})
-              .text();
-    }
+    for (const SpokenWord& word : words)
+      lines.append(std::exchange(separator_, ",\n")).append(speech::json_of_word(word).text());
     output_.write(lines);
   }
 

@@ -25,8 +25,7 @@ std::string id_for_voice(const std::string& name) {
   if (const auto id_of = speech::source_of_voice(name).id_of) return id_of(name);
   const std::filesystem::path file =
       name.substr(0, name.size() - (name.ends_with(".json") ? 5 : 0));
-  const bool is_file = file.extension() == ".onnx" || file.extension() == ".bin";
-  return is_file ? file.stem().string() : id_for(name);
+  return file.extension() == ".onnx" ? file.stem().string() : id_for(name);
 }
 
 /// A name, and the speaker after its #.

@@ -28,6 +28,13 @@ std::string text_of(const json::object& fields, const char* name) {
   return value->is_double() ? base::Json(value->get_double()).text() : json::serialize(*value);
 }
 
+std::optional<bool> flag_of(const json::object& fields, const char* name) {
+  const json::value* value = fields.if_contains(name);
+  if (value == nullptr || value->is_null()) return std::nullopt;
+  if (!value->is_bool()) refuse(name, json::serialize(*value), "true or false");
+  return value->get_bool();
+}
+
 const json::object* object_at(const json::object& fields, const char* name) {
   const json::value* value = fields.if_contains(name);
   if (value == nullptr || value->is_null()) return nullptr;

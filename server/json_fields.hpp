@@ -2,6 +2,7 @@
 
 #include <boost/json/object.hpp>
 #include <boost/json/value.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,7 @@ boost::json::object object_in(std::string_view body, std::size_t most_values = 2
 
 /// Empty if it is missing. Clients differ on whether a number is in quotes.
 std::string text_of(const boost::json::object& fields, const char* name);
+std::optional<bool> flag_of(const boost::json::object& fields, const char* name);
 /// Null if it is missing.
 const boost::json::object* object_at(const boost::json::object& fields, const char* name);
 std::vector<std::string> texts_at(const boost::json::object& fields, const char* name);

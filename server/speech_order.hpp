@@ -13,6 +13,7 @@ struct SpeechOrder {
   std::string voice;
   Synthesis synthesis;
   bool as_events = false;
+  bool is_played = true;
 };
 
 // Each throws an `HttpError` that names the field at fault.

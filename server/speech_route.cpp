@@ -10,6 +10,7 @@
 #include "server/speech_order.hpp"
 #include "server/voice_choice.hpp"
 #include "server/warnings_header.hpp"
+#include "speech/tts/word_json.hpp"
 
 namespace troupe::server {
 namespace {
@@ -17,6 +18,13 @@ namespace {
 /// In the order of the formats.
 constexpr std::array content_types{"audio/wav", "audio/pcm",  "audio/mpeg", "audio/ogg",
                                    "audio/aac", "audio/flac", "audio/pcmu", "audio/pcma"};
+
+std::string delta_event(const Sound& sound) {
+  Json::Members members{{"type", "speech.audio.delta"}, {"audio", base64_of(sound.bytes)}};
+  if (!sound.words.empty())
+    members.emplace_back("words", Json::list(sound.words, speech::json_of_word));
+  return event_of(Json::object(members));
+}
 
 /// Takes the text, gives it to the runtime, and passes the sound on as it comes.
 class SpeechHandler final : public Handler {
@@ -41,10 +49,8 @@ class SpeechHandler final : public Handler {
       std::ranges::move(sound.warnings, std::back_inserter(warnings_));
       played_by_ = std::max(played_by_, Clock::now()) +
                    duration_cast<Clock::duration>(std::chrono::duration<double>(sound.seconds));
-      if (sound.bytes.empty()) continue;
-      if (!as_events_) return part(std::move(sound.bytes));
-      return part(event_of(
-          Json::object({{"type", "speech.audio.delta"}, {"audio", base64_of(sound.bytes)}})));
+      if (sound.bytes.empty() && sound.words.empty()) continue;
+      return part(as_events_ ? delta_event(sound) : std::move(sound.bytes));
     }
     return std::nullopt;
   }
@@ -69,7 +75,7 @@ class SpeechHandler final : public Handler {
     if (options.speaker.empty()) options.speaker = speaker;
     content_type_ = content_types.at(static_cast<int>(options.format));
     characters_ = base::count_characters(order.synthesis.text);
-    job_.start(voice, {.payload = std::move(order.synthesis), .stream = true}, "", wake);
+    job_.start(voice, {.payload = std::move(order.synthesis), .stream = order.is_played}, "", wake);
     as_events_ = order.as_events;
   }
 

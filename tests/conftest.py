@@ -12,6 +12,7 @@ from fixtures.recordings import Clip
 from support import conversation
 from support.conversation import Conversation
 from support.edited_model import EditedModel
+from support.kokoro import folder_with_voices
 from support.program import MODEL, Troupe
 
 # The expected results are a CPU's, also on a machine with a GPU.
@@ -75,3 +76,8 @@ def edited(snapshot, tmp_path) -> Iterator[EditedModel]:
     model = EditedModel(snapshot, tmp_path / "edited")
     yield model
     shutil.rmtree(model.folder)
+
+
+@pytest.fixture(scope="session")
+def kokoro(troupe, tmp_path_factory) -> Path:
+    return folder_with_voices(troupe, tmp_path_factory.mktemp("kokoro", numbered=False))

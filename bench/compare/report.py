@@ -15,8 +15,9 @@ Row = dict[str, Cell]
 def conditions(troupe: Troupe) -> dict[str, str]:
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     ours = run_measured([str(troupe.binary), "--version"]).stdout.decode().strip()
-    peers = "faster-whisper", "ctranslate2", "onnx-asr", "transformers", "piper-tts", "onnxruntime"
-    others = (f"{name} {version(name)}" for name in (*peers, "pocket-tts", "torch"))
+    hearers = "faster-whisper", "ctranslate2", "onnx-asr", "transformers"
+    speakers = "piper-tts", "kokoro-onnx", "pocket-tts"
+    others = (f"{name} {version(name)}" for name in (*hearers, *speakers, "onnxruntime", "torch"))
     return {
         "CPU": f"{cpu[1] if cpu else platform.machine()}, {CORES} cores",
         "Versions": ", ".join([ours, *others]),

@@ -35,7 +35,8 @@ def speaking(setup: Setup) -> list[Row]:
     """Each side with one caller, and with one for each core. Ratios are to the peer's best."""
     sides = {("Troupe", callers): partial(_ours, setup, callers) for callers in (1, CORES)}
     if setup.with_peer:
-        sides |= {("piper-tts", callers): partial(_peer, setup, callers) for callers in (1, CORES)}
+        name = "kokoro-onnx" if _kokoro_styles(setup) else "piper-tts"
+        sides |= {(name, callers): partial(_peer, setup, callers) for callers in (1, CORES)}
     rounds: dict[tuple[str, int], list[Round]] = {side: [] for side in sides}
     for number in range(setup.rounds):
         for side, run in sides.items():
@@ -166,8 +167,20 @@ def _ours(setup: Setup, callers: int, number: int) -> Round:
     return Round(speed, wait, _word_errors(setup), peak)
 
 
+def _network_file(setup: Setup) -> str:
+    return run_measured([str(setup.troupe.binary), "pull", setup.voice]).stdout.decode().strip()
+
+
+def _kokoro_styles(setup: Setup) -> str | None:
+    """The voice's file, if it is one of Kokoro's."""
+    if setup.voice.endswith(".bin"):
+        return setup.voice
+    cached = Path(_network_file(setup)).parent.parent / f"voices/{setup.voice}.bin"
+    return str(cached) if cached.is_file() else None
+
+
 def _peer(setup: Setup, callers: int, _number: int) -> Round:
-    file = run_measured([str(setup.troupe.binary), "pull", setup.voice]).stdout.decode().strip()
-    job = {"file": file, "texts": _texts(setup), "folder": str(setup.scratch)}
+    job: dict[str, Any] = {"file": _network_file(setup), "styles": _kokoro_styles(setup)}
+    job |= {"texts": _texts(setup), "folder": str(setup.scratch)}
     answer, peak = run_worker("peer_voice", job | {"workers": callers, "threads": CORES // callers})
     return Round(answer["speed"], 1000 * median(answer["waits"]), _word_errors(setup), peak)

@@ -89,6 +89,8 @@ struct Sound {
 /// Reads a synthesis to its end. Throws its `Error` if it failed, and returns the sound so far if
 /// it was cancelled.
 Sound read_sound(Handle& handle);
+/// Adds the next part of a stream to those before it.
+void append_sound(Sound& whole, const Sound& part);
 /// Makes a file of all the parts of a stream, once they are joined. Only WAV changes.
 void finish_sound(Sound& whole);
 

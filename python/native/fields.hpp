@@ -69,10 +69,17 @@ void fields(Transcript& transcript, auto field) {
   field("is_aligned", transcript.is_aligned);
 }
 
+void fields(SpokenWord& word, auto field) {
+  field("text", word.text);
+  field("start", word.start);
+  field("end", word.end);
+}
+
 void fields(Sound& sound, auto field) {
   field("data", Bytes{&sound.bytes});
   field("seconds", sound.seconds);
   field("warnings", sound.warnings);
+  field("words", sound.words);
 }
 
 void fields(LiveEvent& event, auto field) {
@@ -123,6 +130,7 @@ void fields(SynthesisOptions& options, auto field) {
   field("noise_scale", options.noise_scale);
   field("duration_noise_scale", options.duration_noise_scale);
   field("phonemes", options.phonemes);
+  field("words", options.words);
   field("lexicon", options.lexicon);
 }
 

@@ -37,11 +37,7 @@ class Job {
 
  private:
   static void join(Transcript& whole, Transcript part) { whole.append(std::move(part)); }
-  static void join(Sound& whole, const Sound& part) {
-    whole.bytes += part.bytes;
-    whole.seconds += part.seconds;
-    whole.warnings.insert(whole.warnings.end(), part.warnings.begin(), part.warnings.end());
-  }
+  static void join(Sound& whole, const Sound& part) { append_sound(whole, part); }
 
   static nb::object payload_to_python(Payload& payload) {
     if (auto* transcript = std::any_cast<Transcript>(&payload)) {

@@ -90,6 +90,8 @@ class SpeakOptions(_RequestOptions, total=False):
     duration_noise_scale: float | None
     phonemes: bool
     """The text is IPA, a sentence to a line."""
+    words: bool
+    """The result tells each word's time."""
     lexicon: Mapping[str, str] | str | PathLike[str] | None
     """What is said for each term, or a file of that. It goes before the runtime's own."""
 

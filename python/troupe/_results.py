@@ -116,12 +116,22 @@ class Transcript:
 
 
 @dataclass(frozen=True, slots=True)
+class SpokenWord:
+    """As it is spoken, so "5" is "five". Times are seconds from the start of the whole sound."""
+
+    text: str
+    start: float
+    end: float
+
+
+@dataclass(frozen=True, slots=True)
 class Sound:
     """The next part of one stream of speech."""
 
     data: bytes = field(repr=False)
     seconds: float
     warnings: tuple[str, ...] = ()
+    words: tuple[SpokenWord, ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +143,7 @@ class Speech:
     format: SoundFormat
     warnings: tuple[str, ...] = ()
     """Such as that a sentence did not end, and was stopped."""
+    words: tuple[SpokenWord, ...] = field(default=(), repr=False)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         ending = Path(path).suffix.lower().removeprefix(".")
@@ -182,3 +193,7 @@ def _segment_from(fields: dict[str, Any]) -> Segment:
         "tokens": tuple(Token(**token) for token in fields["tokens"]),
     }
     return Segment(**fields | lists)
+
+
+def sound_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    return fields | {"words": tuple(SpokenWord(**word) for word in fields["words"])}

@@ -31,7 +31,7 @@ from ._options import (
     given,
 )
 from ._request import Request
-from ._results import SpeakerTurn, Speech, Transcript, transcript_from
+from ._results import SpeakerTurn, Speech, Transcript, sound_fields, transcript_from
 from ._streams import SegmentStream, SoundStream
 
 Name = str | os.PathLike[str]
@@ -148,13 +148,13 @@ class Runtime:
         request = self._say(text, given(options, SpeakOptions))
         with request.waiting():
             sound = request.bell.until(request.job.whole_sound)
-        return Speech(**sound, format=options.get("format") or "wav")
+        return Speech(**sound_fields(sound), format=options.get("format") or "wav")
 
     async def speak_async(self, text: str, **options: Unpack[SpeakOptions]) -> Speech:
         request = self._say(text, given(options, SpeakOptions))
         with request.waiting():
             sound = await request.bell.until_async(request.job.whole_sound)
-        return Speech(**sound, format=options.get("format") or "wav")
+        return Speech(**sound_fields(sound), format=options.get("format") or "wav")
 
     def speak_stream(self, text: str, **options: Unpack[SpeakOptions]) -> SoundStream:
         """For playing as it comes. By default that is 16-bit PCM at 24 kHz, with no header."""

@@ -9,7 +9,7 @@ from typing import Any, Generic, Self, TypeVar
 from . import _native
 from ._errors import Stopped
 from ._request import Request
-from ._results import Segment, Sound, transcript_from
+from ._results import Segment, Sound, sound_fields, transcript_from
 
 T = TypeVar("T")
 
@@ -92,7 +92,7 @@ class Stream(Generic[T]):
 
 class SoundStream(Stream[Sound]):
     def _unpack(self, part: dict[str, Any]) -> Iterable[Sound]:
-        return [Sound(**part)]
+        return [Sound(**sound_fields(part))]
 
 
 class SegmentStream(Stream[Segment]):

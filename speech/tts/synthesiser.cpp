@@ -174,15 +174,18 @@ troupe::Sound troupe::read_sound(Handle& handle) {
       if (ending->error) throw Error(*ending->error);
       break;
     }
-    const auto& part = std::any_cast<const Sound&>(std::get<Data>(chunk).payload);
-    whole.bytes += part.bytes;
-    whole.seconds += part.seconds;
-    whole.words.insert(whole.words.end(), part.words.begin(), part.words.end());
-    whole.warnings.insert(whole.warnings.end(), part.warnings.begin(), part.warnings.end());
-    whole.progress = part.progress;
+    append_sound(whole, std::any_cast<const Sound&>(std::get<Data>(chunk).payload));
   }
   finish_sound(whole);
   return whole;
+}
+
+void troupe::append_sound(Sound& whole, const Sound& part) {
+  whole.bytes += part.bytes;
+  whole.seconds += part.seconds;
+  whole.words.insert(whole.words.end(), part.words.begin(), part.words.end());
+  whole.warnings.insert(whole.warnings.end(), part.warnings.begin(), part.warnings.end());
+  whole.progress = part.progress;
 }
 
 void troupe::finish_sound(Sound& whole) {

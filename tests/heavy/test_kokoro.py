@@ -1,5 +1,6 @@
 """Kokoro's network beside ONNX Runtime's, from the same phonemes, style and noise."""
 
+# ruff: noqa: RUF001
 import json
 import subprocess
 from pathlib import Path
@@ -10,6 +11,7 @@ import onnxruntime
 import pytest
 import torch
 from onnx import helper, numpy_helper
+
 from support.kokoro import seeded_styles
 
 SENTENCE = "pɹˈɪntɪŋ, ɪn ði ˈOnli sˈɛns ðæt kənsˈɜɹnz ˌʌs; dˈʌz ɪt dˈɪfəɹ fɹʌm mˈOst ˈɑɹts?"
@@ -111,9 +113,11 @@ def test_it_has_the_durations_and_the_spectrum(troupe, network, reference, phone
     # The source's phases wrap round, so the least change in pitch is felt: ONNX Runtime agrees with
     # itself to only 27 dB when the style is changed by two parts in a million.
     assert found["spectrum"] > 22, found
-    assert found["pitch"] > 90 and found["waveform from one source"] > 70, found
+    assert found["pitch"] > 90, found
+    assert found["waveform from one source"] > 70, found
 
 
 def test_the_kernels_for_a_card_agree_as_far_as_float16_allows(troupe, network, reference):
     found = agreement(troupe, network, reference, "nˈO.", 2, "cuda")
-    assert found["pitch"] > 50 and found["waveform from one source"] > 30, found
+    assert found["pitch"] > 50, found
+    assert found["waveform from one source"] > 30, found

@@ -171,25 +171,16 @@ def test_a_sentence_that_is_stopped_is_reported(cloning, ann):
 
 
 def test_realtime_speaks_with_a_keys_own_voice(cloning, ann, speech, cloned):
-    def respond(client, voice: str):
-        item = {
-            "type": "message",
-            "role": "user",
-            "content": [{"type": "input_text", "text": TEXT}],
-        }
-        output = {"output": {"voice": {"id": voice}}}
-        client.connection.response.create(response={"input": [item], "audio": output})
-
     add(ann, "me", speech)
     with ExitStack() as stack:
         own, other = (stack.enter_context(realtime(cloning, key)) for key in ("ann", "bob"))
-        respond(own, "me")
+        own.ask_to_speak(TEXT, "me")
         assert own.until("response.done").response.status == "completed"
         deltas = own.of("response.output_audio.delta")
         assert b"".join(base64.b64decode(event.delta) for event in deltas) == cloned
-        respond(own, "endless")
+        own.ask_to_speak(TEXT, "endless")
         assert own.until("response.done").response.status_details.reason == "max_output_tokens"
-        respond(other, "me")
+        other.ask_to_speak(TEXT, "me")
         assert other.until("error").error.code == "voice_not_found"
 
 

@@ -36,6 +36,15 @@ class Realtime:
         for piece in pieces(content, size):
             self.connection.input_audio_buffer.append(audio=base64.b64encode(piece).decode())
 
+    def ask_to_speak(self, text: str, voice: str) -> None:
+        item = {
+            "type": "message",
+            "role": "user",
+            "content": [{"type": "input_text", "text": text}],
+        }
+        output = {"output": {"voice": {"id": voice}}}
+        self.connection.response.create(response={"input": [item], "audio": output})
+
     def until(self, kind: str) -> Any:
         while True:
             self.events.append(event := self.connection.recv())

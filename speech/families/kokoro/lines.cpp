@@ -7,7 +7,7 @@ namespace troupe::speech {
 namespace {
 
 /// Two or three words. The voices say less than that poorly.
-constexpr std::size_t shortest_line = 12;
+constexpr std::size_t shortest_line = 16;
 constexpr std::size_t first_line = 40;
 
 constexpr float silence = 0.002F;        // -54 dB of full scale.
@@ -24,7 +24,8 @@ bool is_pause(char32_t letter) { return is_one_of(letter, U".!?;:,—…"); }
 bool is_sound(char32_t letter) { return !is_pause(letter) && !is_one_of(letter, U" \"“”()"); }
 
 LineLimits limits_for_listener(std::size_t symbols_before) {
-  const std::size_t wanted = std::max(first_line, 2 * symbols_before);
+  const std::size_t wanted =
+      symbols_before == 0 ? first_line : std::max(shortest_line, 2 * symbols_before);
   return {std::min(wanted, longest_kokoro_line), std::min(2 * wanted, longest_kokoro_line)};
 }
 

@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "base/ascii.hpp"
+#include "base/json.hpp"
 #include "base/printable.hpp"
 #include "hub/files/model_file.hpp"
 #include "hub/snapshot.hpp"
@@ -86,6 +87,16 @@ const KokoroLanguage& language_of(const Part& part) {
       "the voice " + name + " takes Japanese or Mandarin phonemes that eSpeak NG cannot make");
 }
 
+hub::ModelFile open_voice(const fs::path& path) {
+  hub::ModelFile file(path);
+  // Some have two rows more, which no line is long enough to need.
+  if (file.size() != voice_bytes && file.size() != voice_bytes / KokoroVoice::styles * 512) {
+    throw hub::file_error(path, "a voice of Kokoro's has 510 rows of 256 float32, but this has " +
+                                    std::to_string(file.size()) + " bytes");
+  }
+  return file;
+}
+
 std::vector<Part> checked_parts(const std::string& voice) {
   std::vector<Part> parts = parts_of(voice);
   if (parts.empty() || parts.size() > most_parts)
@@ -94,8 +105,7 @@ std::vector<Part> checked_parts(const std::string& voice) {
   for (const Part& part : parts) {
     if (!(part.weight >= 0.001F && part.weight <= 1000))
       throw Error(ErrorCode::invalid_input, "a weight in a blend must be from 0.001 to 1000");
-    if (part.is_file() && !hub::file_exists(part.name))
-      throw hub::file_error(part.name, "no such file");
+    if (part.is_file()) open_voice(part.name);
     if (part.is_file() || is_published(part)) continue;
     std::string names;
     for (const char* name : published) names.append(names.empty() ? "" : ", ").append(name);
@@ -143,12 +153,7 @@ std::vector<float> read_styles(const Part& part, const std::string& network,
     const std::string place = "voices/" + part.name + ".bin";
     path = (network == kokoro_name ? fetch_files({place}, observer) : fs::path(network)) / place;
   }
-  const hub::ModelFile file(path);
-  // Some have two rows more, which no line is long enough to need.
-  if (file.size() != voice_bytes && file.size() != voice_bytes / KokoroVoice::styles * 512) {
-    throw hub::file_error(path, "a voice of Kokoro's has 510 rows of 256 float32, but this has " +
-                                    std::to_string(file.size()) + " bytes");
-  }
+  const hub::ModelFile file = open_voice(path);
   std::vector<float> styles(voice_bytes / sizeof(float));
   file.read(0, std::as_writable_bytes(std::span(styles)));
   // Those that are published stay below 3.
@@ -178,6 +183,17 @@ bool names_published_voices(const std::string& speaker) {
   return !parts.empty() && std::ranges::all_of(parts, is_published);
 }
 
+std::string id_of_kokoro_voice(const std::string& voice) {
+  if (names_network(voice))
+    return voice == kokoro_name ? voice : fs::canonical(voice).filename().string();
+  std::string id;
+  for (const Part& part : parts_of(voice)) {
+    id.append(id.empty() ? "" : "+").append(fs::path(part.name).stem());
+    if (part.weight != 1) id.append("(").append(base::Json(part.weight).text()).append(")");
+  }
+  return id;
+}
+
 VoiceFacts facts_of_kokoro_voice(const std::string& voice) try {
   const Part first = names_network(voice) ? Part{default_speaker} : parts_of(voice).front();
   return {language_of(first).tag, {published.begin(), published.end()}, kokoro_repository, true};
@@ -204,14 +220,18 @@ std::vector<std::string> cached_kokoro_voices() {
 }  // namespace
 
 VoiceSource kokoro_voices() {
-  return {names_kokoro_voice,   fetch_kokoro, facts_of_kokoro_voice,
-          cached_kokoro_voices, network_of,   names_published_voices};
+  return {names_kokoro_voice, fetch_kokoro,           facts_of_kokoro_voice, cached_kokoro_voices,
+          network_of,         names_published_voices, id_of_kokoro_voice};
 }
 
 std::string read_kokoro_voice(const std::string& voice, const SynthesisOptions& options,
                               const DownloadObserver& observer) {
-  if (options.speaker.find(".bin") != std::string::npos)
-    throw Error(ErrorCode::invalid_input, "a speaker is a published voice's name, and no file");
+  if (!options.speaker.empty() && !names_published_voices(options.speaker)) {
+    throw Error(ErrorCode::invalid_input,
+                "a speaker of Kokoro's is one of its published voices, or a blend of those");
+  }
+  if (options.duration_noise_scale.value_or(0) != 0)
+    throw Error(ErrorCode::invalid_input, "Kokoro's rhythm has no noise to scale");
   const std::string network = network_of(voice);
   const std::string own = voice == network ? default_speaker : voice;
   const std::vector<Part> parts = checked_parts(options.speaker.empty() ? own : options.speaker);

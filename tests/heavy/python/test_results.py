@@ -103,6 +103,17 @@ def test_segments_come_before_the_end(runtime, package, long_recording):
         next(stream)
 
 
+def test_kokoro_speaks_and_tells_the_times_of_its_words(runtime, troupe, kokoro):
+    voice = kokoro / "voices/af_sky.bin"
+    speech = runtime.speak("Take 2.", voice=voice, words=True)
+    assert speech.data == troupe.speak("Take 2.", "--voice", voice)
+    take, two = speech.words
+    assert (take.text, two.text) == ("Take", "two")
+    assert 0 <= take.start < take.end <= two.start < two.end <= speech.seconds
+    parts = runtime.speak_stream("Take 2.", voice=voice, words=True)
+    assert tuple(word for part in parts for word in part.words) == speech.words
+
+
 def test_speech_is_the_command_lines(runtime, troupe, package, tmp_path):
     text = "Please hold the line. Your call is the next."
     speech = runtime.speak(text, speed=1.2, seed=5)

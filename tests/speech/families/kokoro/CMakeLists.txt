@@ -1,0 +1,1 @@
+troupe_test(kokoro SOURCES text_test.cpp LINKS Troupe::kokoro_family)
