@@ -39,7 +39,9 @@ text::Pronunciation pronunciation_of(const SentenceTask& task, const VoiceConfig
     const std::string words = text::spoken_words(task.text, voice.language, options.lexicon);
     return text::pronounce_as_written(letters_of(words, voice));
   }
-  return text::pronounce(task.text, voice.language, options.lexicon,
+  // With no region, it is that of eSpeak NG's voice, whose plain English is British.
+  const std::string& tag = voice.language == "en" ? voice.espeak_voice : voice.language;
+  return text::pronounce(task.text, tag == "en" ? "en-GB" : tag, options.lexicon,
                          espeak.reader_for(voice.espeak_voice), {.words = options.words});
 }
 

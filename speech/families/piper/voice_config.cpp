@@ -139,9 +139,7 @@ VoiceConfig read_voice_config(const fs::path& onnx_file) {
   config.quality = settings.text("audio.quality");
   read_phonemes(settings, config);
   config.language = settings.text("language.code");
-  // eSpeak NG's plain English is British.
-  if (config.language.empty())
-    config.language = config.espeak_voice == "en" ? "en_GB" : config.espeak_voice;
+  if (config.language.empty()) config.language = config.espeak_voice;
 
   if (settings.find("num_speakers") != nullptr) {
     config.speakers = std::max(1, settings.integer("num_speakers", 0, most_speakers));
