@@ -93,6 +93,15 @@ def listeners(setup: Setup) -> list[Row]:
     return rows
 
 
+def lone_listener(setup: Setup) -> list[Row]:
+    """A short opening leaves the least time to make what follows it."""
+    texts = [f"{opening}{text}" for text in _texts(setup) for opening in ("", "Hi. ")]
+    warm_up: Phase = {"clients": 1, "requests": 1, "warm_up": True}
+    phase: Phase = {"clients": 1, "duration": LISTENING}
+    report, _ = speak_under_load(setup, None, [{"texts": texts, "listen": True}], warm_up, phase)
+    return [_listening('sentences, half of them after "Hi."', 1, report)]
+
+
 def speaking_memory(setup: Setup) -> list[Row]:
     rows: list[Row] = []
     with troupe_server(replace(setup.troupe, model="none"), "--voice", setup.voice) as server:

@@ -151,6 +151,7 @@ WORKLOADS: dict[str, Callable[[Setup], list[Row] | dict[str, list[Row]]]] = {
     "speaking": speaking.speaking,
     "pocket": pocket.pocket,
     "listeners": speaking.listeners,
+    "lone-listener": speaking.lone_listener,
     "speaking-memory": speaking.speaking_memory,
     "nodes": scaling.nodes,
     "waiting-nodes": scaling.waiting_nodes,

@@ -1,11 +1,13 @@
 """Kokoro's voices on the command line: by name, by file and blended."""
 
+import hashlib
 import json
 
 import numpy as np
 import pytest
 
 from support import sound
+from support.hub import Hub
 from support.kokoro import seeded_styles, seeded_voice
 
 
@@ -56,3 +58,26 @@ def test_a_file_of_the_right_size_with_other_values_is_refused(troupe, tmp_path)
     done = troupe.run("speak", "No.", "--voice", voice, "-o", tmp_path / "a.wav")
     assert "nan.bin: it holds values that no voice of Kokoro's has" in done.stderr
     assert done.returncode != 0
+
+
+def test_pull_fetches_a_blends_voices_and_the_network_and_then_needs_no_hub(troupe, tmp_path):
+    (snapshot := tmp_path / ("0" * 40)).mkdir()
+    files = {"af_sky.bin": seeded_styles(1).tobytes(), "am_adam.bin": seeded_styles(2).tobytes()}
+    for name, content in (files | {"model.onnx": b"weights", "tokenizer.json": b"{}"}).items():
+        (blob := tmp_path / hashlib.sha256(content).hexdigest()).write_bytes(content)
+        (snapshot / name).symlink_to(blob)
+    with Hub(snapshot, tmp_path / "cache") as hub:
+        hub.open.set()
+        first = troupe.run("pull", "af_sky+am_adam", env=hub.env)
+        assert first.stdout.endswith("/onnx/model.onnx\n"), first.stderr
+        assert all(path.startswith("/onnx-community/Kokoro-82M-v1.0-ONNX/") for path in hub.asked)
+        assert {path.split("/", 5)[5] for path in hub.asked} == {
+            "voices/af_sky.bin",
+            "voices/am_adam.bin",
+            "onnx/model.onnx",
+            "tokenizer.json",
+        }
+        assert "has no voices/af_bella.bin" in troupe.run("pull", "af_bella", env=hub.env).stderr
+    assert (
+        troupe.run("pull", "am_adam", env=hub.env | {"HF_HUB_OFFLINE": "1"}).stdout == first.stdout
+    )
