@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <variant>
 
 #include "models/layers/loader.hpp"
 
@@ -31,9 +31,11 @@ struct CausalConvolution {
   /// `number` is its place in each stream's history.
   compute::Tensor apply(compute::Backend& backend, const compute::Tensor& input,
                         const Streams& streams, std::size_t number,
-                        const compute::Fusion& fusion = {}) const;
+                        compute::Activation activation = compute::Activation::none) const;
 
-  compute::Weights weights;  ///< Its input is the rows under the taps, side by side.
+  /// A filter if it has an odd count of taps and no stride, as that needs no copy for each tap.
+  /// Otherwise a matrix whose input is the rows under the taps, side by side.
+  std::variant<compute::Weights, compute::Filter> weights;
   int taps = 1;
   int dilation = 1;
   int stride = 1;
@@ -45,6 +47,7 @@ struct ConvolutionShape {
   int outputs = 0;
   int channels = 0;
   int taps = 0;
+  int stride = 1;
   layers::Bias bias = layers::Bias::stored;
   bool pads_outputs = true;
 };

@@ -89,8 +89,8 @@ MimiEncoder::MimiEncoder(const layers::Loader& loader, const Shape& shape)
       downsampling_(
           load_convolution(loader, "mimi.downsample.conv.conv",
                            {shape.encoded_width, shape.encoder.transformer.width,
-                            2 * shape.rows_per_frame(shape.encoder), layers::Bias::none, false})) {
-  downsampling_.stride = shape.rows_per_frame(shape.encoder);
+                            2 * shape.rows_per_frame(shape.encoder),
+                            shape.rows_per_frame(shape.encoder), layers::Bias::none, false})) {
   downsampling_.repeats_first_row = true;
   const layers::Parameter projection =
       loader.find("flow_lm.speaker_proj_weight", {shape.backbone.width, shape.encoded_width});

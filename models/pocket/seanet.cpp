@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include "compute/packing.hpp"
+
 namespace troupe::pocket {
 
 /// Follows the makers' numbering of modules, in which each ELU outside a block takes a number too.
@@ -13,10 +15,9 @@ class Seanet::Builder {
   int channels() const { return channels_; }
 
   void convolve(int outputs, int taps, int stride = 1) {
-    Layer layer{load_convolution(loader_, name_after_elu() + ".conv",
-                                 {outputs, channels_, taps, layers::Bias::stored, outputs > 1})};
-    layer.convolution.stride = stride;
-    built_.layers_.push_back(layer);
+    built_.layers_.push_back(
+        {load_convolution(loader_, name_after_elu() + ".conv",
+                          {outputs, channels_, taps, stride, layers::Bias::stored, outputs > 1})});
     channels_ = outputs;
   }
 
@@ -30,9 +31,11 @@ class Seanet::Builder {
     const int inner = channels_ / shape_.compression;
     for (int block = 0, dilation = 1; block < shape_.residual_layers; ++block) {
       const std::string name = prefix_ + std::to_string(modules_++);
-      Layer layer{load_convolution(loader_, name + ".block.1.conv",
-                                   {inner, channels_, shape_.residual_taps}),
-                  load_convolution(loader_, name + ".block.3.conv", {channels_, inner, 1}).weights};
+      Layer layer{
+          load_convolution(loader_, name + ".block.1.conv",
+                           {inner, channels_, shape_.residual_taps}),
+          std::get<compute::Filter>(
+              load_convolution(loader_, name + ".block.3.conv", {channels_, inner, 1}).weights)};
       layer.convolution.dilation = dilation;
       built_.layers_.push_back(layer);
       dilation *= shape_.dilation_base;
@@ -80,16 +83,20 @@ Seanet Seanet::encoder(const layers::Loader& loader, const SeanetShape& shape) {
 
 compute::Tensor Seanet::apply(compute::Backend& backend, compute::Tensor rows,
                               const Streams& streams, std::size_t first_number) const {
-  constexpr auto elu = compute::Activation::elu;
+  using compute::Activation;
   for (std::size_t index = 0; index < layers_.size(); ++index) {
     const auto& [convolution, pointwise] = layers_[index];
-    const compute::Tensor input = index > 0 ? backend.activate(rows, elu) : rows;
+    const std::size_t number = first_number + index;
+    // The next layer's ELU is fused into this one, unless that layer also adds its plain input.
+    const bool is_fused = index + 1 < layers_.size() && !layers_[index + 1].pointwise;
+    const Activation after = is_fused ? Activation::elu : Activation::none;
     if (pointwise) {
-      backend.linear(
-          convolution.apply(backend, input, streams, first_number + index, {.activation = elu}),
-          *pointwise, {.add_to = &rows});
+      const compute::Tensor inner = convolution.apply(
+          backend, backend.activate(rows, Activation::elu), streams, number, Activation::elu);
+      rows = backend.convolve(inner, *pointwise, compute::one_run(backend, rows.rows),
+                              {.addends = {&rows}, .activation = after});
     } else {
-      rows = convolution.apply(backend, input, streams, first_number + index);
+      rows = convolution.apply(backend, rows, streams, number, after);
     }
   }
   return rows;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "models/pocket/causal_convolution.hpp"
 #include "models/pocket/shape.hpp"
 
@@ -21,7 +23,7 @@ class Seanet {
   struct Layer {
     CausalConvolution convolution;
     /// With this after it, the layer is a residual block.
-    std::optional<compute::Weights> pointwise;
+    std::optional<compute::Filter> pointwise;
   };
   class Builder;
 

@@ -92,9 +92,9 @@ pocket::SeanetShape seanet_of(const Section& own) {
                             .filters = own.number("n_filters", 2, 512),
                             .ratios = own.value<std::vector<int>>("ratios", "a list of numbers"),
                             .residual_layers = own.number("n_residual_layers", 0, 4),
-                            .first_taps = own.number("kernel_size", 1, most_taps),
-                            .residual_taps = own.number("residual_kernel_size", 1, most_taps),
-                            .last_taps = own.number("last_kernel_size", 1, most_taps),
+                            .first_taps = own.number("kernel_size", 2, most_taps),
+                            .residual_taps = own.number("residual_kernel_size", 2, most_taps),
+                            .last_taps = own.number("last_kernel_size", 2, most_taps),
                             .dilation_base = own.number("dilation_base", 1, 4),
                             .compression = own.number("compress", 1, 4)};
   own.require(shape.filters >= 2 * shape.compression, "n_filters", "at least twice compress");

@@ -114,17 +114,22 @@ std::vector<float> PocketSentence::next_noise() const {
 pocket::LanguageModel::Start PocketSentence::start(pocket::LanguageModel& language_model,
                                                    pocket::MimiDecoder& decoder) {
   const TextPart& text = texts_[parts_done_];
-  // A reply's first stretch is one frame, so that it is heard early.
-  const bool starts_reply = task_.index == 0 && parts_done_ == 0;
   part_ = {.backbone = language_model.open(compute::pages_for(positions_for(text))),
            .decoder = decoder.open(),
-           .frames_left = frame_limit(static_cast<int>(text.tokens.size()), assets_.shape()),
-           .stretch_frames = starts_reply ? 1 : pocket::MimiDecoder::most_frames};
+           .frames_left = frame_limit(static_cast<int>(text.tokens.size()), assets_.shape())};
   return {part_.backbone, *prompt_, text.tokens, next_noise()};
 }
 
 pocket::LanguageModel::Step PocketSentence::step() {
   return {part_.backbone, part_.last_latent, next_noise()};
+}
+
+/// A listener's first frame is sent alone. Each later stretch is at most half of what has been
+/// sent, so that it comes in time even when the device is busy with others.
+int PocketSentence::stretch_frames() const {
+  constexpr int most = pocket::MimiDecoder::most_frames;
+  const bool starts_reply = task_.is_played && task_.index == 0 && parts_done_ == 0;
+  return starts_reply ? std::clamp(part_.frames_heard / 2, 1, most) : most;
 }
 
 Progress PocketSentence::hear_frame(pocket::Frame frame) {
@@ -140,7 +145,7 @@ Progress PocketSentence::hear_frame(pocket::Frame frame) {
   ++part_.frames_drawn;
   --part_.frames_left;
   part_.unheard.insert(part_.unheard.end(), frame.latent.begin(), frame.latent.end());
-  const bool is_full = part_.unheard.size() == part_.stretch_frames * frame.latent.size();
+  const bool is_full = part_.unheard.size() == stretch_frames() * frame.latent.size();
   part_.last_latent = std::move(frame.latent);
   return {is_full || part_.frames_left == 0 ? Need::finalize : Need::decode};
 }
@@ -148,9 +153,9 @@ Progress PocketSentence::hear_frame(pocket::Frame frame) {
 Progress PocketSentence::hear_sound(std::vector<float> samples) {
   if (!are_numbers(samples)) return no_numbers();
   const int rate = assets_.shape().sample_rate;
-  if (!std::exchange(part_.has_sounded, true)) fade_from(samples.begin(), rate / fades_per_second);
+  if (std::exchange(part_.frames_heard, part_.frames_drawn) == 0)
+    fade_from(samples.begin(), rate / fades_per_second);
   part_.unheard.clear();
-  part_.stretch_frames = std::min(2 * part_.stretch_frames, pocket::MimiDecoder::most_frames);
 
   Progress progress{Need::decode};
   std::string warning;

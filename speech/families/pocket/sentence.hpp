@@ -62,15 +62,15 @@ class PocketSentence final : public Sequence {
     pocket::CodecState decoder;
     int frames_left = 0;
     int frames_drawn = 0;
-    int stretch_frames = 0;
+    int frames_heard = 0;  ///< That have been through Mimi.
     bool has_seen_end = false;
-    bool has_sounded = false;
     std::vector<float> last_latent;
     std::vector<float> unheard;  ///< The latents that wait for Mimi.
   };
 
   void find_voice();
   int positions_for(const TextPart& text) const;
+  int stretch_frames() const;
   std::vector<float> next_noise() const;
 
   PocketAssets& assets_;

@@ -179,7 +179,7 @@ BOOST_AUTO_TEST_CASE(sound_comes_from_the_first_frame_and_no_join_clicks) {
     if (!more.empty()) frames.push_back(more.size() / 3840);
     bytes += more;
   }
-  BOOST_TEST(frames == (std::vector<std::size_t>{1, 2, 4, 4, 1, 4, 4, 4}));
+  BOOST_TEST(frames == (std::vector<std::size_t>{1, 1, 1, 1, 2, 3, 3, 4, 4, 4}));
   const auto level = [&](std::size_t sample) {
     return std::abs(static_cast<signed char>(bytes.at(2 * sample + 1)));
   };
