@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import distribution
+from pathlib import Path
 from statistics import median
 
 import yaml
@@ -72,7 +73,7 @@ def _peer_set_ups(callers: int) -> list[tuple[bool, int]]:
 
 def _random_model(setup: Setup, text: str) -> str:
     english = distribution("pocket-tts").locate_file("pocket_tts/config/english.yaml")
-    config = yaml.safe_load(english.read_text(encoding="utf-8"))
+    config = yaml.safe_load(Path(str(english)).read_bytes())
     ending = {"default_eos_threshold": -1000}
     ending["model_recommended_frames_after_eos"] = FRAMES - FIRST_END
     words = re.findall(r"\w+", text)

@@ -78,8 +78,11 @@ def decibels(got: np.ndarray, expected: np.ndarray) -> float:
 
 
 @pytest.fixture(scope="module", autouse=True)
-def _probe() -> None:
+def _set_up() -> Iterator[None]:
     run(ROOT / "scripts/build", "release", "pocket_latents")
+    torch.set_num_threads(1)  # The package has two threads of its own.
+    yield
+    torch.set_num_threads(THREADS)
 
 
 @pytest.fixture(scope="module")
@@ -123,6 +126,19 @@ def test_in_float32_it_is_the_package(troupe, model, recording, kind):
     flags = "--voice", voice, "--precision", "float32"
     spoken = troupe.speak(TEXT, *flags, env=NO_PACKED_FILE)
     assert decibels(sound.of_wav(spoken), expected["sound"]) > 60
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::UserWarning")
+@pytest.mark.parametrize("model", ["english"], indirect=True)
+def test_eight_bits_cost_no_more_than_in_the_package(troupe, model):
+    voice = f"{model.origin}:alba"
+    noise = ours(voice, "cpu", FRAMES, TEXT)[0]["noise"]
+    state = model.get_state_for_audio_prompt(model.origin.parent / "embeddings/alba.safetensors")
+    exact = theirs(model, state, noise)["sound"][:-FADE]
+    quantised = TTSModel.load_model(config=model.origin, quantize=True)
+    bound = decibels(theirs(quantised, state, noise)["sound"][:-FADE], exact)
+    spoken = sound.of_wav(troupe.speak(TEXT, "--voice", voice, env=NO_PACKED_FILE))
+    assert decibels(spoken[:-FADE], exact) > bound
 
 
 def test_the_gpu_kernels_give_the_same(recording, tmp_path):
