@@ -44,14 +44,14 @@ std::string UnigramTokenizer::normalised(std::string_view text) const {
   return marked;
 }
 
-std::vector<std::int32_t> UnigramTokenizer::encode(std::string_view text) const {
-  const std::string marked = normalised(text);
-  // For each place in the text, the last piece of the best way to it.
-  struct Way {
-    double score = -std::numeric_limits<double>::infinity();
-    std::size_t start = 0;
-    std::int32_t id = 0;
-  };
+struct UnigramTokenizer::Way {
+  double score = -std::numeric_limits<double>::infinity();
+  std::size_t start = 0;
+  std::int32_t id = 0;
+};
+
+/// For each place in the text, the last piece of the best way to it.
+std::vector<UnigramTokenizer::Way> UnigramTokenizer::best_ways(std::string_view marked) const {
   std::vector<Way> best(marked.size() + 1);
   best.front().score = 0;
   for (std::string_view rest = marked; !rest.empty(); base::take_character(rest)) {
@@ -66,7 +66,12 @@ std::vector<std::int32_t> UnigramTokenizer::encode(std::string_view text) const 
     }
     offer(base::first_character(rest).bytes.size(), unknown_);
   }
+  return best;
+}
 
+std::vector<std::int32_t> UnigramTokenizer::encode(std::string_view text) const {
+  const std::string marked = normalised(text);
+  const std::vector<Way> best = best_ways(marked);
   std::vector<std::int32_t> ids;  // From the last.
   for (std::size_t end = marked.size(); end > 0; end = best[end].start) {
     if (best[end].id != unknown_.id) {

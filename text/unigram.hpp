@@ -41,7 +41,10 @@ class UnigramTokenizer {
     float score;
   };
 
+  struct Way;
+
   std::string normalised(std::string_view text) const;
+  std::vector<Way> best_ways(std::string_view marked) const;
 
   std::map<std::string, Entry, std::less<>> pieces_;
   std::size_t longest_ = 0;

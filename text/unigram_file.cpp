@@ -84,26 +84,36 @@ bool has_value(const json::value& object, std::string_view key, const json::valu
   return found != nullptr && *found == wanted;
 }
 
-/// Takes in a normaliser or a pre-tokeniser, of the kinds that stand for SentencePiece's own steps.
-void follow_step(const json::value* step, UnigramModel& model) {
-  if (step == nullptr || step->is_null()) return;
-  const auto is = [&](const char* type) { return has_value(*step, "type", type); };
-  if (is("Sequence")) {
+/// The normalisers and pre-tokenisers, and the members of those that are sequences.
+std::vector<const json::value*> steps_of(const json::value& whole) {
+  std::vector<const json::value*> steps;
+  for (const char* key : {"normalizer", "pre_tokenizer"}) {
+    const json::value* step = hub::member(&whole, key);
+    if (step != nullptr && !step->is_null()) steps.push_back(step);
+  }
+  for (std::size_t next = 0; next < steps.size(); ++next) {
     for (const char* key : {"normalizers", "pretokenizers"}) {
-      const json::value* steps = hub::member(step, key);
-      if (steps == nullptr) continue;
-      for (const json::value& each : steps->as_array()) follow_step(&each, model);
+      const json::value* members = hub::member(steps[next], key);
+      if (members == nullptr) continue;
+      for (const json::value& member : members->as_array()) steps.push_back(&member);
     }
-  } else if (is("Metaspace")) {
-    if (!has_value(*step, "prepend_scheme", "never") &&
-        !has_value(*step, "add_prefix_space", false))
+  }
+  return steps;
+}
+
+/// It takes the kinds that stand for SentencePiece's own steps.
+void follow_step(const json::value& step, UnigramModel& model) {
+  const auto is = [&](const char* type) { return has_value(step, "type", type); };
+  const bool replaces_spaces =
+      is("Replace") && (has_value(step, "content", "▁") || has_value(step, "content", " "));
+  if (is("Metaspace")) {
+    if (!has_value(step, "prepend_scheme", "never") && !has_value(step, "add_prefix_space", false))
       model.adds_first_space = true;
   } else if (is("Prepend")) {
     model.adds_first_space = true;
   } else if (is("NFKC") || is("Precompiled")) {
     model.uses_nfkc = true;
-  } else if (!is("Strip") && !(is("Replace") && (has_value(*step, "content", "▁") ||
-                                                 has_value(*step, "content", " ")))) {
+  } else if (!is("Sequence") && !is("Strip") && !replaces_spaces) {
     throw std::invalid_argument("it prepares text in a way that SentencePiece does not");
   }
 }
@@ -123,8 +133,7 @@ UnigramModel model_of_json(const json::value& whole) {
         model.pieces.at(token.at("id").to_number<std::size_t>()).is_special = true;
     }
   }
-  follow_step(hub::member(&whole, "normalizer"), model);
-  follow_step(hub::member(&whole, "pre_tokenizer"), model);
+  for (const json::value* step : steps_of(whole)) follow_step(*step, model);
   return model;
 }
 

@@ -37,6 +37,10 @@ Parameter find_in(const TensorMap& tensors, const std::string& name, const Dimen
   return {tensor.shape, read, tensor.stride, tensor.dilation};
 }
 
+float scale_of(const Layout& layout, int output) {
+  return layout.scale * (layout.output_scales.empty() ? 1 : layout.output_scales[output]);
+}
+
 void scale(std::span<float> values, float factor) {
   if (factor == 1) return;
   for (float& value : values) value *= factor;
@@ -130,10 +134,7 @@ compute::Weights Loader::linear(const std::vector<Projection>& parts, int inputs
     }
   }
   std::ranges::transform(layout.added_bias, bias, bias.begin(), std::plus());
-  const auto scale_of = [&](int output) {
-    return layout.scale * (layout.output_scales.empty() ? 1 : layout.output_scales[output]);
-  };
-  for (int output = 0; float& value : bias) value *= scale_of(output++);
+  for (int output = 0; float& value : bias) value *= scale_of(layout, output++);
   if (std::ranges::count(parts, Bias::stored, &Projection::bias) == 0 && layout.added_bias.empty())
     bias.clear();
 
@@ -151,7 +152,7 @@ compute::Weights Loader::linear(const std::vector<Projection>& parts, int inputs
       const std::size_t size = static_cast<std::size_t>(run) * inputs;
       read_columns(matrices[matrix], first, columns, rows.first(size));
       for (; run > 0; --run, rows = rows.subspan(inputs))
-        scale(rows.first(inputs), scale_of(output++));
+        scale(rows.first(inputs), scale_of(layout, output++));
     }
   };
   return load({static_cast<int>(sources.size()), inputs, read, bias, layout.is_exact});

@@ -39,10 +39,8 @@ WithHistories after_histories(compute::Backend& backend, const Tensor& input,
   }
   const Tensor table = backend.concatenate(parts);
   const Tensor last_rows = backend.gather(table, backend.upload(to_keep), 1);
-  for (int row = 0; History * history : streams.histories) {
-    (*history)[number] = backend.slice(last_rows, row, kept);
-    row += kept;
-  }
+  for (int stream = 0; History * history : streams.histories)
+    (*history)[number] = backend.slice(last_rows, kept * stream++, kept);
   return {table, runs};
 }
 

@@ -1,6 +1,5 @@
 // kokoro_samples MODEL DEVICE SPEED ID...: standard input has a style and then noise for each
-// sample, all in float32. It writes the ids' durations, the pitch, the source's spectra and the
-// samples, in float32 too.
+// sample, all in float32. It writes the ids' durations, the pitch, the source's spectra and the samples, in float32 too.
 
 #include <cstdio>
 #include <vector>

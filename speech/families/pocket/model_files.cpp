@@ -69,8 +69,8 @@ PocketFiles::PocketFiles(const std::string& model) : has_config_file_(is_yaml(mo
   config_ = has_config_file_ ? parse_pocket_config(hub::read_text_file(path), path) : kin.config();
   language_ = kin.language;
   find_voices();
-  std::ranges::stable_partition(voices_,
-                                [&](const std::string& name) { return name == kin.usual_voice; });
+  const auto usual = std::ranges::find(voices_, kin.usual_voice);
+  if (usual != voices_.end()) std::rotate(voices_.begin(), usual, usual + 1);
 }
 
 void PocketFiles::find_voices() {

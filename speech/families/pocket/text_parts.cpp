@@ -69,21 +69,11 @@ std::optional<std::size_t> cut_after(const Pattern& mark, std::string_view words
   return best;
 }
 
-void add_parts(std::string_view words, const PocketTextRules& rules,
-               const text::UnigramTokenizer& tokenizer, std::vector<TextPart>& parts) {
-  static const Pattern spoken(R"([\p{L}\p{N}])");
+std::size_t place_to_cut(std::string_view words) {
   static const std::array marks{Pattern(R"([,;:.!?…]["'”’)\]»]* |[–—])"), Pattern(" "),
                                 Pattern(".")};
-  if (spoken.find(words).empty()) return;
-  if (words.starts_with(' ')) words.remove_prefix(1);
-  if (words.ends_with(' ')) words.remove_suffix(1);
-  TextPart whole = part_of(words, rules, tokenizer);
-  if (std::ssize(whole.tokens) <= most_part_tokens) return parts.push_back(std::move(whole));
   for (const Pattern& mark : marks) {
-    if (const auto cut = cut_after(mark, words)) {
-      add_parts(words.substr(0, *cut), rules, tokenizer, parts);
-      return add_parts(words.substr(*cut), rules, tokenizer, parts);
-    }
+    if (const auto cut = cut_after(mark, words)) return *cut;
   }
   throw Error(ErrorCode::invalid_input, "the text has a character that takes too many tokens");
 }
@@ -92,8 +82,23 @@ void add_parts(std::string_view words, const PocketTextRules& rules,
 
 std::vector<TextPart> parts_of_sentence(std::string_view sentence, const PocketTextRules& rules,
                                         const text::UnigramTokenizer& tokenizer) {
+  static const Pattern spoken(R"([\p{L}\p{N}])");
+  const std::string known = with_known_characters(sentence, rules);
   std::vector<TextPart> parts;
-  add_parts(with_known_characters(sentence, rules), rules, tokenizer, parts);
+  for (std::vector<std::string_view> stack{known}; !stack.empty();) {
+    std::string_view words = stack.back();
+    stack.pop_back();
+    if (spoken.find(words).empty()) continue;
+    if (words.starts_with(' ')) words.remove_prefix(1);
+    if (words.ends_with(' ')) words.remove_suffix(1);
+    TextPart whole = part_of(words, rules, tokenizer);
+    if (std::ssize(whole.tokens) <= most_part_tokens) {
+      parts.push_back(std::move(whole));
+    } else {
+      const std::size_t cut = place_to_cut(words);
+      stack.insert(stack.end(), {words.substr(cut), words.substr(0, cut)});
+    }
+  }
   return parts;
 }
 
