@@ -12,7 +12,8 @@ namespace troupe {
 namespace {
 
 speech::TtsFamilies tts_families() {
-  static const std::array table{speech::piper_family(), speech::kokoro_family(), speech::pocket_family()};
+  static const std::array table{speech::piper_family(), speech::kokoro_family(),
+                                speech::pocket_family()};
   return table;
 }
 

@@ -11,7 +11,8 @@ namespace troupe {
 namespace {
 
 const auto& sources() {
-  static const std::array table{speech::piper_voices(), speech::kokoro_voices(), speech::pocket_voices()};
+  static const std::array table{speech::piper_voices(), speech::kokoro_voices(),
+                                speech::pocket_voices()};
   return table;
 }
 

@@ -31,7 +31,7 @@ Progress no_numbers() {
   return {.error = Error(ErrorCode::internal, "the voice gave values that are not numbers")};
 }
 
-void fade_from(auto edge, int length) {
+void fade_from(const auto& edge, int length) {
   for (int i = 0; i < length; ++i)
     edge[i] *= static_cast<float>(i) / static_cast<float>(length - 1);
 }

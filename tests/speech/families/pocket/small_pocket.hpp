@@ -83,7 +83,7 @@ mimi:
     std::vector<fixtures::TensorToWrite> tensors;
     for (const auto& [name, dimensions] : list.shapes) {
       const auto fill = [&random, outputs = dimensions.front()](std::span<float> values) {
-        const auto inputs = static_cast<float>(std::ssize(values) / outputs);
+        const auto inputs = static_cast<float>(values.size()) / static_cast<float>(outputs);
         std::normal_distribution<float> normal(0, 0.7F / std::sqrt(inputs));
         for (float& value : values) value = normal(random);
       };
