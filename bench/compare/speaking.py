@@ -11,6 +11,8 @@ from pathlib import Path
 from statistics import mean, median
 from typing import Any
 
+from huggingface_hub import hf_hub_download
+
 from bench.compare.engines import CORES
 from bench.compare.process import run_measured, run_worker
 from bench.compare.report import Row
@@ -18,6 +20,8 @@ from bench.compare.scoring import error_percent
 from bench.compare.servers import Phase, Report, Server, troupe_server, without_errors
 from bench.compare.settings import Setup
 
+# The peer is about a tenth faster with it than with the float32 file.
+KOKORO_INT8 = "onnx-community/Kokoro-82M-v1.0-ONNX", "onnx/model_quantized.onnx"
 LISTENING = "60s"
 LEVEL_SENTENCES = 1000
 LETTERS_IN_AN_HOUR = 56_000
@@ -189,7 +193,9 @@ def _kokoro_styles(setup: Setup) -> str | None:
 
 
 def _peer(setup: Setup, callers: int, _number: int) -> Round:
-    job: dict[str, Any] = {"file": _network_file(setup), "styles": _kokoro_styles(setup)}
+    styles = _kokoro_styles(setup)
+    file = hf_hub_download(*KOKORO_INT8) if styles else _network_file(setup)
+    job: dict[str, Any] = {"file": file, "styles": styles}
     job |= {"texts": _texts(setup), "folder": str(setup.scratch)}
     answer, peak = run_worker("peer_voice", job | {"workers": callers, "threads": CORES // callers})
     return Round(answer["speed"], 1000 * median(answer["waits"]), _word_errors(setup), peak)
