@@ -20,7 +20,7 @@ from bench.compare.scoring import error_percent
 from bench.compare.servers import Phase, Report, Server, troupe_server, without_errors
 from bench.compare.settings import Setup
 
-# The peer is about a tenth faster with it than with the float32 file.
+# The peer is faster with it than with the float32 file.
 KOKORO_INT8 = "onnx-community/Kokoro-82M-v1.0-ONNX", "onnx/model_quantized.onnx"
 LISTENING = "60s"
 LEVEL_SENTENCES = 1000

@@ -33,10 +33,13 @@ void add_two_way_lstm(const OnnxGraph& graph, const OnnxNode& node, const std::s
                       int layer, TensorMap& named) {
   for (const std::size_t way : {0, 1}) {
     const std::string suffix = "_l" + std::to_string(layer) + (way == 0 ? "" : "_reverse");
-    named[module + ".weight_ih" + suffix] = gates_in(input_of(graph, node, 1, 3), way, 2);
-    named[module + ".weight_hh" + suffix] = gates_in(input_of(graph, node, 2, 3), way, 2);
-    named[module + ".bias_ih" + suffix] = gates_in(input_of(graph, node, 3, 2), 2 * way, 4);
-    named[module + ".bias_hh" + suffix] = gates_in(input_of(graph, node, 3, 2), 2 * way + 1, 4);
+    const auto name = [&](const char* part) {
+      return std::string(module).append(part).append(suffix);
+    };
+    named[name(".weight_ih")] = gates_in(input_of(graph, node, 1, 3), way, 2);
+    named[name(".weight_hh")] = gates_in(input_of(graph, node, 2, 3), way, 2);
+    named[name(".bias_ih")] = gates_in(input_of(graph, node, 3, 2), 2 * way, 4);
+    named[name(".bias_hh")] = gates_in(input_of(graph, node, 3, 2), 2 * way + 1, 4);
   }
 }
 

@@ -75,13 +75,13 @@ compute::Norm StyledNorm::for_style(Backend& backend, const Tensor& style) const
   return {backend.linear(style, gain_, {}), backend.linear(style, bias_, {})};
 }
 
-ResidualBlock::ResidualBlock(const Loader& loader, const std::string& name, int inputs)
-    : first_norm_(loader, name + ".norm1", inputs),
-      upsampling_(load_upsampling(loader, name + ".pool", inputs)),
-      first_(loader.convolution(name + ".conv1", Loader::any, inputs)),
+ResidualBlock::ResidualBlock(const Loader& loader, const std::string& name, int channels)
+    : first_norm_(loader, name + ".norm1", channels),
+      upsampling_(load_upsampling(loader, name + ".pool", channels)),
+      first_(loader.convolution(name + ".conv1", Loader::any, channels)),
       second_norm_(loader, name + ".norm2", outputs()),
       second_(load_branch(loader, loader.kernel(name + ".conv2", outputs(), outputs()))),
-      shortcut_(load_branch(loader, shortcut_of(loader, name, outputs(), inputs))) {
+      shortcut_(load_branch(loader, shortcut_of(loader, name, outputs(), channels))) {
   require(outputs() % 16 == 0, name + " has a width that is no multiple of 16");
 }
 

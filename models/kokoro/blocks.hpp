@@ -38,7 +38,7 @@ class StyledNorm {
 /// that has a "pool" in its files doubles the rows.
 class ResidualBlock {
  public:
-  ResidualBlock(const Loader& loader, const std::string& name, int inputs);
+  ResidualBlock(const Loader& loader, const std::string& name, int channels);
 
   int outputs() const { return first_.filter.outputs; }
   bool doubles() const { return upsampling_.has_value(); }

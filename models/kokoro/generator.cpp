@@ -38,35 +38,38 @@ void Generator::load_block(const Loader& loader, const std::string& name, int wi
                            std::vector<Unit>& units) {
   for (int unit = 0; unit < units_per_block; ++unit) {
     const auto load_layer = [&](const char* place) {
-      const std::string own = place + std::to_string(unit);
-      layers::Kernel kernel = loader.kernel(name + ".convs" + own, width, width);
+      const auto own = [&](const char* part) {
+        return std::string(name).append(part).append(place).append(std::to_string(unit));
+      };
+      layers::Kernel kernel = loader.kernel(own(".convs"), width, width);
       kernel.has_long_runs = true;
-      const auto alphas = loader.find(name + ".alpha" + own, {1, width, 1}).values();
-      return Layer{StyledNorm(loader, name + ".adain" + own, width),
-                   loader.backend.upload(alphas, width), loader.load(kernel)};
+      const auto alphas = loader.find(own(".alpha"), {1, width, 1}).values();
+      return Layer{StyledNorm(loader, own(".adain"), width), loader.backend.upload(alphas, width),
+                   loader.load(kernel)};
     };
     units.push_back({load_layer("1."), load_layer("2.")});
   }
 }
 
-Generator::Generator(const Loader& loader, int inputs) {
+Generator::Generator(const Loader& loader, int channels) {
   const auto name = [](const char* list, int index) {
     return std::string("decoder.generator.") + list + "." + std::to_string(index);
   };
   for (int index = 0; index < std::ssize(strides); ++index) {
     Stage& stage = stages_.emplace_back(
-        Stage{loader.upsampling(name("ups", index), inputs, index == 0 ? 1 : share),
+        Stage{loader.upsampling(name("ups", index), channels, index == 0 ? 1 : share),
               index == 0 ? strides[1] : 1});
     require(stage.upsampling.stride == strides.at(index) && stage.upsampling.padding > 0,
             name("ups", index) + " has another stride or size");
-    inputs = stage.upsampling.outputs();
+    channels = stage.upsampling.outputs();
     stage.from_source =
-        load_from_source(loader, name("noise_convs", index), inputs, stage.source_stride);
-    load_block(loader, name("noise_res", index), inputs, stage.units);
+        load_from_source(loader, name("noise_convs", index), channels, stage.source_stride);
+    load_block(loader, name("noise_res", index), channels, stage.units);
     for (int block = 0; block < blocks_per_stage; ++block)
-      load_block(loader, name("resblocks", index * blocks_per_stage + block), inputs, stage.units);
+      load_block(loader, name("resblocks", index * blocks_per_stage + block), channels,
+                 stage.units);
   }
-  layers::Kernel last = loader.kernel("decoder.generator.conv_post", spectrum_columns, inputs);
+  layers::Kernel last = loader.kernel("decoder.generator.conv_post", spectrum_columns, channels);
   for (float& weight : last.weights) weight *= share;
   last_ = loader.load(last);
 }
@@ -110,7 +113,7 @@ Tensor Generator::Stage::upsample(Backend& backend, const Tensor& input) const {
       sources.push_back(row >= 0 && row < input.rows ? row : -1);
   }
   const Tensor all = upsampling.apply(backend, input, sources, inner_leak);
-  const Tensor result = backend.slice(all, upsampling.padding, rows);
+  Tensor result = backend.slice(all, upsampling.padding, rows);
   if (source_stride > 1) return result;
   // There is one spectrum more than there are hops, for which the start is mirrored.
   return backend.concatenate(std::array{backend.slice(result, 1, 1), result});

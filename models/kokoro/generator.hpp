@@ -15,7 +15,7 @@ class Generator {
     Tensor hidden;  ///< Of the block that is under way.
   };
 
-  Generator(const Loader& loader, int inputs);
+  Generator(const Loader& loader, int channels);
 
   static int steps();
   /// The values that a `State` holds for each frame, at most.

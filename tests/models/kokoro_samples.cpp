@@ -1,5 +1,6 @@
 // kokoro_samples MODEL DEVICE SPEED ID...: standard input has a style and then noise for each
-// sample, all in float32. It writes the ids' durations, the pitch, the source's spectra and the samples, in float32 too.
+// sample. It writes the ids' durations, the pitch, the source's spectra and the samples. All are
+// float32.
 
 #include <cstdio>
 #include <vector>

@@ -18,6 +18,15 @@ std::string sentences_of(std::string_view text) {
   return all;
 }
 
+BOOST_AUTO_TEST_CASE(text_that_only_looks_like_markup_stays_and_a_whole_page_is_read_as_shown) {
+  BOOST_TEST(words_of_markdown("[Alice]: Hello!\n\n[a]: https://a.org\n\n[b]: b.md") ==
+             "Alice: Hello!\n");
+  BOOST_TEST(words_of_markdown("2*3*4 = 24") == "2 * 3 * 4 = 24\n");
+  BOOST_TEST(words_of_markdown("<!DOCTYPE html>\n<html><head><title>T</title></head>\n"
+                               "<body><section>One &alpha; two.</section></body></html>") ==
+             "One alpha two.\n");
+}
+
 BOOST_AUTO_TEST_CASE(of_markdown_only_the_words_are_left) {
   for (const auto& [written, said] : Cases{
            {"# Plan\n**Bold**, _thin_, ~~old~~ and `code`.", "Plan.\nBold, thin, old and code.\n"},

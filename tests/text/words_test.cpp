@@ -15,6 +15,21 @@ void expect(std::string_view language,
 
 BOOST_AUTO_TEST_SUITE(words)
 
+BOOST_AUTO_TEST_CASE(forms_that_look_like_another_kind) {
+  expect("en-US", {{"Sprinkle on 1/2 cup", "Sprinkle on half a cup"},
+                   {"$20 - $5 = $15", "twenty dollars minus five dollars equals fifteen dollars"},
+                   {"$1.50-$2.50", "one dollar and fifty cents to two dollars and fifty cents"},
+                   {"2*3*4 = 24", "two times three times four equals twenty-four"},
+                   {"x < y and y > z", "x less than y and y greater than z"},
+                   {"A novel called 1984", "A novel called nineteen eighty-four"},
+                   {"He called 911", "He called nine one one"},
+                   {"A ring 300 km wide", "A ring three hundred kilometers wide"},
+                   {"2 500 000 or 1 000 500",
+                    "two million five hundred thousand or one million five hundred"},
+                   {"by 24:00", "by twenty-four hundred"},
+                   {"do it¹ now", "do it now"}});
+}
+
 BOOST_AUTO_TEST_CASE(numbers) {
   expect("en-US",
          {{"3,497 items", "three thousand four hundred ninety-seven items"},

@@ -28,7 +28,10 @@ std::string text_of_entity(std::string_view name) {
   if (const auto sign = signs.find(name); sign != signs.end()) return std::string(sign->second);
   if (const auto accent = accents.find(name.substr(1)); accent != accents.end())
     return plain_characters(name.front() + std::string(accent->second));
-  if (!name.starts_with('#')) return " ";
+  static const Pattern greek_letter(
+      "(?i)^(?:alpha|beta|gamma|delta|epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|omicron|pi"
+      "|rho|sigma|tau|upsilon|phi|chi|psi|omega)$");
+  if (!name.starts_with('#')) return greek_letter.find(name).empty() ? " " : std::string(name);
   const bool is_hex = name.starts_with("#x") || name.starts_with("#X");
   utf8proc_int32_t code = 0;
   std::from_chars(name.data() + (is_hex ? 2 : 1), name.data() + name.size(), code,
@@ -55,11 +58,13 @@ std::string without_parts(std::string_view html, std::string_view opening,
 
 std::string words_of_html(std::string_view html) {
   static const Pattern markup(
-      R"((?i)</?(?:(p|div|br|hr|h[1-6]|ul|ol|li|dl|dt|dd|table|tr|blockquote|pre|details|summary)"
-      R"(|center|figure|figcaption)|(t[dh])|a|b|i|u|s|em|strong|span|img|sub|sup|kbd|tt|small|mark)"
-      R"(|del|ins|abbr|font|picture|thead|tbody|code|source(?=\s+\w+=)))"
+      R"((?i)<!doctype [^<>]{1,200}>|</?(?:(p|div|br|hr|h[1-6]|ul|ol|li|dl|dt|dd|table|tr|blockquote|pre|details|summary)"
+      R"(|center|figure|figcaption|html|head|title|body|section|article|main|nav|header|footer|aside)"
+      R"()|(t[dh])|a|b|i|u|s|em|strong|span|img|sub|sup|kbd|tt|small|mark)"
+      R"(|del|ins|abbr|font|picture|thead|tbody|code|(?:source|meta|link)(?=\s+\w+=)))"
       R"((?:\s+[\w-]+=[^<>]{0,4000}+|\s+open)?\s*/?>|&(#?\w{2,31}|#\d);|(\n))");
   std::string shown = without_parts(html, "<!--", "-->");
+  shown = without_parts(shown, "<head>", "</head>");
   shown = without_parts(without_parts(shown, "<script", "</script>"), "<style", "</style>");
   return markup.replace(shown, [](const Pattern::Groups& found) -> std::string {
     if (!found[3].empty()) return text_of_entity(found[3]);

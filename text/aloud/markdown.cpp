@@ -160,7 +160,13 @@ std::string_view without_front_matter(std::string_view text) {
 std::string in_common_markdown(std::string_view text) {
   static const Pattern extensions(
       R"((?m)^ {0,3}(\[\^[\w-]{1,64}\]:)| \{#[\w-]{1,200}\}$|(?<=^> )\[!([A-Z]{1,16})\])");
-  return extensions.replace(without_front_matter(text), [](const Pattern::Groups& found) {
+  // md4c would take "[Alice]: Hello!" for a link's definition, and "2*3*4" for emphasis.
+  static const Pattern speaker(
+      R"((?m)^ {0,3}\K\[([^\]\n^]{1,64})\](?=: (?!<|\S{0,64}(?:[/#]|[.:]\w))\S{1,64}(?:\s|$)))");
+  static const Pattern product(R"((?<=\d)\*(?=\d))");
+  const std::string plain =
+      product.substitute(speaker.substitute(without_front_matter(text), "$1"), " * ");
+  return extensions.replace(plain, [](const Pattern::Groups& found) {
     if (!found[2].empty()) return std::string(found[2]) + ':';
     return std::string(found[1].empty() ? "" : "\n");
   });

@@ -52,7 +52,7 @@ std::span<float> without_silent_ends(std::span<float> samples) {
   const auto is_audible = [](float sample) { return std::abs(sample) > silence; };
   const auto first = std::ranges::find_if(samples, is_audible);
   if (first == samples.end()) return samples;
-  const auto end = std::find_if(samples.rbegin(), samples.rend(), is_audible).base();
+  const auto end = std::ranges::find_if(samples.rbegin(), samples.rend(), is_audible).base();
   return {first - std::min(margin, first - samples.begin()),
           end + std::min(margin, samples.end() - end)};
 }

@@ -103,7 +103,7 @@ std::vector<Part> checked_parts(const std::string& voice) {
     throw Error(ErrorCode::invalid_input, "a blend may have 1 to 8 voices");
   language_of(parts.front());
   for (const Part& part : parts) {
-    if (!(part.weight >= 0.001F && part.weight <= 1000))
+    if (std::isnan(part.weight) || part.weight < 0.001F || part.weight > 1000)
       throw Error(ErrorCode::invalid_input, "a weight in a blend must be from 0.001 to 1000");
     if (part.is_file()) open_voice(part.name);
     if (part.is_file() || is_published(part)) continue;
@@ -146,13 +146,19 @@ fs::path fetch_files(const std::vector<std::string>& files, const DownloadObserv
                              observer);
 }
 
-std::vector<float> read_styles(const Part& part, const std::string& network,
-                               const DownloadObserver& observer) {
-  fs::path path = part.name;
-  if (!part.is_file()) {
-    const std::string place = "voices/" + part.name + ".bin";
-    path = (network == kokoro_name ? fetch_files({place}, observer) : fs::path(network)) / place;
-  }
+/// A published voice is first looked for beside the file of `voice`, so a folder of them needs no
+/// hub.
+fs::path file_of(const Part& part, const std::string& voice, const DownloadObserver& observer) {
+  if (part.is_file()) return part.name;
+  const std::string name = part.name + ".bin";
+  if (voice != kokoro_name && names_network(voice)) return fs::path(voice) / "voices" / name;
+  const Part own = parts_of(voice).front();
+  fs::path beside = fs::path(own.name).replace_filename(name);
+  if (own.is_file() && hub::file_exists(beside)) return beside;
+  return fetch_files({"voices/" + name}, observer) / "voices" / name;
+}
+
+std::vector<float> read_styles(const fs::path& path) {
   const hub::ModelFile file = open_voice(path);
   std::vector<float> styles(voice_bytes / sizeof(float));
   file.read(0, std::as_writable_bytes(std::span(styles)));
@@ -232,14 +238,13 @@ std::string read_kokoro_voice(const std::string& voice, const SynthesisOptions& 
   }
   if (options.duration_noise_scale.value_or(0) != 0)
     throw Error(ErrorCode::invalid_input, "Kokoro's rhythm has no noise to scale");
-  const std::string network = network_of(voice);
-  const std::string own = voice == network ? default_speaker : voice;
+  const std::string own = names_network(voice) ? default_speaker : voice;
   const std::vector<Part> parts = checked_parts(options.speaker.empty() ? own : options.speaker);
   float total = 0;
   for (const Part& part : parts) total += part.weight;
   std::vector<float> blend(voice_bytes / sizeof(float));
   for (const Part& part : parts) {
-    const std::vector<float> styles = read_styles(part, network, observer);
+    const std::vector<float> styles = read_styles(file_of(part, voice, observer));
     for (std::size_t i = 0; i < blend.size(); ++i) blend[i] += part.weight / total * styles[i];
   }
   return language_of(parts.front()).letter +

@@ -32,8 +32,10 @@ std::string with_phone_numbers(std::string_view text, const Region& region) {
       R"(|extension|pin)"
       R"(|zip|(?:zip|area|postal|security|verification|confirmation|access|your) code|passcode|isbn)"
       R"(|(?:phone|account|order|serial|tracking|card|reference|ticket) number)(?: is)?:? #?)"
-      R"(|, [A-Z]{2} (?=\d{5}\b))\K\d{3,}+(?:[ -]\d{3,}+){0,4})" +
-      end + not_counting);
+      R"(|, [A-Z]{2} (?=\d{5}\b))\K)"
+      // A novel is called 1984.
+      R"((?!(?<=called )(?:1\d|20)\d\d(?![ -]?\d))\d{3,}+(?:[ -]\d{3,}+){0,4})" +
+      end + not_counting + "(?! (?:" + common_unit + R"()\b))");
   const auto spelt = [&](const Groups& found) { return in_groups(found[0], region); };
   return by_context.replace(by_form.replace(text, spelt), spelt);
 }

@@ -107,7 +107,8 @@ std::string with_numbered_months(std::string_view text, const Region& region) {
   // Without its year, only the word before tells a date from a fraction.
   static const Pattern no_year(
       R"((?i:(?<=\bon |\bdue |\buntil |\bsince |day |day, ))(\d\d?)(/)(\d\d?)())"
-      R"((?![/.-]?\w| of\b))");
+      R"((?![/.-]?\w| (?:of|)" +
+      std::string(measure_noun) + "|" + common_unit + R"()\b))");
   const bool is_month_first = region.puts_month_first();
   const auto day_and_month = [&](const Groups& found) {
     Date date{number_of(found[1]), number_of(found[3]), found[4], is_month_first};
@@ -135,7 +136,7 @@ std::string with_times(std::string_view text, const Region& region) {
                              "))|" + number_start + R"((\d\d?)[-–](?=\d\d?(?::\d\d|)" + half +
                              "))");
   static const Pattern times(
-      number_start + R"((?<!:)(2[0-3]|[01]?\d))" + R"((?:(?::|\.(?=\d\d)" + half +
+      number_start + R"((?<!:)(2[0-3]|24(?=:00)|[01]?\d))" + R"((?:(?::|\.(?=\d\d)" + half +
       R"())([0-5]\d)(?::([0-5]\d))?(?![.:]?\d)|(?=)" + half + "))" +
       R"((?: ?([AaPp])\.?[Mm]\b(?:\.(?=[,;:]| [\p{Ll}\d]| \p{Lu}\p{Lu}))?)?(Z\b)?)");
   return times.replace(spans.substitute(text, "$1$2 to "), [&](const Groups& found) {

@@ -80,9 +80,8 @@ std::string with_fractions(std::string_view text, const Region& region) {
   static const Pattern fractions(
       number_start +
       R"((?<!/)(?:(\d{1,3})[ -])?([1-9]\d?)([/⁄])([1-9]\d{0,2})(?:st|nd|rd|th)?s?+(?![/\d]|[.,]\d))"
-      R"((?:(?! in\b) ?+(?:(cup|teaspoon|tablespoon|inch|mile|pound|ounce|pint|gallon|acre|hour)"
-      R"(|second|turn)\b|()" +
-      std::string(unit_pattern) + ")))?");
+      R"((?:(?! in\b) ?+(?:()" +
+      measure_noun + R"()\b|()" + std::string(unit_pattern) + ")))?");
   std::string words = half_before_article.substitute(with_fractions_in_digits(text), "half");
   words = scores.replace(
       words, [](const Groups& found) { return found[1].empty() ? " out of " : " of "; });

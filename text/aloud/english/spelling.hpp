@@ -56,4 +56,10 @@ std::string pair_of_digits(std::int64_t number, const Region& region);
 /// For what matches `amount`.
 std::string amount_in_words(std::string_view number, const Region& region);
 
+/// What a fraction is often of, beside the units that have symbols.
+inline constexpr const char* measure_noun =
+    "cup|teaspoon|tablespoon|inch|mile|pound|ounce|pint|gallon|acre|hour|second|turn";
+/// The symbols that follow an amount most often, and never a date or a code.
+inline constexpr const char* common_unit = "[kcm]?m|[km]?g|ml|ft|oz|lbs?|tb?sp";
+
 }  // namespace troupe::text::english
