@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "cpu/layout.hpp"
 
 // A filter for long runs is applied by overlap-save. A run is cut into overlapping tiles of 16 or
@@ -44,7 +46,9 @@ struct FftFilter {
 /// Where a run's tiles lie. The rows of one tile are a dilation apart, so that many interleave.
 struct FftTiling {
   FftTiling(const compute::Filter& filter, int dilation)
-      : outputs(fft_size(filter) - filter.taps + 1), dilation(dilation), reach(filter.taps / 2) {}
+      : outputs(std::max(1, fft_size(filter) - filter.taps + 1)),
+        dilation(dilation),
+        reach(filter.taps / 2) {}
 
   int tiles(int rows) const { return divide_up(rows, outputs * dilation) * dilation; }
   int first_output(int tile) const {

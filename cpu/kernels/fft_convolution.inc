@@ -50,8 +50,8 @@ HWY_INLINE void transform_every(const Complex* HWY_RESTRICT values, Complex* HWY
 /// The discrete Fourier transform. With real and imaginary parts swapped before and after, it is
 /// the inverse.
 template <int Size>
-HWY_NOINLINE void transform(const Complex* HWY_RESTRICT values, Complex* HWY_RESTRICT bins) {
-  transform_every<Size, 1>(values, bins);
+HWY_NOINLINE void transform(const Complex* HWY_RESTRICT from, Complex* HWY_RESTRICT to) {
+  transform_every<Size, 1>(from, to);
 }
 
 /// For each of a filter's matrices, a row for each tile of a task, in strips of `Strip` columns.
