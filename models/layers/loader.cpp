@@ -46,6 +46,14 @@ void scale(std::span<float> values, float factor) {
   for (float& value : values) value *= factor;
 }
 
+/// For each wanted input, which stored one it is. Empty if they are the same.
+std::vector<int> columns_of(const Layout& layout, std::size_t stored_inputs, int inputs) {
+  if (!layout.input_at && std::cmp_equal(stored_inputs, inputs)) return {};
+  std::vector<int> columns(inputs);
+  for (int i = 0; i < inputs; ++i) columns[i] = layout.input_at ? layout.input_at(i) : i;
+  return columns;
+}
+
 /// Reads whole rows from `first_row` on, and keeps the listed `columns` of each, in that order.
 void read_columns(const Parameter& matrix, std::size_t first_row, const std::vector<int>& columns,
                   std::span<float> rows) {
@@ -138,9 +146,7 @@ compute::Weights Loader::linear(const std::vector<Projection>& parts, int inputs
   if (std::ranges::count(parts, Bias::stored, &Projection::bias) == 0 && layout.added_bias.empty())
     bias.clear();
 
-  std::vector<int> columns(layout.input_at || std::cmp_not_equal(elements_in(row), inputs) ? inputs
-                                                                                           : 0);
-  for (int i = 0; int& column : columns) column = layout.input_at ? layout.input_at(i++) : i++;
+  const std::vector<int> columns = columns_of(layout, elements_in(row), inputs);
   // Rows that follow one another in a file are read at once.
   const auto read = [&](int output, std::span<float> rows) {
     while (!rows.empty()) {

@@ -166,7 +166,10 @@ std::size_t pocket_memory_bytes(const std::filesystem::path& path, const Device&
   return bytes;
 }
 
-std::shared_ptr<StagedModel> load_pocket(const std::filesystem::path& path, const Device& device) {
+// NOLINTBEGIN(performance-unnecessary-value-param): the table sets its parameters.
+std::shared_ptr<StagedModel> load_pocket(const std::filesystem::path& path, const Device& device,
+                                         std::shared_ptr<text::Espeak> /*espeak*/) {
+  // NOLINTEND(performance-unnecessary-value-param)
   const OpenPocket open(path);
   try {
     auto backend = device.make_backend();
@@ -215,8 +218,7 @@ TtsFamily pocket_family() {
   return {.source = pocket_voices(),
           .open_files = open_pocket_files,
           .memory_bytes = pocket_memory_bytes,
-          .load = [](const auto& path, const Device& device,
-                     auto /*espeak*/) { return load_pocket(path, device); },
+          .load = load_pocket,
           .read_voice = read_pocket_voice,
           .clone_voice = clone_pocket_voice};
 }
