@@ -8,8 +8,9 @@
 namespace troupe::cli {
 
 inline void add_voice_option(CLI::App& app, std::string& voice) {
-  app.add_option("--voice", voice,
-                 std::string("Piper's, Kokoro's such as af_heart, or a file; default ") + default_voice)
+  app.add_option(
+         "--voice", voice,
+         std::string("Piper's, Kokoro's such as af_heart, or a file; default ") + default_voice)
       ->envname("TROUPE_VOICE");
 }
 

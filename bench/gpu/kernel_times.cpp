@@ -288,10 +288,9 @@ class KernelTimes {
                           fill_with_noise(values, 0.1F);
                         }});
     const Tensor gates = noise(Format::float16, rows, 8 * width);
-    print_row("two-way LSTM", rows, 1.25 * bytes_of(gates), 16.0 * rows * width * width,
-              seconds_for([&] {
-                backend_->run_two_way_lstm(gates, {recurrent, recurrent}, runs);
-              }));
+    print_row(
+        "two-way LSTM", rows, 1.25 * bytes_of(gates), 16.0 * rows * width * width,
+        seconds_for([&] { backend_->run_two_way_lstm(gates, {recurrent, recurrent}, runs); }));
   }
 
   void sampling(int rows) {

@@ -19,12 +19,12 @@
 // NOLINTBEGIN(misc-use-internal-linkage): it serves in headers too.
 /// Lets `to_bytes` and `from_bytes` take a struct. Put it in the struct's namespace, and name every
 /// member in order; a wrong count does not compile.
-#define TROUPE_FIELDS(Type, ...)                   \
-  template <class Value>                           \
-  requires std::is_same_v<const Value, const Type> \
-  auto fields_of(Value& whole_value) {             \
-    auto& [__VA_ARGS__] = whole_value;             \
-    return std::tie(__VA_ARGS__);                  \
+#define TROUPE_FIELDS(Type, ...)                     \
+  template <class Value>                             \
+    requires std::is_same_v<const Value, const Type> \
+  auto fields_of(Value& whole_value) {               \
+    auto& [__VA_ARGS__] = whole_value;               \
+    return std::tie(__VA_ARGS__);                    \
   }
 // NOLINTEND(misc-use-internal-linkage)
 

@@ -28,7 +28,9 @@ def test_a_blend_is_the_weighted_mean_of_its_voices(troupe, kokoro, tmp_path):
     expected = sound.of_wav(troupe.speak("No.", "--voice", mean))
     files = f"{kokoro}/voices/af_bella.bin(3)+{kokoro}/voices/af_sky.bin"
     assert np.array_equal(sound.of_wav(troupe.speak("No.", "--voice", files)), expected)
-    by_name = troupe.speak("No.", "--voice", kokoro / "voices/af_heart.bin", "--speaker", "af_bella(3) + af_sky")
+    by_name = troupe.speak(
+        "No.", "--voice", kokoro / "voices/af_heart.bin", "--speaker", "af_bella(3) + af_sky"
+    )
     assert np.array_equal(sound.of_wav(by_name), expected)
 
 
