@@ -3,6 +3,10 @@
 
 /// A vector's worth of channels, for two tiles: one as the real part and one as the imaginary.
 struct Complex {
+  // NOLINTNEXTLINE(modernize-use-equals-default): GCC would compile that for another target.
+  HWY_INLINE Complex() {}
+  HWY_INLINE Complex(Vector real, Vector imaginary) : real(real), imaginary(imaginary) {}
+
   Vector real;
   Vector imaginary;
 };
