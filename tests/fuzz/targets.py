@@ -159,7 +159,7 @@ TARGETS = {
         " speech/families/parakeet/config.cpp"
         " speech/families/piper/voice_config.cpp speech/families/piper/phoneme_ids.cpp"
         " speech/families/piper/voice_weights.cpp hub/files/onnx_file.cpp"
-        " text/tokenizer.cpp text/vocabulary.cpp"
+        " text/normal_forms.cpp text/tokenizer.cpp text/vocabulary.cpp"
         " text/tekken.cpp text/word_splitter.cpp text/pattern.cpp text/languages.cpp"
         " text/token_table.cpp text/token_table_maker.cpp base/printable.cpp"
         f" hub/files/weight_checks.cpp hub/files/json_settings.cpp {SAFETENSORS} {TOKEN_TABLE}",

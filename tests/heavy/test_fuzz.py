@@ -54,6 +54,9 @@ def test_a_parser_keeps_its_promises(name, programs, tmp_path):
         (tmp_path / file).write_bytes(seed)
     length = [f"-max_total_time={SECONDS}"] if SECONDS else [f"-runs={target.runs}", *REPEATABLE]
     command = [build(name, programs), *length, "-timeout=60", f"-seed_inputs={','.join(seeds)}"]
+    # Linux counts a parent's memory in its child's peak, which libFuzzer limits. So a small program
+    # stands between it and pytest, which has held whole models by now.
+    command = ["/usr/bin/time", "--output", os.devnull, *command]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, f"{done.stderr[-6000:]}\nThe input is kept in {tmp_path}"
     print(name, re.search(r"#\d+\s+DONE.*", done.stderr)[0])
