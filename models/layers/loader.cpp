@@ -90,6 +90,12 @@ Loader::Loader(compute::Backend& backend, const TensorMap& tensors, PackedCache*
       find(std::bind_front(find_in, std::cref(tensors))),
       cache(cache) {}
 
+Loader Loader::exact() const {
+  Loader copy = *this;
+  copy.is_exact = true;
+  return copy;
+}
+
 int Loader::count(const std::string& before, const std::string& after, int step) const {
   int found = 0;
   while (contains(std::string(before).append(std::to_string(found * step)).append(after))) ++found;
@@ -161,7 +167,7 @@ compute::Weights Loader::linear(const std::vector<Projection>& parts, int inputs
         scale(rows.first(inputs), scale_of(layout, output++));
     }
   };
-  return load({static_cast<int>(sources.size()), inputs, read, bias, layout.is_exact});
+  return load({static_cast<int>(sources.size()), inputs, read, bias});
 }
 
 compute::Weights Loader::load(compute::WeightSource source) const {

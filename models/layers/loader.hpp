@@ -41,7 +41,6 @@ struct Layout {
   std::vector<float> added_bias;      ///< For the first outputs.
   float scale = 1;                    ///< Of the weights and the whole bias.
   std::vector<float> output_scales;   ///< Likewise, for each wanted output.
-  bool is_exact = false;              ///< See `compute::WeightSource`.
 };
 
 /// Batch normalisation once training is over: each channel becomes value x gain + bias.
@@ -72,6 +71,9 @@ class Loader {
         cache(cache) {}
   /// A tensor that is missing or has another shape causes a `std::invalid_argument`.
   Loader(compute::Backend& backend, const TensorMap& tensors, PackedCache* cache = nullptr);
+
+  /// One that loads every matrix as exact; see `compute::WeightSource`.
+  Loader exact() const;
 
   /// Counts the tensors named `before` + number + `after`, for the numbers 0, `step`, and so on.
   int count(const std::string& before, const std::string& after, int step = 1) const;
@@ -108,7 +110,7 @@ class Loader {
   /// Throws unless the tensor is there with this shape.
   std::function<Parameter(const std::string& name, const Dimensions& shape)> find;
   PackedCache* cache;
-  bool is_exact = false;  ///< For every matrix; see `compute::WeightSource`.
+  bool is_exact = false;  ///< Set by `exact`.
 };
 
 /// Throws `std::invalid_argument` with that text unless `holds`.

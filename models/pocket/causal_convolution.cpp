@@ -90,10 +90,9 @@ CausalConvolution load_convolution(const layers::Loader& loader, const std::stri
     }
   }
   if (shape.taps % 2 == 1 && shape.stride == 1) return {loader.load(kernel).filter, shape.taps};
-  compute::WeightSource source =
+  const compute::WeightSource source =
       compute::source_of(kernel.weights, shape.taps * channels, kernel.bias);
-  source.is_exact = true;
-  return {.weights = loader.load(source), .taps = shape.taps, .stride = shape.stride};
+  return {.weights = loader.exact().load(source), .taps = shape.taps, .stride = shape.stride};
 }
 
 /// Each of the `stride` results of an input row takes one tap from it and one from the row before.

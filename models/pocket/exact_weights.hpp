@@ -9,7 +9,7 @@ namespace troupe::pocket {
 
 inline compute::Weights exact_linear(const layers::Loader& loader, const layers::Projection& layer,
                                      int inputs) {
-  return loader.linear({layer}, inputs, {.is_exact = true});
+  return loader.exact().linear({layer}, inputs);
 }
 
 /// A matrix whose weights are `weight_at(output, input)`.
@@ -20,7 +20,7 @@ compute::Weights exact_matrix(const layers::Loader& loader, int outputs, int inp
     for (int at = 0; at < std::ssize(rows); ++at)
       rows[at] = weight_at(first_row + at / inputs, at % inputs);
   };
-  return loader.load({outputs, inputs, read, std::move(bias), true});
+  return loader.exact().load({outputs, inputs, read, std::move(bias)});
 }
 
 }  // namespace troupe::pocket

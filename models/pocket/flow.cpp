@@ -65,7 +65,7 @@ compute::Weights modulation(const layers::Loader& loader, const std::string& lay
   const auto read = [&](int row, std::span<float> rows) {
     matrix.read((first + row) * width, rows);
   };
-  return loader.load({width, width, read, bias, true});
+  return loader.exact().load({width, width, read, bias});
 }
 
 }  // namespace
@@ -78,10 +78,9 @@ Flow::Flow(const layers::Loader& loader, const FlowShape& shape, int condition_w
   layers::require(loader.count(prefix + "res_blocks.", ".in_ln.weight") == shape.blocks &&
                       loader.count(prefix + "time_embed.", ".freqs") == (is_timed ? 2 : 0),
                   "the flow network is not of the depth and type that the config gives it");
-  condition_ = loader.linear(
+  condition_ = loader.exact().linear(
       {{prefix + "cond_embed", width}}, condition_width,
-      {.added_bias = is_timed ? mean_time_embedding(loader, width) : std::vector<float>(),
-       .is_exact = true});
+      {.added_bias = is_timed ? mean_time_embedding(loader, width) : std::vector<float>()});
   input_ = exact_linear(loader, {prefix + "input_proj", width}, latent);
 
   const auto adaptive = [&](compute::Norm norm, const std::string& layer, int parts) {

@@ -16,7 +16,7 @@ int condition_width_of(const Shape& shape) {
 LanguageModel::LanguageModel(const layers::Loader& loader, const Shape& shape, int pages)
     : backend_(loader.backend),
       latent_(shape.latent),
-      backbone_(loader, "flow_lm.transformer", shape.backbone, pages, false),
+      backbone_(loader, "flow_lm.transformer", shape.backbone, pages),
       last_norm_(loader.layer_norm("flow_lm.out_norm", shape.backbone.width)),
       end_(exact_linear(loader, {"flow_lm.out_eos", 1}, condition_width_of(shape))),
       flow_(loader, shape.flow, condition_width_of(shape), shape.latent) {

@@ -43,8 +43,8 @@ MimiDecoder::MimiDecoder(const layers::Loader& loader, const Shape& shape, int s
       deviations_(loader.find("flow_lm.emb_std", {shape.latent}).values()),
       means_(loader.find("flow_lm.emb_mean", {shape.latent}).values()),
       upsampling_(load_latent_upsampling(loader, shape)),
-      transformer_(loader, "mimi.decoder_transformer.transformer", shape.decoder.transformer,
-                   streams * ring_pages_, true),
+      transformer_(loader.exact(), "mimi.decoder_transformer.transformer",
+                   shape.decoder.transformer, streams * ring_pages_),
       seanet_(Seanet::decoder(loader, shape.decoder.seanet)) {}
 
 std::size_t MimiDecoder::stream_bytes(const compute::Backend& backend, const Shape& shape) {
@@ -84,8 +84,8 @@ MimiEncoder::MimiEncoder(const layers::Loader& loader, const Shape& shape)
       samples_per_frame_(shape.samples_per_frame),
       ring_pages_(ring_pages_of(shape, shape.encoder, most_frames)),
       seanet_(Seanet::encoder(loader, shape.encoder.seanet)),
-      transformer_(loader, "mimi.encoder_transformer.transformer", shape.encoder.transformer,
-                   ring_pages_, true),
+      transformer_(loader.exact(), "mimi.encoder_transformer.transformer",
+                   shape.encoder.transformer, ring_pages_),
       downsampling_(
           load_convolution(loader, "mimi.downsample.conv.conv",
                            {shape.encoded_width, shape.encoder.transformer.width,
@@ -94,9 +94,7 @@ MimiEncoder::MimiEncoder(const layers::Loader& loader, const Shape& shape)
   downsampling_.repeats_first_row = true;
   const layers::Parameter projection =
       loader.find("flow_lm.speaker_proj_weight", {shape.backbone.width, shape.encoded_width});
-  compute::WeightSource source = projection.as_source();
-  source.is_exact = true;
-  projection_ = loader.load(source);
+  projection_ = loader.exact().load(projection.as_source());
 }
 
 compute::Tensor MimiEncoder::encode(std::span<const float> samples, CodecState& state) const {

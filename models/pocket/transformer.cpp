@@ -19,7 +19,7 @@ int interleaved(int dimension, int head_size) {
 
 /// Queries, keys and values, with keys and values for every head.
 compute::Weights load_projection(const layers::Loader& loader, const std::string& name,
-                                 const TransformerShape& shape, bool is_exact) {
+                                 const TransformerShape& shape) {
   const int width = shape.attention_width();
   const int key_width = shape.key_heads * shape.head_size;
   const layers::Parameter stored = loader.find(name, {width + 2 * key_width, shape.width});
@@ -33,7 +33,7 @@ compute::Weights load_projection(const layers::Loader& loader, const std::string
       stored.read(static_cast<std::size_t>(stored_row(output++)) * shape.width,
                   rows.first(shape.width));
   };
-  return loader.load({3 * width, shape.width, read, {}, is_exact});
+  return loader.load({3 * width, shape.width, read});
 }
 
 void keep_keys_and_values(const std::vector<float>& projected, int width,
@@ -54,21 +54,21 @@ int stored_key_dimension(const TransformerShape& shape, int dimension) {
 }
 
 Transformer::Transformer(const layers::Loader& loader, const std::string& prefix,
-                         const TransformerShape& shape, int pages, bool is_exact)
+                         const TransformerShape& shape, int pages)
     : backend_(loader.backend), shape_(shape), pages_(pages) {
   layers::require(loader.count(prefix + ".layers.", ".norm1.weight") == shape.layers,
                   prefix + " does not have the " + std::to_string(shape.layers) +
                       " layers that the config gives it");
   for (int index = 0; index < shape.layers; ++index)
-    layers_.push_back(load_layer(loader, prefix + ".layers." + std::to_string(index), is_exact));
+    layers_.push_back(load_layer(loader, prefix + ".layers." + std::to_string(index)));
   cache_ = backend_.make_kv_cache({shape.layers, shape.attention_width(), pages});
 }
 
-Transformer::Layer Transformer::load_layer(const layers::Loader& loader, const std::string& name,
-                                           bool is_exact) const {
+Transformer::Layer Transformer::load_layer(const layers::Loader& loader,
+                                           const std::string& name) const {
   // A layer scale goes into the matrix before it.
   const auto matrix = [&](const char* own, int outputs, int inputs, const char* scale = nullptr) {
-    layers::Layout layout{.is_exact = is_exact};
+    layers::Layout layout;
     if (scale != nullptr && shape_.has_layer_scales)
       layout.output_scales = loader.find(name + scale, {outputs}).values();
     return loader.linear({{name + own, outputs, layers::Bias::none}}, inputs, layout);
@@ -76,7 +76,7 @@ Transformer::Layer Transformer::load_layer(const layers::Loader& loader, const s
   const int width = shape_.width;
   return {
       {loader.layer_norm(name + ".norm1", width),
-       load_projection(loader, name + ".self_attn.in_proj.weight", shape_, is_exact),
+       load_projection(loader, name + ".self_attn.in_proj.weight", shape_),
        matrix(".self_attn.out_proj", width, shape_.attention_width(), ".layer_scale_1.scale")},
       {loader.layer_norm(name + ".norm2", width), matrix(".linear1", shape_.feed_forward, width),
        layers::FeedForward::Activation::gelu_tanh,

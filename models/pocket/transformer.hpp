@@ -35,7 +35,7 @@ class Transformer {
   };
 
   Transformer(const layers::Loader& loader, const std::string& prefix,
-              const TransformerShape& shape, int pages, bool is_exact);
+              const TransformerShape& shape, int pages);
 
   /// With a window, a stream goes round these pages for ever, `most_rows` at a time.
   static int ring_pages(const TransformerShape& shape, int most_rows) {
@@ -59,7 +59,7 @@ class Transformer {
     layers::FeedForward feed_forward;
   };
 
-  Layer load_layer(const layers::Loader& loader, const std::string& name, bool is_exact) const;
+  Layer load_layer(const layers::Loader& loader, const std::string& name) const;
   compute::Packing packing_of(std::span<const Run> runs) const;
 
   compute::Backend& backend_;

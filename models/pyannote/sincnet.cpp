@@ -35,10 +35,6 @@ layers::Kernel band_kernel(const layers::Loader& loader) {
   return kernel;
 }
 
-compute::Runs all_rows(compute::Backend& backend, const compute::Tensor& tensor) {
-  return compute::upload_runs(backend, std::array{compute::RowRun{0, tensor.rows}});
-}
-
 }  // namespace
 
 SincNet::SincNet(const layers::Loader& loader)
@@ -72,13 +68,14 @@ std::vector<float> SincNet::input_for(std::vector<float> samples) const {
 
 compute::Tensor SincNet::apply(std::span<const float> input) const {
   compute::Tensor rows = backend_.upload(input, row_samples);
-  rows =
-      backend_.reshape(bands_.convolution.apply(backend_, rows, all_rows(backend_, rows)), bands);
+  rows = backend_.reshape(
+      bands_.convolution.apply(backend_, rows, compute::one_run(backend_, rows.rows)), bands);
   rows = pool_and_normalize(rows, pooled * bands_.convolution.reach(),
                             compute::Statistic::highest_magnitude, bands_.norm);
   for (const auto& [convolution, norm] : later_stages_) {
-    rows = pool_and_normalize(convolution.apply(backend_, rows, all_rows(backend_, rows)),
-                              convolution.reach(), compute::Statistic::highest, norm);
+    rows =
+        pool_and_normalize(convolution.apply(backend_, rows, compute::one_run(backend_, rows.rows)),
+                           convolution.reach(), compute::Statistic::highest, norm);
   }
   return rows;
 }
@@ -92,7 +89,7 @@ compute::Tensor SincNet::pool_and_normalize(const compute::Tensor& rows, int mar
     groups.push_back({first, pooled});
   const compute::Tensor highest =
       backend_.pool(rows, compute::upload_runs(backend_, groups), statistic);
-  return backend_.normalize_runs(highest, norm, all_rows(backend_, highest), {leak});
+  return backend_.normalize_runs(highest, norm, compute::one_run(backend_, highest.rows), {leak});
 }
 
 }  // namespace troupe::pyannote

@@ -22,10 +22,6 @@ double likely_length(const Word& word) {
   return 1 + 0.5 * static_cast<double>(digits);
 }
 
-bool is_one_of(char32_t character, std::u32string_view set) {
-  return set.find(character) != std::u32string_view::npos;
-}
-
 /// Alignment starts at the first frame, and can leave the first word there, seconds too early.
 void move_up_if_stranded(Word& first, const Word& second, std::span<const audio::Stretch> pauses) {
   constexpr double least_distance = 1.5;
@@ -121,7 +117,7 @@ bool ends_sentence(std::string_view text) {
   const std::u32string characters = base::code_points(text);
   const auto last = characters.find_last_not_of(U"\"')]»”’」』 ");
   if (last == std::u32string::npos) return false;
-  if (is_one_of(characters[last], U"?!。？！؟।…")) return true;
+  if (text::is_one_of(characters[last], U"?!。？！؟।…")) return true;
   if (characters[last] != U'.') return false;
   const std::string bare = bare_word(text);
   constexpr std::array titles{"mr", "mrs", "ms", "dr", "st", "prof"};

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "troupe/staged_model.hpp"
 #include "troupe/synthesis.hpp"
 
 // What goes between a synthesis's request and its session.
@@ -32,5 +35,12 @@ struct Stretch {
   std::vector<SpokenWord> words;
   std::string warning;  ///< For the caller; usually empty.
 };
+
+/// Gives a stretch as the output of a turn, with how long it plays.
+inline void add_stretch(Progress& progress, Stretch stretch) {
+  progress.plays_for +=
+      std::chrono::nanoseconds(std::chrono::seconds(stretch.samples.size())) / stretch.sample_rate;
+  progress.outputs.emplace_back(std::move(stretch));
+}
 
 }  // namespace troupe::speech

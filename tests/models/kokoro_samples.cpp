@@ -28,9 +28,7 @@ int main(int count, char** arguments) try {
   if (count < 5) throw std::invalid_argument("usage: kokoro_samples MODEL DEVICE SPEED ID...");
   const auto backend = speech::choose_devices({arguments[2]}).devices.front().make_backend();
   const auto weights = speech::kokoro_weights(hub::read_onnx_graph(hub::ModelFile(arguments[1])));
-  layers::Loader loader(*backend, weights);
-  loader.is_exact = true;
-  const kokoro::Network network(loader);
+  const kokoro::Network network(layers::Loader(*backend, weights).exact());
 
   kokoro::Utterance utterance{.speed = std::stof(arguments[3])};
   for (int i = 4; i < count; ++i) utterance.ids.push_back(std::stoi(arguments[i]));

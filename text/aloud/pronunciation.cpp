@@ -21,10 +21,6 @@ namespace {
 /// While the rules run, a term whose entry is IPA is one character for private use, from this on.
 constexpr char32_t first_stand_in = 0xF0000;
 
-bool is_one_of(char32_t code, std::u32string_view codes) {
-  return codes.find(code) != std::u32string_view::npos;
-}
-
 struct TermInIpa {
   std::string text;
   std::u32string phonemes;

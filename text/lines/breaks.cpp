@@ -101,9 +101,6 @@ bool is_han(char32_t letter) { return is_written_in(letter, USCRIPT_HAN); }
 bool is_hiragana(char32_t letter) {
   return ublock_getCode(static_cast<UChar32>(letter)) == UBLOCK_HIRAGANA;
 }
-bool is_one_of(char32_t letter, std::u32string_view set) {
-  return set.find(letter) != std::u32string_view::npos;
-}
 
 /// The text between two possible breaks.
 struct Run {

@@ -90,9 +90,7 @@ class Sentence final : public Sequence {
     }
     utterance_ = {};
     Progress progress{is_last ? Need::nothing : Need::preprocess};
-    progress.plays_for = std::chrono::nanoseconds(std::chrono::seconds(stretch.samples.size())) /
-                         kokoro::sample_rate;
-    progress.outputs.emplace_back(std::move(stretch));
+    add_stretch(progress, std::move(stretch));
     return progress;
   }
 
@@ -249,8 +247,7 @@ std::shared_ptr<StagedModel> load_kokoro(const fs::path& onnx_file, const Device
   const layers::TensorMap parameters = kokoro_weights(hub::read_onnx_graph(files.weights));
   auto backend = device.make_backend();
   layers::PackedCache packed(*backend, {&files.weights, 1});
-  layers::Loader loader(*backend, parameters, &packed);
-  loader.is_exact = true;
+  const auto loader = layers::Loader(*backend, parameters, &packed).exact();
   auto model = std::make_shared<Kokoro>(std::move(files.ids), std::move(backend), loader, device,
                                         std::move(espeak));
   packed.save();

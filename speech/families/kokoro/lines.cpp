@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "text/unicode.hpp"
+
 namespace troupe::speech {
 namespace {
 
@@ -13,15 +15,11 @@ constexpr std::size_t first_line = 40;
 constexpr float silence = 0.002F;        // -54 dB of full scale.
 constexpr std::ptrdiff_t margin = 1200;  // 50 ms.
 
-bool is_one_of(char32_t letter, std::u32string_view letters) {
-  return letters.find(letter) != std::u32string_view::npos;
-}
-
 }  // namespace
 
-bool is_pause(char32_t letter) { return is_one_of(letter, U".!?;:,—…"); }
+bool is_pause(char32_t letter) { return text::is_one_of(letter, U".!?;:,—…"); }
 
-bool is_sound(char32_t letter) { return !is_pause(letter) && !is_one_of(letter, U" \"“”()"); }
+bool is_sound(char32_t letter) { return !is_pause(letter) && !text::is_one_of(letter, U" \"“”()"); }
 
 LineLimits limits_for_listener(std::size_t symbols_before) {
   const std::size_t wanted =

@@ -73,10 +73,7 @@ class Sentence final : public Sequence {
     utterance_.next_frames = std::min(2 * utterance_.next_frames, longest_stretch_);
     Progress progress{utterance_.frames_spoken < utterance_.frames() ? Need::decode
                                                                      : start_next_line()};
-    progress.plays_for =
-        std::chrono::nanoseconds(std::chrono::seconds(samples.size())) / voice_.sample_rate;
-    progress.outputs.emplace_back(
-        Stretch{std::move(samples), voice_.sample_rate, task_.index, std::move(words)});
+    add_stretch(progress, {std::move(samples), voice_.sample_rate, task_.index, std::move(words)});
     return progress;
   }
 

@@ -172,9 +172,7 @@ Progress PocketSentence::hear_sound(std::vector<float> samples) {
     progress.next = ++parts_done_ < texts_.size() ? Need::dispatch : Need::nothing;
   }
   for (float& sample : samples) sample = std::clamp(sample, -1.0F, 1.0F);
-  progress.plays_for = std::chrono::nanoseconds(std::chrono::seconds(samples.size())) / rate;
-  progress.outputs.emplace_back(
-      Stretch{std::move(samples), rate, task_.index, {}, std::move(warning)});
+  add_stretch(progress, {std::move(samples), rate, task_.index, {}, std::move(warning)});
   return progress;
 }
 
