@@ -35,14 +35,19 @@ void RandomNodes::add() {
   config.models = usual.models;
   Machine& machine = rig_->add_node(config, {.room = world.below(4)});
   machine.longest_delay = world.below(2) == 0 ? 50us : 5ms;
-  // Its operator restarts one that is stuck, or requests with far deadlines would wait for ever.
-  world.after(60s, [&machine] {
-    if (machine.ledger.hangs > 0) machine.kill();
-  });
+  watch(machine);
   machine.on_end = [this] {
     ++losses_;
     rig_->world.after(up_to(50ms), [this] { add(); });
   };
+}
+
+/// Its operator restarts a node that is stuck, or requests with far deadlines would wait for ever.
+void RandomNodes::watch(Machine& machine) {
+  rig_->world.after(60s, [this, &machine] {
+    if (machine.ledger.hangs > 0) machine.kill();
+    if (!machine.has_ended()) watch(machine);
+  });
 }
 
 void RandomNodes::upset(Machine& machine) {

@@ -19,6 +19,7 @@ class RandomNodes {
 
  private:
   void add();
+  void watch(Machine& machine);
   void upset(Machine& machine);
   Duration up_to(Duration longest) const;
 
