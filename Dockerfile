@@ -1,4 +1,4 @@
-# The steps of `./run package`, and then that package on a bare system. See docs/installing.md.
+# The steps of `./run package`, and then that package on a bare system. See docs/server.md.
 # For GPUs, TOOLKIT names an image that has the CUDA toolkit. This one has none.
 ARG TOOLKIT=debian:12
 FROM $TOOLKIT AS toolkit

@@ -1,4 +1,4 @@
-# Every key, with the library's default; docs/configuration.md has the few that a command changes.
+# Every key, with the library's default; docs/reference.md has the few that a command changes.
 # Give a file like this one to `--config` or `troupe::read_config`; it needs only the keys that
 # differ. Times take ms, s, min or h, and sizes B, kB, MB, GB, KiB, MiB or GiB.
 
@@ -129,7 +129,7 @@ piper:
   # A server loads one that is named here as it starts, and with "none" it does not speak. "" is
   # en_US-ljspeech-medium, loaded on first use.
   voice: ""
-  lexicon: "" # A file of your own pronunciations, for every voice; see docs/reading.md.
+  lexicon: "" # A file of your own pronunciations, for every voice; see docs/synthesis.md.
 
 # For `troupe serve`, whose flags and variables beat these. docs/server.md says who may call.
 server:

@@ -6,7 +6,7 @@
 
 #include "text/token_table.hpp"
 
-// The A8TOK001 format, which docs/token-tables.md lays out. An `Error` names the file at fault.
+// The A8TOK001 format, which docs/reference.md lays out. An `Error` names the file at fault.
 namespace troupe::text {
 
 /// A file that is too large is refused before it is read.

@@ -2,7 +2,7 @@ import { correctedWords } from "./corrections.js";
 import { element } from "./dom.js";
 import { clock, percent } from "./format.js";
 
-// A word of a lower probability is marked. docs/performance.md tells how many errors that finds.
+// A word of a lower probability is marked. The `doubts` benchmark tells how many are wrong.
 const DOUBTFUL_BELOW = 0.75;
 const LONGEST_LINE = 4000;
 

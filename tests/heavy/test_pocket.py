@@ -30,6 +30,8 @@ from pocket_tts.utils.utils import get_predefined_voice  # noqa: E402
 torch.set_num_threads(THREADS)
 
 TEXT = "The quick brown fox jumps over the lazy dog."
+# Enough English to train a tokenizer on, which every Debian system has.
+PROSE = Path("/usr/share/common-licenses/GPL-3")
 # After so many, Mimi's attention has left its window and gone round its pages.
 FRAMES = 36
 FADE = 120
@@ -158,9 +160,7 @@ def trained(tmp_path_factory) -> Path:
     prefix = tmp_path_factory.mktemp("pocket") / "tokenizer"
     settings = {"vocab_size": 1000, "byte_fallback": True, "normalization_rule_name": "identity"}
     settings |= {"remove_extra_whitespaces": False, "minloglevel": 2}
-    sentencepiece.SentencePieceTrainer.train(
-        input=str(ROOT / "docs/architecture.md"), model_prefix=str(prefix), **settings
-    )
+    sentencepiece.SentencePieceTrainer.train(input=str(PROSE), model_prefix=str(prefix), **settings)
     pieces = sentencepiece.SentencePieceProcessor(f"{prefix}.model")
     vocabulary = [(pieces.id_to_piece(own), pieces.get_score(own)) for own in range(1000)]
     converted = tokenizers.Tokenizer(tokenizers.models.Unigram(vocabulary, 0, True))
@@ -177,7 +177,7 @@ def test_text_becomes_the_packages_tokens(trained, ending, name, tmp_path):
     config["flow_lm"]["lookup_table"]["tokenizer_path"] = str(file)
     texts = ["hi", "¿qué tal?", 'she said "no",', "a list: one; two (or three) —", "Wait..."]
     texts += ['"Why?", he asked', "élan \u2019n\u2019 日本 😀 x", "It costs 3.5, they say:"]
-    texts += (ROOT / "docs/architecture.md").read_text().split()[:600:10]
+    texts += PROSE.read_text().split()[:600:10]
     texts = [text for text in texts if any(map(str.isalnum, text))]
     path = random_pocket.write_config(tmp_path / "own.yaml", config)
     pieces = sentencepiece.SentencePieceProcessor(str(trained.with_suffix(".model")))

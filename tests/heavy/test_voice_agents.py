@@ -117,7 +117,7 @@ class Line:
 
 
 def example(server: Server, heading: str) -> str:
-    manual = (ROOT / "docs/voice-agents.md").read_text()
+    manual = (ROOT / "docs/live.md").read_text()
     code = re.search(rf"## {heading}\n.*?```python\n(.*?)```", manual, re.DOTALL)[1]
     return code.replace(":8000", f":{server.port}")
 

@@ -26,7 +26,7 @@ struct SoundFacts {
 };
 
 // The weights are a logistic regression, fitted to five minutes of LJ Speech and LibriSpeech, also
-// with noise and through a telephone's band. See docs/alignment.md.
+// with noise and through a telephone's band. PocketSphinx's forced alignment gave the words' times.
 constexpr std::array<SoundFacts, any_speech> sound_facts{{
     {U"", 0, 0.147F, {-0.6F, -2.9F, 4.5F, 4.0F, -1.4F, -9.2F, 2.6F}},
     {U"aoæøαοωаояъ", 8, 0.164F, {3.3F, 8.0F, 2.8F, 2.9F, -0.2F, -1.4F, -1.6F}},
