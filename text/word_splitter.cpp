@@ -6,7 +6,8 @@ namespace troupe::text {
 namespace {
 
 /// GPT-2's rule, on which the vocabulary was trained. White space is named by its property,
-/// because PCRE2's \s also takes U+180E, which the reference tokenizer's does not.
+/// because PCRE2's \s also takes U+180E, which the reference tokenizer's does not. Letters are
+/// those that PCRE2 knows, so the two can split differently beside a very new character.
 constexpr std::string_view piece_pattern =
     R"('(?:[stmd]|re|ve|ll)| ?\p{L}+| ?\p{N}+| ?[^\p{White_Space}\p{L}\p{N}]+)"
     R"(|\p{White_Space}+(?!\P{White_Space})|\p{White_Space}+)";
