@@ -1,1 +1,1 @@
-troupe_library(base SOURCES json.cpp printable.cpp replace_file.cpp)
+troupe_library(base SOURCES json.cpp printable.cpp replace_file.cpp suggestion.cpp)

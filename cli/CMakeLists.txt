@@ -1,9 +1,10 @@
 find_package(CLI11 REQUIRED)
 find_package(spdlog REQUIRED)
 add_executable(troupe
-  arguments.cpp atomic_file.cpp background_log.cpp certificate.cpp console.cpp devices.cpp
-  download_progress.cpp fingerprint.cpp inputs.cpp interrupts.cpp job_window.cpp jobs.cpp live.cpp
-  load.cpp load_scenario.cpp main.cpp node.cpp out_of_memory.cpp output_folder.cpp pull.cpp record.cpp
+  arguments.cpp atomic_file.cpp background_log.cpp certificate.cpp columns.cpp completion.cpp
+  console.cpp devices.cpp download_progress.cpp fingerprint.cpp guides.cpp help.cpp inputs.cpp
+  interrupts.cpp job_window.cpp jobs.cpp known_names.cpp live.cpp load.cpp load_scenario.cpp main.cpp
+  model_store.cpp models.cpp node.cpp out_of_memory.cpp output_folder.cpp pull.cpp record.cpp
   result_settings.cpp results.cpp run_jobs.cpp serve.cpp sound_files.cpp speak.cpp speech_runtime.cpp
   text_input.cpp token_table.cpp transcribe.cpp transcription_progress.cpp)
 troupe_configure(troupe)

@@ -22,7 +22,7 @@ inline void add_align_options(CLI::App& app, TranscribeCommand& command) {
   add_output_options(app, command);
   command.words = true;
   app.get_option("--words")->description("Changes nothing, since JSON always has word times here");
-  app.get_option("--format")->description("Default json; with --output-dir, also several: srt,vtt");
+  app.get_option("--format")->description("Default json; into a folder, also several: srt,vtt");
 }
 
 /// Reads the script that the command names, if any, so that a wrong one is told of before a model

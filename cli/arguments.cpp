@@ -3,14 +3,16 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdlib>
-#include <sstream>
 
 #include "cli/align_flags.hpp"
 #include "cli/cluster_flags.hpp"
+#include "cli/completion.hpp"
+#include "cli/help.hpp"
 #include "cli/load_flags.hpp"
 #include "cli/server_flags.hpp"
 #include "cli/speak_flags.hpp"
 #include "cli/transcribe_flags.hpp"
+#include "cli/usage_of_parser.hpp"
 #include "config/validate.hpp"
 
 namespace troupe::cli {
@@ -21,6 +23,7 @@ constexpr int max_threads = 1024;
 void add_runtime_options(CLI::App& app, ModelCommand& command, std::string& config_file) {
   DeviceOptions& device = command.config.whisper.device;
   app.add_option("--device", device.device, "auto, cpu, cuda, or a name from `troupe devices`")
+      ->type_name("NAME")
       ->envname("TROUPE_DEVICE");
   add_choice(app, "--precision", device.precision, config::precision_names,
              "Default auto, the fastest")
@@ -36,6 +39,7 @@ void add_runtime_options(CLI::App& app, ModelCommand& command, std::string& conf
       ->envname("TROUPE_MAX_BATCH")
       ->check(CLI::Range(0, config::largest_batch));
   app.add_option("--config", config_file, "A YAML file; flags and variables beat it")
+      ->type_name("FILE")
       ->envname("TROUPE_CONFIG");
   app.final_callback(
       [&] { command.asks_for_auto_device = app.count("--device") > 0 && device.device == "auto"; });
@@ -44,13 +48,15 @@ void add_runtime_options(CLI::App& app, ModelCommand& command, std::string& conf
 void add_vad_option(CLI::App& app, std::string& model) {
   app.add_option("--vad-model", model,
                  "Finds live turns: a name, a file, or none to go by loudness")
+      ->type_name(detector_value)
       ->envname("TROUPE_VAD_MODEL")
       ->capture_default_str();
 }
 
 void add_model_options(CLI::App& app, ModelCommand& command, std::string& config_file) {
   app.add_option("-m,--model", command.config.model,
-                 "auto, a short name such as parakeet or base, a hub name, or a folder")
+                 "A name from `troupe models`, a hub name, or a folder")
+      ->type_name(model_value)
       ->envname("TROUPE_MODEL")
       ->capture_default_str();
   add_vad_option(app, command.config.whisper.vad_model);
@@ -74,11 +80,48 @@ void refuse_wrong_variables(CLI::App& command) {
   }
 }
 
+/// The innermost command that was named.
+const CLI::App& named_command(const CLI::App& app) {
+  const std::vector<CLI::App*> named = app.get_subcommands();
+  return named.empty() ? app : named_command(*named.front());
+}
+
+std::vector<std::string> commands_of(const Usage& usage) {
+  std::vector<std::string> names(usage.commands.size());
+  std::ranges::transform(usage.commands, names.begin(), &Usage::name);
+  return names;
+}
+
+/// A word that was not understood is told of first, since it is often the cause of `error`.
+std::string complaint_about(const CLI::App& app, const CLI::ParseError& error) {
+  const Usage usage = usage_of(named_command(app));
+  const std::string see_help = " (see " + usage.path + " --help)";
+  for (const std::string& word : app.remaining(true)) {
+    if (word == "--") break;
+    if (word.starts_with('-') && word != "-") {
+      const std::string flag = word.substr(0, word.find('='));  // Its value may be a secret.
+      std::vector<std::string> flags;
+      for (const Flag& each : usage.flags) {
+        if (!each.is_argument()) flags.push_back(each.name);
+      }
+      if (std::ranges::count(flags, flag) > 0) return flag + " must follow the command" + see_help;
+      return "unknown flag " + flag + base::suggestion(flag, flags) + see_help;
+    }
+    if (!usage.commands.empty()) {
+      return "unknown command \"" + word + "\"; the choices are " +
+             CLI::detail::join(commands_of(usage), ", ") +
+             base::suggestion(word, commands_of(usage)) + see_help;
+    }
+  }
+  return error.what() + see_help;
+}
+
 /// `config` is what the flags and variables start from.
 std::optional<Command> parse(std::span<char*> arguments, const Config& config,
                              std::string& config_file, Console& console) {
-  CLI::App app("Troupe turns speech into text, and text into speech.", "troupe");
-  app.set_version_flag("--version", "troupe " TROUPE_VERSION);
+  CLI::App app("Troupe turns speech into text, and text into speech", "troupe");
+  app.set_version_flag("--version", "troupe " TROUPE_VERSION, "Print the version and exit");
+  app.set_help_all_flag("--help-all", "Print every flag and exit");
   app.require_subcommand(0, 1);
 
   TranscribeCommand transcribe{{config}};
@@ -130,23 +173,41 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
 
   PullCommand pull;
   CLI::App& pull_app = *app.add_subcommand("pull", "Download models and voices ahead of use");
-  pull_app
-      .add_option("NAME", pull.models,
-                  "Hub names, short names such as base, voices, campplus or silero")
-      ->capture_default_str();
+  pull_app.add_option("NAME", pull.models, "Names from `troupe models`, or hub names")
+      ->type_name(fetchable_value)
+      ->default_str(default_model);
   add_vad_option(pull_app, pull.vad_model);
+
+  RemoveModelsCommand removal;
+  CLI::App& models_app =
+      *app.add_subcommand("models", "List the cached models and voices, and those to be had");
+  CLI::App& removal_app =
+      *models_app.add_subcommand("rm", "Remove models and voices from the cache");
+  removal_app
+      .add_option("NAME", removal.names,
+                  "Names from `troupe models`, or packed for all packed weights")
+      ->type_name(cached_value)
+      ->required();
 
   TokenTableCommand table;
   CLI::App& table_app = *app.add_subcommand("token-table", "Write a tokenizer's A8TOK001 table");
   table_app
       .add_option("TOKENIZER", table.tokenizer, "A tokenizer.json or tekken.json, or its folder")
       ->required();
-  table_app.add_option("-o,--output", table.output, "The table's file")->required();
+  table_app.add_option("-o,--output", table.output, "The table's file")
+      ->type_name("FILE")
+      ->required();
   table_app.add_option("--vocabulary-size", table.vocabulary_size,
                        "The model's; by default from a config.json beside it");
 
   CLI::App& devices_app =
       *app.add_subcommand("devices", "List devices, and check each against the reference");
+
+  if (!arguments.empty() && std::string_view(arguments.front()) == completion_request) {
+    console.print(completions(usage_of(app),
+                              std::vector<std::string>(arguments.begin() + 1, arguments.end())));
+    return std::nullopt;
+  }
 
   try {
     std::vector<std::string> last_first(arguments.size());
@@ -159,13 +220,17 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
     }
     app.parse(last_first);
     for (CLI::App* command : app.get_subcommands()) refuse_wrong_variables(*command);
-  } catch (const CLI::Success& request) {
-    std::ostringstream answer;
-    app.exit(request, answer, answer);
-    console.print(answer.str());
+  } catch (const CLI::CallForHelp&) {
+    console.print(short_help(usage_of(named_command(app))));
+    return std::nullopt;
+  } catch (const CLI::CallForAllHelp&) {
+    console.print(full_help(usage_of(named_command(app))));
+    return std::nullopt;
+  } catch (const CLI::CallForVersion& version) {
+    console.print(version.what() + std::string("\n"));
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    throw UsageError(std::string(error.what()) + " (see --help)");
+    throw UsageError(complaint_about(app, error));
   }
 
   // These hear no live sound, so they do not load a detector that their settings name.
@@ -182,6 +247,8 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
   load.names_model = load_app.count("--model") > 0;
   if (load_app.parsed()) return load;
   if (pull_app.parsed()) return pull;
+  if (removal_app.parsed()) return removal;
+  if (models_app.parsed()) return ListModelsCommand{};
   if (table_app.parsed()) return table;
   if (devices_app.parsed()) return DevicesCommand{};
   if (align_app.parsed()) {
@@ -190,9 +257,8 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
     return align;
   }
   if (!transcribe_app.parsed())
-    throw UsageError(
-        "name a command: transcribe, align, speak, serve, node, certificate, load, pull, "
-        "token-table or devices");
+    throw UsageError("name a command: " + CLI::detail::join(commands_of(usage_of(app)), ", ") +
+                     " (see troupe --help)");
   transcribe.names_model = transcribe_app.count("--model") > 0;
   check_and_complete(transcribe);
   return transcribe;

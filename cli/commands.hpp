@@ -101,6 +101,12 @@ struct PullCommand {
   std::string vad_model = default_vad_model;  ///< It comes with any model that transcribes.
 };
 
+struct ListModelsCommand {};
+
+struct RemoveModelsCommand {
+  std::vector<std::string> names;
+};
+
 struct TokenTableCommand {
   std::string tokenizer;
   std::string output;
@@ -117,6 +123,8 @@ ExitStatus run(const ServeCommand& command, Console& console);
 ExitStatus run(const NodeCommand& command, Console& console);
 ExitStatus run(const CertificateCommand& command, Console& console);
 ExitStatus run(const PullCommand& command, Console& console);
+ExitStatus run(const ListModelsCommand& command, Console& console);
+ExitStatus run(const RemoveModelsCommand& command, Console& console);
 ExitStatus run(const DevicesCommand& command, Console& console);
 
 }  // namespace troupe::cli

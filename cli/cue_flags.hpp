@@ -11,12 +11,13 @@ namespace troupe::cli {
 
 inline void add_cue_options(CLI::App& app, CueLimits& limits) {
   const auto add = [&app](const char* flag, auto& value, const char* help) {
-    app.add_option(flag, value, help)->group("Subtitles")->capture_default_str();
+    app.add_option(flag, value, help)->capture_default_str();
   };
-  add("--line-width", limits.line_width, "In columns; a Chinese character takes two");
+  add("--line-width", limits.line_width,
+      "Of a subtitle, in columns; a Chinese character takes two");
   add("--cue-lines", limits.cue_lines, "The most lines in a cue: 1 or 2");
-  add("--min-cue-duration", limits.min_cue_duration, "In seconds");
-  add("--max-cue-duration", limits.max_cue_duration, "In seconds");
+  add("--min-cue-duration", limits.min_cue_duration, "The shortest cue, in seconds");
+  add("--max-cue-duration", limits.max_cue_duration, "The longest cue, in seconds");
   add("--reading-speed", limits.reading_speed,
       "A cue stays until it is read, at these columns a second");
 }

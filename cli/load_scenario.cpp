@@ -114,7 +114,7 @@ std::vector<load::Clip> named_clips(const LoadCommand& command) {
 }
 
 /// Empty leaves the choice to the server.
-std::string default_model(const LoadCommand& command, bool speaks) {
+std::string model_of_load(const LoadCommand& command, bool speaks) {
   const bool is_embedded = command.server.url.empty();
   if (speaks) return is_embedded ? command.voice() : command.config.voice;
   return is_embedded || command.names_model ? command.config.model : std::string();
@@ -137,7 +137,7 @@ void fill_mix(const LoadCommand& command, bool is_scripted, std::vector<load::Tr
     }
     traffic.live |= !traffic.speak && command.live;
     traffic.listen |= traffic.speak && command.listen;
-    if (traffic.model.empty()) traffic.model = default_model(command, traffic.speak);
+    if (traffic.model.empty()) traffic.model = model_of_load(command, traffic.speak);
     if (!traffic.language) traffic.language = command.language;
     if (traffic.language == "auto") traffic.language = "";
     traffic.stream |= command.stream;

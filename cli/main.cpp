@@ -3,11 +3,13 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <concepts>
 #include <csignal>
 
 #include "base/shortage.hpp"
 #include "cli/arguments.hpp"
 #include "cli/interrupts.hpp"
+#include "cli/known_names.hpp"
 #include "cli/out_of_memory.hpp"
 
 namespace troupe::cli {
@@ -19,6 +21,18 @@ void fill_closed_standard_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
   }
+}
+
+/// A name is tried before anything is suggested, since the hub has more names than are known here.
+template <class Chosen>
+ExitStatus run_with_suggestions(const Chosen& command, Console& console) try {
+  return run(command, console);
+} catch (const Error& error) {
+  if constexpr (std::derived_from<Chosen, ModelCommand>) {
+    if (error.code() == ErrorCode::model_unavailable)
+      throw Error(error.code(), error.what() + suggestion_after(error.what(), command.config));
+  }
+  throw;
 }
 
 ExitStatus run_program(std::span<char*> arguments) {
@@ -41,7 +55,8 @@ ExitStatus run_program(std::span<char*> arguments) {
     const InterruptWatcher watcher;
     const auto command = parse_arguments(arguments, console);
     if (!command) return ExitStatus::success;
-    return std::visit([&](const auto& chosen) { return run(chosen, console); }, *command);
+    return std::visit([&](const auto& chosen) { return run_with_suggestions(chosen, console); },
+                      *command);
   } catch (const UsageError& error) {
     console.report(error.what());
     return ExitStatus::usage;

@@ -1,6 +1,8 @@
 #include "base/printable.hpp"
 #include "cli/commands.hpp"
 #include "cli/download_progress.hpp"
+#include "cli/known_names.hpp"
+#include "cli/usage.hpp"
 #include "speech/families/asr_table.hpp"
 #include "speech/families/tts_table.hpp"
 
@@ -37,7 +39,7 @@ ExitStatus run(const PullCommand& command, Console& console) {
       console.print(base::printable(fetch(model, show_downloads(console)).native()) + '\n');
       has_transcriber = has_transcriber || fetch == fetch_model;
     } catch (const Error& error) {
-      console.report(error.what());
+      console.report(error.what() + suggestion_for(model, fetchable_value));
       status = ExitStatus::failure;
     }
   }

@@ -25,7 +25,7 @@ inline void add_keyword_options(CLI::App& app, TranscribeCommand& command) {
                  "A name or term to favour, spelt as you want it; may be repeated")
       ->type_name("TERM")
       ->allow_extra_args(false);
-  app.add_option("--keywords", command.keyword_files, "A text file of those, one to a line")
+  app.add_option("--keywords", command.keyword_files, "Names and terms to favour, one to a line")
       ->type_name("FILE")
       ->envname("TROUPE_KEYWORDS")
       ->allow_extra_args(false);
@@ -48,8 +48,8 @@ inline void read_keyword_files(TranscribeCommand& command) {
 }
 
 inline void add_language_option(CLI::App& app, std::string& language) {
-  app.add_option("-l,--language", language,
-                 "Such as de, zh-TW, auto, or a choice: en,de; by default detected")
+  app.add_option("-l,--language", language, "Such as de, zh-TW or a choice: en,de; else detected")
+      ->type_name(language_value)
       ->envname("TROUPE_LANGUAGE");
 }
 
@@ -95,13 +95,13 @@ inline void add_output_options(CLI::App& app, TranscribeCommand& command) {
   const auto store_formats = [&command](const std::vector<std::string>& names) {
     for (const std::string& name : names) command.formats.insert(format_names.at(name));
   };
-  auto* formats = app.add_option_function<std::vector<std::string>>(
-                         "-f,--format", store_formats,
-                         "Default text; with --output-dir, also several: text,srt")
-                      ->envname("TROUPE_FORMAT")
-                      ->delimiter(',')
-                      ->allow_extra_args(false)
-                      ->check(CLI::IsMember(format_names));
+  auto* formats =
+      app.add_option_function<std::vector<std::string>>(
+             "-f,--format", store_formats, "Default text; into a folder, also several: text,srt")
+          ->envname("TROUPE_FORMAT")
+          ->delimiter(',')
+          ->allow_extra_args(false);
+  one_of(formats, names_in(format_names));
   app.add_flag("--words", command.words, "Add word times to JSON, and make JSON the default");
   const auto store_path = [&app, formats, &command](const std::string& path) {
     // The order holds flags and no variables, so the file's name beats TROUPE_FORMAT.
@@ -110,14 +110,17 @@ inline void add_output_options(CLI::App& app, TranscribeCommand& command) {
   auto* output = app.add_option_function<std::string>(
       "-o,--output", store_path,
       "A folder, or for one input a .txt, .json, .srt, .vtt or .rttm file");
+  output->type_name("PATH");
   const auto store_folder = [&command](const std::string& folder) { command.output_dir = folder; };
   app.add_option_function<std::string>("--output-dir", store_folder,
                                        "Write a file for each input; those up to date are skipped")
+      ->type_name("DIR")
       ->excludes(output);
   app.add_flag("--overwrite", command.overwrite, "Replace results, even finished or edited ones");
   app.add_flag("--stats", command.stats, "End with a line of timings, as JSON on standard error");
   app.add_option("--trace", command.trace_file,
-                 "Write the device's turns to this file, for Perfetto");
+                 "Write the device's turns to this file, for Perfetto")
+      ->type_name("FILE");
   add_cue_options(app, command.cue_limits);
 }
 
@@ -132,12 +135,14 @@ inline void add_input_options(CLI::App& app, TranscribeCommand& command) {
                "Hear all of it as one turn, with no voice detection")
       ->needs(live);
   app.add_option("--pcm", command.pcm_rate, "It is 16-bit mono with no header, at this rate")
+      ->type_name("RATE")
       ->check(CLI::PositiveNumber)
       ->needs(live);
 }
 
 inline void add_speaker_model_option(CLI::App& app, std::string& model) {
   app.add_option("--speaker-model", model, "The network that tells voices apart: a name or a file")
+      ->type_name(speaker_model_value)
       ->envname("TROUPE_SPEAKER_MODEL")
       ->capture_default_str();
 }
@@ -150,12 +155,21 @@ inline void add_speaker_options(CLI::App& app, TranscribeCommand& command) {
     command.speakers = as_usage([&] { return parse_speaker_count(text); });
   };
   app.add_option_function<std::string>("--speakers", store_count,
-                                       "The same, if you know how many speak: 3, or 2-5");
+                                       "Say who said what, if you know how many: 3, or 2-5")
+      ->type_name("N");
   add_speaker_model_option(app, command.config.speaker_model);
 }
 
+inline void check_language(const std::string& language) try {
+  speech::checked({.language = language});
+} catch (const Error& error) {
+  std::vector<std::string> names = language_codes();
+  std::ranges::transform(names, names.begin(), language_name);
+  throw UsageError(error.what() + base::suggestion(language, names));
+}
+
 inline void check_and_complete(TranscribeCommand& command) {
-  as_usage([&] { return speech::checked({.language = command.options.language}); });
+  check_language(command.options.language);
   const bool temperature_fits =
       command.options.temperature >= 0 && command.options.temperature <= 1;
   if (!temperature_fits) throw UsageError("--temperature must be between 0 and 1");

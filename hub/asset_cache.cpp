@@ -92,19 +92,28 @@ void AssetCache::write(const std::string& name, std::span<const std::string_view
   if (error) unlink(draft.c_str());
 }
 
-void AssetCache::make_room(std::uintmax_t bytes) const {
+std::vector<fs::path> AssetCache::files() const {
+  std::vector<fs::path> paths;
   std::error_code error;
-  std::vector<std::tuple<fs::file_time_type, std::uintmax_t, fs::path>> files;
   for (fs::directory_iterator entry(folder_, error), end; !error && entry != end;
        entry.increment(error)) {
-    std::error_code gone;
-    const std::uintmax_t size = entry->file_size(gone);
-    if (!gone)
-      files.emplace_back(entry->last_write_time(gone), std::max(size, least_asset_bytes), *entry);
+    if (std::error_code gone; entry->is_regular_file(gone)) paths.push_back(entry->path());
   }
-  std::ranges::sort(files, std::greater());
+  return paths;
+}
+
+void AssetCache::make_room(std::uintmax_t bytes) const {
+  std::error_code error;
+  std::vector<std::tuple<fs::file_time_type, std::uintmax_t, fs::path>> by_use;
+  for (const fs::path& path : files()) {
+    const std::uintmax_t size = fs::file_size(path, error);
+    if (!error)
+      by_use.emplace_back(fs::last_write_time(path, error), std::max(size, least_asset_bytes),
+                          path);
+  }
+  std::ranges::sort(by_use, std::greater());
   const auto an_hour_ago = fs::file_time_type::clock::now() - std::chrono::hours(1);
-  for (const auto& [used, size, path] : files) {
+  for (const auto& [used, size, path] : by_use) {
     const bool is_abandoned = path.filename().string().starts_with("draft-") && used < an_hour_ago;
     if (!is_abandoned) bytes += size;
     if (is_abandoned || bytes > limit_bytes_) fs::remove(path, error);
@@ -124,6 +133,17 @@ std::string AssetCache::content_hash(const ModelFile& file) const {
   hash = hash_whole(file);
   if (has_settled) write(note, std::array<std::string_view, 1>{sealed(hash)});
   return hash;
+}
+
+std::string asset_prefix(const ModelFile& file) {
+  constexpr std::uint64_t samples = 64;
+  std::vector<std::byte> sample(std::min<std::uint64_t>(file.size(), 256));
+  std::uint64_t hash = file.size();
+  for (std::uint64_t i = 1; i <= samples; ++i) {
+    file.read((file.size() - sample.size()) * i / samples, sample);
+    hash = quick_hash(sample, hash);
+  }
+  return hex_of(hash) + "-";
 }
 
 std::string stamp_of(const ModelFile& file) {

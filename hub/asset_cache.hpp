@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "hub/files/model_file.hpp"
 
@@ -37,12 +38,19 @@ class AssetCache {
   /// A hash of all of a file's bytes, in hex. It is worked out once for each `stamp_of` the file.
   std::string content_hash(const ModelFile& file) const;
 
+  /// All of its files, drafts among them.
+  std::vector<std::filesystem::path> files() const;
+
  private:
   void make_room(std::uintmax_t bytes) const;
 
   std::filesystem::path folder_;
   std::uintmax_t limit_bytes_;
 };
+
+/// How the name of an asset starts that is made from this file. It is a hash of the file's size and
+/// of samples of its bytes, so a model's assets can be found without reading all of the model.
+std::string asset_prefix(const ModelFile& file);
 
 /// Which file it is, and when it last changed. Unlike its date, no program can set that back.
 std::string stamp_of(const ModelFile& file);

@@ -28,6 +28,10 @@ std::filesystem::path FileOfCommit::path_in(const HubSettings& settings) const {
   return RepositoryCache(settings.cache, repository).snapshot(commit) / name;
 }
 
+std::filesystem::path PinnedFile::path_in(const HubSettings& settings) const {
+  return FileOfCommit{repository, revision, name}.path_in(settings);
+}
+
 std::filesystem::path fetch_pinned(const PinnedFile& file, const HubSettings& settings,
                                    const DownloadObserver& observer) {
   return fetch_described(

@@ -20,6 +20,7 @@ struct PinnedFile {
   std::string url(const HubSettings& settings) const {
     return settings.endpoint + "/" + repository + "/resolve/" + revision + "/" + name;
   }
+  std::filesystem::path path_in(const HubSettings& settings) const;
 };
 
 /// Its path in the cache. If it is there already, the network is not used. Throws `Error`.

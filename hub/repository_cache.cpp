@@ -16,6 +16,7 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_name_part_length = 96;
 constexpr int max_ref_bytes = 128;
+constexpr const char* models_prefix = "models--";
 
 bool is_name_part(std::string_view part) {
   const auto is_allowed = [](char c) {
@@ -28,7 +29,7 @@ bool is_name_part(std::string_view part) {
 }
 
 std::string folder_name(std::string repository) {
-  return "models--" + repository.replace(repository.find('/'), 1, "--");
+  return models_prefix + repository.replace(repository.find('/'), 1, "--");
 }
 
 void write_file(const fs::path& file, const std::string& content) {
@@ -47,18 +48,38 @@ bool is_repository_name(std::string_view name) {
          is_name_part(name.substr(slash + 1));
 }
 
+std::optional<std::string> repository_in_folder(std::string folder) {
+  if (!folder.starts_with(models_prefix)) return std::nullopt;
+  folder.erase(0, std::string_view(models_prefix).size());
+  if (const std::size_t dashes = folder.find("--"); dashes != std::string::npos)
+    folder.replace(dashes, 2, "/");
+  return is_repository_name(folder) ? std::optional(folder) : std::nullopt;
+}
+
 RepositoryCache::RepositoryCache(const fs::path& cache, const std::string& repository)
     : root_(cache / folder_name(repository)), locks_(cache / ".locks" / folder_name(repository)) {}
 
 std::vector<fs::path> RepositoryCache::snapshots() const {
   std::vector<fs::path> folders;
   std::error_code error;
-  for (fs::directory_iterator entry(root_ / "snapshots", error);
+  for (fs::directory_iterator entry(snapshots_folder(), error);
        !error && entry != fs::directory_iterator(); entry.increment(error)) {
     if (is_hash(entry->path().filename().string())) folders.push_back(entry->path());
   }
   std::ranges::sort(folders);
   return folders;
+}
+
+bool RepositoryCache::has(const std::string& file) const {
+  return std::ranges::any_of(snapshots(),
+                             [&](const fs::path& each) { return file_exists(each / file); });
+}
+
+bool RepositoryCache::has_unfinished_download() const {
+  std::error_code no_blobs;
+  return std::ranges::any_of(
+      fs::directory_iterator(blobs_folder(), no_blobs),
+      [](const auto& entry) { return entry.path().extension() == ".incomplete"; });
 }
 
 std::optional<std::string> RepositoryCache::main_commit() const {

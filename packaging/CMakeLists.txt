@@ -1,4 +1,4 @@
-# The program's manual page, and its Debian package. The libraries are not in that package: they
+# The program's manual page, its completion, and its Debian package. The libraries are not in that package: they
 # are static, and suit only the compiler that made them.
 add_custom_command(OUTPUT troupe.1.gz DEPENDS troupe troupe.1.in manual.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:troupe> -DVERSION=${PROJECT_VERSION}
@@ -12,6 +12,11 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 set(doc_folder ${CMAKE_INSTALL_DATAROOTDIR}/doc/troupe)
 install(TARGETS troupe)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/troupe.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
+install(FILES completion/troupe.bash RENAME troupe
+        DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/bash-completion/completions)
+install(FILES completion/troupe.zsh RENAME _troupe
+        DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/zsh/vendor-completions)
+install(FILES completion/troupe.fish DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/fish/vendor_completions.d)
 install(FILES ../README.md ../LICENSE copyright DESTINATION ${doc_folder})
 install(FILES ../config/troupe.yaml DESTINATION ${doc_folder}/config)
 install(DIRECTORY ../docs DESTINATION ${doc_folder})
@@ -28,7 +33,7 @@ set(CPACK_PACKAGE_NAME troupe)
 set(CPACK_PACKAGE_CONTACT "The Troupe project <troupe@localhost>" CACHE STRING "The package's maintainer")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "speech to text and text to speech, for many callers at once")
 set(CPACK_PACKAGE_DESCRIPTION
-    "Troupe runs Whisper models and Piper voices from the command line, as a\nserver for OpenAI's audio APIs and Wyoming, or as a cluster.")
+    "Troupe runs speech models and voices from the command line, as a\nserver for OpenAI's audio APIs and Wyoming, or as a cluster.")
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_COMPONENTS_ALL program service)

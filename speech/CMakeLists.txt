@@ -1,1 +1,2 @@
-troupe_library(backends SOURCES backends.cpp LINKS Troupe::config Troupe::cpu Troupe::gpu)
+troupe_library(backends SOURCES backends.cpp device_news.cpp
+  LINKS Troupe::base Troupe::config Troupe::cpu Troupe::gpu)

@@ -5,6 +5,7 @@
 #include <future>
 #include <utility>
 
+#include "base/suggestion.hpp"
 #include "compute/real_size_check.hpp"
 #include "config/machine.hpp"
 #include "cpu/cpu_backend.hpp"
@@ -134,12 +135,15 @@ DeviceChoice choose_cpu(const std::string& wanted, const DeviceOptions& options)
     const DeviceReport& last = choice.tried.back();
     refuse("device " + last.name + " cannot be used: " + last.problem);
   }
-  std::string names = "auto, cpu";
-  for (const auto& set : cpu::instruction_sets()) names += ", " + name_of(set);
+  std::vector<std::string> names{"auto", "cpu"};
+  for (const auto& set : cpu::instruction_sets()) names.push_back(name_of(set));
   const std::vector<gpu::Card> cards = gpu::find_cards().cards;
-  if (!cards.empty()) names += ", cuda";
-  for (const gpu::Card& card : cards) names += ", " + name_of(card);
-  refuse("there is no device \"" + wanted + "\" here; the choices are " + names);
+  if (!cards.empty()) names.emplace_back("cuda");
+  for (const gpu::Card& card : cards) names.push_back(name_of(card));
+  std::string choices;
+  for (const std::string& name : names) choices += (choices.empty() ? "" : ", ") + name;
+  refuse("there is no device \"" + wanted + "\" here; the choices are " + choices +
+         base::suggestion(wanted, names));
 }
 
 DeviceChoice choose_afresh(const DeviceOptions& options) {

@@ -53,7 +53,8 @@ PackedCache::PackedCache(compute::Backend& backend, std::span<const hub::ModelFi
   std::string key = backend.packed_layout();
   if (key.empty() || source_bytes < least_source_bytes) return;
   for (const hub::ModelFile& file : sources) key.append(" ").append(assets_.content_hash(file));
-  name_ = hub::quick_hash_in_hex(key.append(packed_signature)) + ".packed";
+  name_ = hub::asset_prefix(sources.front()) +
+          hub::quick_hash_in_hex(key.append(packed_signature)) + ".packed";
   stored_ = assets_.map(name_);
 }
 

@@ -3,6 +3,7 @@
 #include "config/schema.hpp"
 #include "hub/download_log.hpp"
 #include "python/native/mailbox.hpp"
+#include "speech/device_news.hpp"
 
 namespace troupe::python {
 namespace {
@@ -13,15 +14,6 @@ constexpr config::Choices<const char*> keys_of_arguments{
     {"padding", "whisper.padding"},     {"threads", "whisper.threads"},
     {"vad_model", "whisper.vad_model"}, {"speaker_model", "speakers.model"},
     {"max_batch", "max_batch"},         {"lexicon", "piper.lexicon"}};
-
-void tell_unusable_devices(const std::vector<DeviceReport>& tried) {
-  // A machine with no GPU had no choice to make.
-  if (tried.front().name.starts_with("cpu:")) return;
-  for (const DeviceReport& device : tried) {
-    if (!device.problem.empty())
-      Mailbox::get().notify("not using " + device.name + ": " + device.problem);
-  }
-}
 
 }  // namespace
 
@@ -37,7 +29,10 @@ Config config_of(const std::optional<std::filesystem::path>& file, const nb::dic
   if (config.voice.empty()) config.voice = default_voice;
   config.whisper.on_download =
       hub::log_downloads([](std::string line) { Mailbox::get().notify(std::move(line)); });
-  config.whisper.on_devices = tell_unusable_devices;
+  config.whisper.on_devices = [](const std::vector<DeviceReport>& tried) {
+    for (std::string& line : speech::device_news(tried, false))
+      Mailbox::get().notify(std::move(line));
+  };
   config.runtime.on_device_lost = [](const std::string& device, const std::string& reason) {
     Mailbox::get().notify(device + " is retired: " + reason);
   };

@@ -11,7 +11,7 @@ troupe_library(voice_files
   SOURCES voice_table.cpp kokoro/voices.cpp piper/voice_config.cpp piper/voice_files.cpp
           pocket/config.cpp pocket/model_files.cpp pocket/published.cpp pocket/voice_names.cpp
   LINKS Troupe::config Troupe::hub Troupe::text)
-troupe_library(whisper SOURCES asr_table.cpp speakers_table.cpp
+troupe_library(whisper SOURCES asr_table.cpp named_models.cpp speakers_table.cpp
   LINKS Troupe::lockstep_family Troupe::parakeet_family Troupe::whisper_family Troupe::voice_files
         Troupe::campplus_family Troupe::pyannote_family Troupe::diarization Troupe::silero_family)
 

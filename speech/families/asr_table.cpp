@@ -5,8 +5,10 @@
 #include "base/ascii.hpp"
 #include "speech/asr/adapter.hpp"
 #include "speech/asr/model_files.hpp"
+#include "speech/asr/named_models.hpp"
 #include "speech/asr/options.hpp"
 #include "speech/families/lockstep/family.hpp"
+#include "speech/families/named_models.hpp"
 #include "speech/families/parakeet/family.hpp"
 #include "speech/families/parakeet/languages.hpp"
 #include "speech/families/silero/family.hpp"
@@ -47,6 +49,20 @@ std::string speech::original_model_name(std::string model) {
     if (family.own_name != nullptr) model = family.own_name(std::move(model));
   }
   return full_model_name(asr_families(), model);
+}
+
+std::vector<speech::NamedModel> speech::named_transcribers() {
+  return named_models_of(asr_families());
+}
+
+speech::NamedModel speech::named_vad_model() {
+  const VadFamily family = silero_family();
+  const hub::RepositoryPart part{std::string(family.repository), std::string(family.file_name)};
+  const hub::RepositoryCache cache(hub::hub_settings_from_environment().cache, part.repository);
+  return {.kind = NamedModel::Kind::detector,
+          .names = {std::string(family.short_name), part.repository},
+          .parts = {part},
+          .is_ready = cache.has(part.place)};
 }
 
 std::shared_ptr<Adapter> make_whisper_adapter(WhisperOptions options) {

@@ -4,24 +4,29 @@
 #include <array>
 
 #include "speech/families/kokoro/voices.hpp"
+#include "speech/families/named_models.hpp"
 #include "speech/families/piper/voice_files.hpp"
 #include "speech/families/pocket/voice_names.hpp"
 
 namespace troupe {
-namespace {
 
-const auto& sources() {
-  static const std::array table{speech::piper_voices(), speech::kokoro_voices(),
-                                speech::pocket_voices()};
+std::span<const speech::VoiceSource> speech::voice_sources() {
+  static const std::array table{piper_voices(), kokoro_voices(), pocket_voices()};
   return table;
 }
 
-}  // namespace
-
 const speech::VoiceSource& speech::source_of_voice(const std::string& voice) {
-  const auto* named = std::ranges::find_if(
-      sources(), [&](const VoiceSource& source) { return source.names_voice(voice); });
-  return named != sources().end() ? *named : sources().front();
+  const auto sources = voice_sources();
+  const auto named = std::ranges::find_if(
+      sources, [&](const VoiceSource& source) { return source.names_voice(voice); });
+  return named != sources.end() ? *named : sources.front();
+}
+
+std::vector<speech::NamedModel> speech::named_voices() {
+  std::vector<NamedModel> voices;
+  for (const VoiceSource& source : voice_sources())
+    std::ranges::move(source.named(), std::back_inserter(voices));
+  return voices;
 }
 
 bool names_voice(const std::string& name) {
@@ -34,10 +39,11 @@ std::filesystem::path fetch_voice(const std::string& voice, const DownloadObserv
 
 std::vector<std::string> cached_voices() {
   std::vector<std::string> names;
-  for (const speech::VoiceSource& source : sources())
-    std::ranges::move(source.cached(), std::back_inserter(names));
+  for (const speech::NamedModel& voice : speech::named_voices()) {
+    if (voice.kind == speech::NamedModel::Kind::voice && voice.is_ready)
+      names.push_back(voice.names.front());
+  }
   std::ranges::sort(names);
-  names.erase(std::ranges::unique(names).begin(), names.end());
   return names;
 }
 

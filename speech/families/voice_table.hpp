@@ -1,8 +1,12 @@
 #pragma once
 
+#include <span>
+
 #include "speech/tts/voice_source.hpp"
 
 namespace troupe::speech {
+
+std::span<const VoiceSource> voice_sources();
 
 /// That of the family which claims the name. Piper's takes any other, and says what is wrong with
 /// it.

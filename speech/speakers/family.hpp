@@ -5,6 +5,7 @@
 #include <string>
 
 #include "hub/files/model_file.hpp"
+#include "hub/pinned_file.hpp"
 #include "speech/backends.hpp"
 #include "troupe/models.hpp"
 #include "troupe/staged_model.hpp"
@@ -19,6 +20,8 @@ struct SpeakerFamily {
   /// What it would take of the process's memory.
   std::size_t (*memory_bytes)(const hub::ModelFile&, const Device&) = nullptr;
   std::shared_ptr<StagedModel> (*load)(const hub::ModelFile&, const Device&) = nullptr;
+  /// What `fetch` downloads.
+  hub::PinnedFile published;
 };
 
 struct SpeakerFamilies {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "speech/named_model.hpp"
 #include "troupe/models.hpp"
 
 namespace troupe::speech {
@@ -24,8 +25,8 @@ struct VoiceSource {
   std::filesystem::path (*fetch)(const std::string& voice, const DownloadObserver&) = nullptr;
   /// It downloads nothing, and never throws for a voice that is missing or damaged.
   VoiceFacts (*facts)(const std::string& voice) = nullptr;
-  /// The voices that `fetch` has without the network.
-  std::vector<std::string> (*cached)() = nullptr;
+  /// The voices that it has names for, and any others in the cache.
+  std::vector<NamedModel> (*named)() = nullptr;
 
   // These are for a family whose voices share a network, so that all of them batch together.
   /// The name of the model that is loaded for a voice. As a voice, it is the default one.
@@ -36,6 +37,9 @@ struct VoiceSource {
   std::string (*id_of)(const std::string& voice) = nullptr;
   /// Whether a request to one of its voices may bring a `Synthesis::recording`.
   bool can_clone = false;
+
+  /// In words, the voices that can be fetched although `named` lacks them, if there are any.
+  const char* unlisted = nullptr;
 
   std::string model_for(const std::string& voice) const {
     return network_of != nullptr ? network_of(voice) : voice;

@@ -39,7 +39,7 @@ def test_help_and_version_go_to_standard_output(troupe):
     assert re.fullmatch(r"troupe \d+\.\d+\.\d+\n", troupe.run("--version").stdout)
     done = troupe.run("transcribe", "--help")
     assert done.returncode == 0
-    assert "--output-dir" in done.stdout
+    assert "--output" in done.stdout
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,8 @@
 """The Debian package, unpacked outside the checkout."""
 
+import contextlib
+import os
+import pty
 import re
 import shlex
 import subprocess
@@ -60,7 +63,7 @@ def test_it_serves_with_its_own_settings(installed, root, librivox):
 def test_a_unit_names_flags_and_files_that_exist(installed, root, unit):
     text = (root / f"usr/lib/systemd/system/{unit}.service").read_text()
     program, command, *arguments = shlex.split(re.search("ExecStart=(.*)", text)[1])
-    flags = re.findall(r"--[a-z-]+", installed.run(command, "--help").stdout)
+    flags = re.findall(r"--[a-z-]+", installed.run(command, "--help-all").stdout)
     assert set(arguments[::2]) <= set(flags)
     for file in program, arguments[1], re.search("EnvironmentFile=-(.*)", text)[1]:
         assert (root / file.removeprefix("/")).is_file()
@@ -75,9 +78,38 @@ def test_an_upgrade_keeps_the_settings_and_only_root_reads_the_secrets(root):
 def test_the_manual_page_has_every_command_and_flag(installed, root):
     page = run("man", "--warnings", "--local-file", root / "usr/share/man/man1/troupe.1.gz")
     assert "warning" not in page
-    commands = re.findall(r"^  ([a-z][a-z-]+) ", installed.run("--help").stdout, re.MULTILINE)
-    assert "transcribe" in commands
+    full_help = installed.run("--help-all").stdout
+    commands = re.findall(r"^Usage: (troupe(?: [a-z-]+)+)", full_help, re.MULTILINE)
+    assert {"troupe transcribe", "troupe models rm"} <= set(commands)
     for command in commands:
-        assert f"troupe {command}\n" in page
-        for flag in re.findall(r"--[a-z-]+", installed.run(command, "--help").stdout):
-            assert flag in page
+        assert f" {command}\n" in page
+    for flag in re.findall(r"--[a-z-]+", full_help):
+        assert flag in page
+
+
+@pytest.mark.parametrize(
+    ("shell", "setup"),
+    [
+        ("bash --norc", "source {}/bash-completion/completions/troupe"),
+        ("zsh -f", "fpath+=({}/zsh/vendor-completions); autoload compinit; compinit -D -u"),
+        ("fish --no-config", "source {}/fish/vendor_completions.d/troupe.fish"),
+    ],
+)
+def test_a_tab_completes_commands_flags_values_and_files(root, tmp_path, shell, setup):
+    (tmp_path / "my talk.mp3").touch()
+    typed = "troupe transc\t--diar\t--format=sr\t-m parak\tmy\t"
+    # Ctrl-A goes back to the start of the line, which is then saved and not run.
+    keys = f"{setup.format(root / 'usr/share')}\n{typed}\x01printf '%s,' >line \nexit\n"
+    env = {"PATH": f"{root}/usr/bin:/usr/bin:/bin", "HOME": str(tmp_path), "TERM": "xterm"}
+    terminal, line = pty.openpty()
+    options = dict.fromkeys(("stdin", "stdout", "stderr"), line) | {"env": env, "cwd": tmp_path}
+    with subprocess.Popen(["setsid", "--ctty", "--wait", *shell.split()], **options):
+        os.close(line)
+        os.read(terminal, 1)  # The shell has started.
+        os.write(terminal, keys.encode())
+        with contextlib.suppress(OSError):  # Reading fails once it has ended.
+            while os.read(terminal, 4096):
+                pass
+    os.close(terminal)
+    expected = "troupe,transcribe,--diarize,--format=srt,-m,parakeet,my talk.mp3,"
+    assert (tmp_path / "line").read_text() == expected

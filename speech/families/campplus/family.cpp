@@ -115,6 +115,11 @@ class Embedder final : public StagedModel {
   campplus::DenseTdnn dense_tdnn_;
 };
 
+hub::PinnedFile published_checkpoint() {
+  return {"iic/speech_campplus_sv_zh_en_16k-common_advanced", "master", "campplus_cn_en_common.pt",
+          "92f29b94e6948786a26778c9e302525d185bb08c8b9f5252ed98776902840199", 28'044'640};
+}
+
 std::filesystem::path fetch_checkpoint(const std::string& model, const DownloadObserver& observer) {
   if (model != default_speaker_model) {
     if (hub::file_exists(model)) return model;
@@ -122,9 +127,7 @@ std::filesystem::path fetch_checkpoint(const std::string& model, const DownloadO
                                      default_speaker_model +
                                      "\", or the path of a CAM++ checkpoint");
   }
-  const hub::PinnedFile file{
-      "iic/speech_campplus_sv_zh_en_16k-common_advanced", "master", "campplus_cn_en_common.pt",
-      "92f29b94e6948786a26778c9e302525d185bb08c8b9f5252ed98776902840199", 28'044'640};
+  const hub::PinnedFile file = published_checkpoint();
   const hub::HubSettings settings = hub::modelscope_settings_from_environment();
   try {
     return hub::fetch_pinned(file, settings, observer);
@@ -151,6 +154,8 @@ std::shared_ptr<StagedModel> load_embedder(const hub::ModelFile& file, const Dev
 
 }  // namespace
 
-SpeakerFamily campplus_family() { return {fetch_checkpoint, embedder_memory_bytes, load_embedder}; }
+SpeakerFamily campplus_family() {
+  return {fetch_checkpoint, embedder_memory_bytes, load_embedder, published_checkpoint()};
+}
 
 }  // namespace troupe::speech

@@ -207,26 +207,30 @@ VoiceFacts facts_of_kokoro_voice(const std::string& voice) try {
   return {};
 }
 
-std::vector<std::string> cached_kokoro_voices() {
-  const auto snapshots =
-      hub::RepositoryCache(hub::hub_settings_from_environment().cache, kokoro_repository)
-          .snapshots();
-  const auto is_cached = [&](const std::string& file) {
-    return std::ranges::any_of(snapshots,
-                               [&](const fs::path& each) { return hub::file_exists(each / file); });
-  };
-  std::vector<std::string> names;
+std::vector<NamedModel> named_kokoro_voices() {
+  const hub::RepositoryCache cache(hub::hub_settings_from_environment().cache, kokoro_repository);
+  NamedModel network{
+      .kind = NamedModel::Kind::voice_network,
+      .names = {kokoro_name},
+      .parts = {{kokoro_repository, kokoro_weights_file}, {kokoro_repository, kokoro_symbols_file}},
+      .is_ready = cache.has(kokoro_weights_file) && cache.has(kokoro_symbols_file)};
+  for (const KokoroLanguage& language : languages) network.languages.emplace_back(language.tag);
+  std::vector<NamedModel> all{network};
   for (const std::string name : published) {
-    if (is_cached(kokoro_weights_file) && is_cached("voices/" + name + ".bin"))
-      names.push_back(name);
+    const std::string file = "voices/" + name + ".bin";
+    all.push_back({.kind = NamedModel::Kind::voice,
+                   .names = {name},
+                   .languages = {language_of({name}).tag},
+                   .parts = {{kokoro_repository, file}},
+                   .is_ready = network.is_ready && cache.has(file)});
   }
-  return names;
+  return all;
 }
 
 }  // namespace
 
 VoiceSource kokoro_voices() {
-  return {names_kokoro_voice, fetch_kokoro,           facts_of_kokoro_voice, cached_kokoro_voices,
+  return {names_kokoro_voice, fetch_kokoro,           facts_of_kokoro_voice, named_kokoro_voices,
           network_of,         names_published_voices, id_of_kokoro_voice};
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <optional>
 
 #include "hub/files/model_file.hpp"
@@ -107,22 +108,31 @@ VoiceFacts facts_of_piper_voice(const std::string& voice) {
   }
 }
 
-std::vector<std::string> cached_piper_voices() {
-  const fs::path cache = hub::hub_settings_from_environment().cache;
-  std::vector<std::string> names;
-  for (const fs::path& snapshot : hub::RepositoryCache(cache, repository).snapshots()) {
+/// The default voice, and each that the cache has a file of.
+std::vector<NamedModel> named_piper_voices() {
+  const hub::RepositoryCache cache(hub::hub_settings_from_environment().cache, repository);
+  std::map<std::string, bool> is_ready{{default_voice, false}};
+  for (const fs::path& snapshot : cache.snapshots()) {
     std::error_code error;
     for (fs::recursive_directory_iterator entry(snapshot, error);
          !error && entry != fs::recursive_directory_iterator(); entry.increment(error)) {
-      const std::string name = entry->path().stem().string();
-      const std::optional<std::string> place = place_of(name);
-      if (place && hub::file_exists(snapshot / *place) &&
-          hub::file_exists(snapshot / (*place + ".json"))) {
-        names.push_back(name);
+      const std::string name = entry->path().stem().stem().string();
+      if (const std::optional<std::string> place = place_of(name)) {
+        is_ready[name] |=
+            hub::file_exists(snapshot / *place) && hub::file_exists(snapshot / (*place + ".json"));
       }
     }
   }
-  return names;
+  std::vector<NamedModel> voices;
+  for (const auto& [name, ready] : is_ready) {
+    const std::string folder = fs::path(place_of(name).value()).remove_filename();
+    voices.push_back({.kind = NamedModel::Kind::voice,
+                      .names = {name},
+                      .languages = {name.substr(0, name.find('-'))},
+                      .parts = {{repository, folder}},
+                      .is_ready = ready});
+  }
+  return voices;
 }
 
 bool names_piper_voice(const std::string& name) {
@@ -142,7 +152,11 @@ fs::path fetch_piper_voice_if(const SettingsCheck& check, const std::string& voi
 }
 
 VoiceSource piper_voices() {
-  return {names_piper_voice, fetch_piper_voice, facts_of_piper_voice, cached_piper_voices};
+  return {.names_voice = names_piper_voice,
+          .fetch = fetch_piper_voice,
+          .facts = facts_of_piper_voice,
+          .named = named_piper_voices,
+          .unlisted = "any voice in huggingface.co/rhasspy/piper-voices, such as en_GB-cori-high"};
 }
 
 }  // namespace troupe::speech

@@ -37,9 +37,23 @@ bool names_pocket_voice(const std::string& name) {
   return length_of_model(name) > 0 || is_published_voice(name) || has_ending_of_sound(name);
 }
 
+/// A mistyped recording is refused here, before the model is downloaded or loaded. The file is not
+/// opened yet, since it may be a pipe.
+PocketVoiceName with_recording_found(const std::string& voice) {
+  PocketVoiceName name(voice);
+  if (name.recording.empty()) return name;
+  std::error_code error;
+  if (std::filesystem::is_directory(name.recording, error))
+    error = std::make_error_code(std::errc::is_a_directory);
+  if (error)
+    throw Error(ErrorCode::invalid_input,
+                name.recording + ": cannot be opened: " + error.message());
+  return name;
+}
+
 std::filesystem::path fetch_pocket_voice(const std::string& voice,
                                          const DownloadObserver& observer) {
-  const PocketVoiceName name(voice);
+  const PocketVoiceName name = with_recording_found(voice);
   const PocketFiles files(name.model);
   if (!name.stored.empty()) files.fetch_voice(name.stored, observer);
   const std::filesystem::path path = files.fetch(observer);
@@ -62,13 +76,20 @@ std::string id_of_pocket_voice(const std::string& voice) {
   return std::filesystem::path(name.model).stem().string() + voice.substr(name.model.size());
 }
 
-std::vector<std::string> cached_pocket_voices() {
-  std::vector<std::string> names;
+/// A model's folder also holds its stored voices.
+std::vector<NamedModel> named_pocket_voices() {
+  std::vector<NamedModel> all;
   for (const PublishedPocket& model : published_pockets()) {
     const PocketFiles files{std::string(model.name)};
-    if (files.is_cached(files.voices().front())) names.emplace_back(model.name);
+    const std::string folder = "languages/" + std::string(model.folder) + "/";
+    all.push_back({.kind = NamedModel::Kind::voice,
+                   .names = {std::string(model.name)},
+                   .languages = {files.language()},
+                   .parts = {{std::string(gated_pocket_repository), folder},
+                             {std::string(open_pocket_repository), folder}},
+                   .is_ready = files.is_cached(files.voices().front())});
   }
-  return names;
+  return all;
 }
 
 }  // namespace
@@ -84,8 +105,8 @@ VoiceSource pocket_voices() {
   return {.names_voice = names_pocket_voice,
           .fetch = fetch_pocket_voice,
           .facts = facts_of_pocket_voice,
-          .cached = cached_pocket_voices,
-          .network_of = [](const std::string& voice) { return PocketVoiceName(voice).model; },
+          .named = named_pocket_voices,
+          .network_of = [](const std::string& voice) { return with_recording_found(voice).model; },
           .names_speaker = is_published_voice,
           .id_of = id_of_pocket_voice,
           .can_clone = true};

@@ -85,12 +85,15 @@ class Segmentation final : public StagedModel {
   pyannote::Network network_;
 };
 
+hub::PinnedFile published_segmentation() {
+  return {segmentation_model, "733a93b6473d019a773298e08cefa686894b1854", "onnx/model.onnx",
+          "057ee564753071c0b09b5b611648b50ac188d50846bff5f01e9f7bbf1591ea25", 5'986'908};
+}
+
 std::filesystem::path fetch_segmentation(const std::string& /*model*/,
                                          const DownloadObserver& observer) {
-  const hub::PinnedFile file{
-      segmentation_model, "733a93b6473d019a773298e08cefa686894b1854", "onnx/model.onnx",
-      "057ee564753071c0b09b5b611648b50ac188d50846bff5f01e9f7bbf1591ea25", 5'986'908};
-  return hub::fetch_pinned(file, hub::hub_settings_from_environment(), observer);
+  return hub::fetch_pinned(published_segmentation(), hub::hub_settings_from_environment(),
+                           observer);
 }
 
 std::size_t segmentation_memory_bytes(const hub::ModelFile& file, const Device& device) {
@@ -108,7 +111,8 @@ std::shared_ptr<StagedModel> load_segmentation(const hub::ModelFile& file,
 }  // namespace
 
 SpeakerFamily pyannote_family() {
-  return {fetch_segmentation, segmentation_memory_bytes, load_segmentation};
+  return {fetch_segmentation, segmentation_memory_bytes, load_segmentation,
+          published_segmentation()};
 }
 
 }  // namespace troupe::speech

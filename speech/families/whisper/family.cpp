@@ -34,8 +34,8 @@ std::vector<ShortName> whisper_names() {
   };
 }
 
-std::vector<std::string> english_by_suffix(std::string_view name) {
-  if (name.ends_with(".en")) return {"en"};
+std::vector<std::string> english_by_name(std::string_view name) {
+  if (name.ends_with(".en") || name.starts_with("distil-whisper/distil-")) return {"en"};
   return {};
 }
 
@@ -83,7 +83,7 @@ MemoryNeeds whisper_memory_needs(const whisper::Shape& shape, const compute::Bac
 AsrFamily whisper_family() {
   return {.model_types = {"whisper"},
           .short_names = whisper_names(),
-          .languages_by_name = english_by_suffix,
+          .languages_by_name = english_by_name,
           .own_name = short_whisper_name,
           .fetch_files = fetch_whisper_files,
           .open_files = [](const auto& folder) { const WhisperFiles files(folder); },

@@ -83,6 +83,13 @@ def test_a_recording_with_no_voice_in_it_is_refused(troupe, pocket, librivox, tm
         assert cause in message
 
 
+@pytest.mark.parametrize("command", ["speak Hi -o a.wav --voice", "serve --port 0 --voice", "pull"])
+def test_a_missing_recording_is_told_before_the_model_is_fetched(troupe, tmp_path, command):
+    env = {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    done = troupe.run(*command.split(), "me.wav", env=env, cwd=tmp_path)
+    assert done.stderr == "troupe: me.wav: cannot be opened: No such file or directory\n"
+
+
 def test_a_sentence_that_never_ends_is_stopped_and_reported(troupe, pocket, tmp_path):
     endless = random_pocket.edited(pocket, tmp_path / "endless.yaml", default_eos_threshold=1000)
     done = troupe.run("speak", "A", "--voice", endless, "-o", tmp_path / "a.wav")
