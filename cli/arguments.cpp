@@ -288,7 +288,7 @@ std::optional<Command> parse_arguments(std::span<char*> arguments, Console& cons
   if (!file.empty()) config = as_usage([&] { return read_config(file, config); });
   auto final = parse(arguments, config, file, console);
   if (auto* transcribe = final ? std::get_if<TranscribeCommand>(&*final) : nullptr) {
-    read_keyword_files(*transcribe);
+    read_keyword_files(*transcribe, console);
     load_script(*transcribe);
   }
   return final;

@@ -32,7 +32,7 @@ void refuse_clashes(const std::vector<Job>& jobs, const Input& script) {
       const std::string& path = output.path.native();
       if (const auto [first, is_new] = writers.emplace(path, &job.input); !is_new) {
         throw UsageError(first->second->name + " and " + job.input.name +
-                         " would both be written to " + path);
+                         " would both be written to " + path + "; rename one, or leave it out");
       }
       if (const auto identity = identify(path); identity && readers.contains(*identity)) {
         throw UsageError("the output " + path + " would replace the input " +

@@ -8,6 +8,7 @@
 #include "base/ascii.hpp"
 #include "base/descriptor.hpp"
 #include "base/json.hpp"
+#include "cli/columns.hpp"
 #include "cli/speech_runtime.hpp"
 #include "cli/text_input.hpp"
 #include "speech/tts/word_json.hpp"
@@ -24,8 +25,11 @@ SoundFormat format_of(const SpeakCommand& command) {
   if (ending == ".ogg") return SoundFormat::opus;
   if (ending == ".raw") return SoundFormat::pcm;
   const auto* found = std::ranges::find(sound_format_names, ending.substr(1));
-  if (found == sound_format_names.end())
-    throw UsageError("no format has the ending " + ending + "; name one with --format");
+  if (found == sound_format_names.end()) {
+    const std::vector<std::string> names(sound_format_names.begin(), sound_format_names.end());
+    throw UsageError("no format has the ending " + ending + "; end the name in ." +
+                     joined(names, ", .") + ", or name one of those with --format");
+  }
   return static_cast<SoundFormat>(found - sound_format_names.begin());
 }
 

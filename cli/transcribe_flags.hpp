@@ -1,6 +1,7 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <array>
 
 #include "base/ascii.hpp"
 #include "cli/commands.hpp"
@@ -31,18 +32,32 @@ inline void add_keyword_options(CLI::App& app, TranscribeCommand& command) {
       ->allow_extra_args(false);
 }
 
+/// A line with several terms, or with a term and its meaning, would never match anything.
+inline void warn_of_long_lines(const std::string& file, const std::vector<std::string>& lines,
+                               Console& console) {
+  const auto found = std::ranges::find_if(lines, [](const std::string& line) {
+    return std::ranges::any_of(
+        std::array{",", ";", "\t", ": ", " = ", " - ", " – ", " — ", "|"},
+        [&](const char* mark) { return line.find(mark) != std::string::npos; });
+  });
+  if (found == lines.end()) return;
+  console.report(file + ": warning: all of \"" + *found +
+                 "\" is taken as one term; if it is not, give each term alone on a line");
+}
+
 /// This is apart from the parsing, which is done twice, since a pipe can be read only once.
-inline void read_keyword_files(TranscribeCommand& command) {
+inline void read_keyword_files(TranscribeCommand& command, Console& console) {
   for (const std::string& file : command.keyword_files) {
     if (file == "-" && std::ranges::count(command.inputs, "-") > 0)
       throw UsageError("standard input cannot hold both the keywords and a recording");
-    const std::string lines = read_text(file);
+    const std::vector<std::string> lines = speech::keywords_in_lines(read_text(file));
     try {
-      std::ranges::move(speech::checked_keywords(speech::keywords_in_lines(lines)),
+      std::ranges::move(speech::checked_keywords(lines),
                         std::back_inserter(command.options.keywords));
     } catch (const Error& error) {
       throw UsageError(file + ": " + error.what());
     }
+    warn_of_long_lines(file, lines, console);
   }
   as_usage([&] { return speech::checked(command.options); });
 }
@@ -72,6 +87,11 @@ inline void add_speech_options(CLI::App& app, TranscriptionOptions& options) {
       ->check(CLI::NonNegativeNumber);
 }
 
+/// Whoever names one of these expects a file, and would be surprised by a folder.
+inline constexpr std::array endings_of_other_formats{
+    ".ass", ".csv", ".doc", ".docx", ".htm", ".html", ".jsonl", ".lrc", ".md",
+    ".odt", ".pdf", ".rtf", ".ssa",  ".sub", ".tsv",  ".ttml",  ".xml"};
+
 /// A path that ends in a format's extension names one file, unless it is a folder already.
 inline void store_output(const std::filesystem::path& path, bool has_format_flag,
                          TranscribeCommand& command) {
@@ -79,7 +99,13 @@ inline void store_output(const std::filesystem::path& path, bool has_format_flag
   const auto named =
       std::ranges::find_if(extensions, [&](const auto& pair) { return pair.second == ending; });
   std::error_code ignored;
-  if (named == extensions.end() || std::filesystem::is_directory(path, ignored)) {
+  const bool is_folder = std::filesystem::is_directory(path, ignored);
+  if (!is_folder && std::ranges::count(endings_of_other_formats, ending) > 0) {
+    throw UsageError(
+        "no format has the ending " + ending +
+        "; use .txt, .json, .srt, .vtt or .rttm, or end the name with / to name a folder");
+  }
+  if (named == extensions.end() || is_folder) {
     command.output_dir = path;
     return;
   }

@@ -15,6 +15,8 @@ namespace troupe::speech {
 namespace {
 
 constexpr double pause_seconds = 0.3;
+/// Before a heading and at a rule, so that a listener hears where a chapter or a scene begins.
+constexpr double section_pause_seconds = 1.2;
 /// How fast text is spoken. The guess is on the quick side, since a sentence that is made too early
 /// does no harm.
 constexpr double usual_bytes_per_second = 20;
@@ -62,8 +64,11 @@ class Synthesiser final : public Segmenter {
     const double progress = before / static_cast<double>(text_.size());
     const std::string_view sentence = text::take_sentence(rest_);
     if (sentence.empty()) return {};
+    const bool starts_section =
+        !options_.phonemes && std::string_view(text_.data(), sentence.data()).ends_with("\n\n");
     expected_.push_back(
-        {static_cast<double>(sentence.size()) / usual_bytes_per_second / options_.speed, progress});
+        {static_cast<double>(sentence.size()) / usual_bytes_per_second / options_.speed, progress,
+         starts_section ? section_pause_seconds : pause_seconds});
     SentenceTask task{std::string(sentence), options_, next_index_, is_played_, before, voice_};
     task.options.lexicon = entries_for(sentence);
     // The first sound should not wait for the encoding of later sentences.
@@ -73,11 +78,14 @@ class Synthesiser final : public Segmenter {
 
   std::vector<Payload> join(Payload output) override {
     auto stretch = std::any_cast<Stretch>(std::move(output));
-    const std::size_t pause =
-        encoder_ && stretch.index != joining_ ? pause_at(stretch.sample_rate) : 0;
+    double wait = 0;
+    for (; joining_ < stretch.index && expected_.size() > 1; ++joining_) {
+      expected_.pop_front();
+      wait = std::max(wait, expected_.front().pause_before);
+    }
+    const std::size_t pause = encoder_ ? samples_in(wait, stretch.sample_rate) : 0;
     stretch.samples.insert(stretch.samples.begin(), pause, 0);
     const double start = seconds_joined_ + static_cast<double>(pause) / stretch.sample_rate;
-    for (; joining_ < stretch.index && !expected_.empty(); ++joining_) expected_.pop_front();
     Sound sound = encode(stretch);
     if (!stretch.warning.empty() && ++warnings_ <= most_warnings + 1)
       sound.warnings.push_back(warnings_ <= most_warnings ? stretch.warning
@@ -93,9 +101,9 @@ class Synthesiser final : public Segmenter {
 
   std::vector<Payload> finish() override {
     // With nothing to say, it is still a file that any player takes.
-    Sound sound = encoder_
-                      ? Sound()
-                      : encode({std::vector<float>(pause_at(rate_of_silence)), rate_of_silence});
+    Sound sound = encoder_ ? Sound()
+                           : encode({std::vector<float>(samples_in(pause_seconds, rate_of_silence)),
+                                     rate_of_silence});
     sound.bytes += encoder_->finish();
     sound.progress = 1;
     return {std::move(sound)};
@@ -112,6 +120,7 @@ class Synthesiser final : public Segmenter {
   struct Expected {
     double seconds;   ///< That are still to come of a sentence.
     double progress;  ///< The share of the text that is before it.
+    double pause_before;
   };
 
   /// A sentence may go to another machine, so it carries only the entries that it needs.
@@ -124,8 +133,8 @@ class Synthesiser final : public Segmenter {
     return entries;
   }
 
-  std::size_t pause_at(int rate) const {
-    return static_cast<std::size_t>(pause_seconds * rate / options_.speed);
+  std::size_t samples_in(double pause, int rate) const {
+    return static_cast<std::size_t>(pause * rate / options_.speed);
   }
 
   Sound encode(const Stretch& stretch) {

@@ -153,6 +153,19 @@ def test_one_file_holds_one_result(troupe, tmp_path, arguments, complaint):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_document_s_name_does_not_become_a_folder_unasked(troupe, silence, tmp_path):
+    def run(output):
+        return troupe.run(
+            "transcribe", "-m", "tiny", "-", "-o", output, stdin=silence, cwd=tmp_path
+        )
+
+    refused = run("minutes.md")
+    assert (refused.returncode, list(tmp_path.iterdir())) == (2, [])
+    assert "no format has the ending .md" in refused.stderr
+    assert (run("minutes.md/").returncode, run("minutes.md").returncode) == (0, 0)
+    assert (tmp_path / "minutes.md/stdin.txt").exists()
+
+
 def test_one_file_is_replaced_only_on_request(troupe, speech, tmp_path):
     file = tmp_path / "a.srt"
     file.write_text("mine")

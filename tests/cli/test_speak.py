@@ -7,6 +7,7 @@ import pty
 import re
 import subprocess
 import wave
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -85,6 +86,13 @@ def test_a_wrong_use_of_files_changes_none(troupe, tmp_path, arguments, status, 
 def test_markdown_sounds_like_its_words(troupe):
     reply = "## Yes\n\n- **Read** [this](https://a.example/b) 🎉"
     assert troupe.speak(reply) == troupe.speak("Yes.", "Read", "this")
+
+
+def test_a_chapter_starts_after_a_longer_pause(troupe, tmp_path):
+    troupe.speak("One.\n\nTwo.\n\n## Three\nFour.", "--words", file := tmp_path / "words.json")
+    said = json.loads(file.read_text())["words"]
+    pauses = [after["start"] - word["end"] for word, after in pairwise(said)]
+    assert [pause > 1.1 for pause in pauses] == [False, True, False]
 
 
 def test_brackets_are_text(troupe):

@@ -68,7 +68,9 @@ std::string words_of_html(std::string_view html) {
   shown = without_parts(without_parts(shown, "<script", "</script>"), "<style", "</style>");
   return markup.replace(shown, [](const Pattern::Groups& found) -> std::string {
     if (!found[3].empty()) return text_of_entity(found[3]);
-    if (!found[1].empty()) return "\n";
+    static const Pattern section(R"((?i)^<h[1-6r])");
+    if (!found[1].empty())
+      return section.find(found[0]).empty() ? "\n" : '\n' + std::string(section_mark) + '\n';
     return found[2].empty() && found[4].empty() ? "" : " ";
   });
 }

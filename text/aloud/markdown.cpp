@@ -70,6 +70,7 @@ class Reader {
   }
 
   int enter(MD_BLOCKTYPE type, const void* detail) {
+    if (type == MD_BLOCK_H || type == MD_BLOCK_HR) start_section();
     if (type == MD_BLOCK_UL) lists_.emplace_back();
     if (type == MD_BLOCK_OL)
       lists_.emplace_back(static_cast<const MD_BLOCK_OL_DETAIL*>(detail)->start);
@@ -116,9 +117,17 @@ class Reader {
       std::string_view line = base::take_until(rest, '\n');
       while (line.starts_with(' ') && (words_.empty() || words_.back() == '\n'))
         line.remove_prefix(1);
+      if (line == section_mark) {
+        start_section();
+        continue;
+      }
       words_ += line;
       if (ends_line) end_line(false);
     }
+  }
+
+  void start_section() {
+    if (words_.ends_with('\n') && !words_.ends_with("\n\n")) words_ += '\n';
   }
 
   /// A heading or an item has no full stop, but should sound as if it had.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/ascii.hpp"
 #include "base/printable.hpp"
@@ -57,6 +58,34 @@ std::string with_plain_spaces(std::string_view term) {
   return plain;
 }
 
+/// "3. " or "3) ", if the line starts so.
+std::string_view number_at_start(std::string_view line) {
+  const std::size_t digits = std::min(line.size(), line.find_first_not_of("0123456789"));
+  const std::string_view mark = line.substr(digits, 2);
+  return digits > 0 && (mark == ". " || mark == ") ") ? line.substr(0, digits + 2) : "";
+}
+
+bool is_heading(std::string_view line) {
+  const std::size_t marks = line.find_first_not_of('#');
+  return marks > 0 && marks != std::string_view::npos && line[marks] == ' ';
+}
+
+std::string without_list_marks(std::string_view line, bool is_numbered) {
+  if (is_numbered) line.remove_prefix(number_at_start(line).size());
+  for (const std::string_view bullet : {"-", "*", "+", "•", "–"}) {
+    if (line.starts_with(bullet) && line.find_first_of(" \t") == bullet.size())
+      line.remove_prefix(bullet.size());
+  }
+  line = base::trimmed(line.substr(0, line.find_last_not_of(",;") + 1));
+  using Pair = std::pair<std::string_view, std::string_view>;
+  for (const auto& [open, close] : {Pair{"**", "**"}, {"`", "`"}, {"\"", "\""}, {"“", "”"}}) {
+    if (line.starts_with(open) && line.ends_with(close) &&
+        line.find(close, open.size()) == line.size() - close.size())
+      line = line.substr(open.size(), line.size() - open.size() - close.size());
+  }
+  return std::string(line);
+}
+
 /// Prose has longer clauses than these, and sentences that end.
 bool are_listed_terms(const Items& items) {
   constexpr std::size_t least_items = 10;
@@ -85,7 +114,14 @@ bool are_listed_words(const Items& words) {
 }  // namespace
 
 std::vector<std::string> keywords_in_lines(std::string_view text) {
-  return items_between(U"\r\n", text);
+  Items lines = items_between(U"\r\n", text);
+  std::erase_if(lines, is_heading);
+  // A term may start with a number, as "1. FC Köln" does, but in a numbered list most lines do.
+  const auto numbered =
+      std::ranges::count_if(lines, [](const auto& line) { return !number_at_start(line).empty(); });
+  for (std::string& line : lines)
+    line = without_list_marks(line, numbered > 1 && 2 * numbered > std::ssize(lines));
+  return lines;
 }
 
 std::vector<std::string> checked_keywords(const std::vector<std::string>& terms) {

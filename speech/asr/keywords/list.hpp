@@ -7,7 +7,8 @@
 // A caller's keywords, as they are given.
 namespace troupe::speech {
 
-/// The lines of a text that are not blank. They may end in LF, CR LF or CR.
+/// The lines of a text that are not blank. They may end in LF, CR LF or CR. What only makes them a
+/// list is left out: headings, bullets, numbers, quotes and a comma at the end.
 std::vector<std::string> keywords_in_lines(std::string_view text);
 
 /// Each term in composed form, with single spaces between its words and none around it. Those with

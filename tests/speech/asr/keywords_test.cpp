@@ -175,6 +175,22 @@ BOOST_AUTO_TEST_CASE(a_list_is_cleaned_or_refused) {
     BOOST_CHECK_THROW(checked_keywords(wrong), Error);
 }
 
+BOOST_AUTO_TEST_CASE(a_list_with_bullets_numbers_or_quotes_gives_its_terms) {
+  const Terms plain{"Ada King", "C++", "#MeToo", "1. FC Köln", "-ish", "Dwayne \"The Rock\""};
+  for (const auto& [before, after] : {std::pair{"", ""},
+                                      {"- ", ""},
+                                      {"  * **", "**"},
+                                      {"•\t", ";"},
+                                      {"12. ", ""},
+                                      {"1) `", "`"},
+                                      {"“", "”,"}}) {
+    std::string text = "## People\n";
+    for (const std::string& term : plain) text.append(before).append(term).append(after) += '\n';
+    BOOST_TEST(keywords_in_lines(text) == plain, boost::test_tools::per_element());
+  }
+  BOOST_TEST(keywords_in_lines("\"Smith, Jones\",,\n\"") == Terms({"Smith, Jones", "\""}));
+}
+
 BOOST_AUTO_TEST_CASE(a_prompt_that_is_only_a_list_becomes_keywords) {
   const Terms terms{"Norland", "Dashwood", "Elinor",    "Marianne", "Willoughby",
                     "Brandon", "Ferrars",  "Middleton", "Jennings", "Delaford"};

@@ -98,6 +98,15 @@ def test_a_wrong_file_is_refused(troupe, clip, tmp_path, content, cause):
     assert cause in done.stderr
 
 
+@pytest.mark.parametrize("line", ["Ada, Grace, Edsger", "SLA: what we promise", "Ada\tchair"])
+def test_a_line_that_seems_to_be_more_than_a_term_gets_a_warning(troupe, tmp_path, line):
+    def warns(text):
+        (file := tmp_path / "terms.txt").write_text(text)
+        return "is taken as one term" in troupe.run("transcribe", "--keywords", file, "x").stderr
+
+    assert (warns(f"- Wi-Fi,\n{line}\n"), warns("- Wi-Fi,\n")) == (True, False)
+
+
 def test_each_request_of_a_batch_has_its_own_list(server, clip, plain, named):
     lists = [[NAME], [], ["DashWood"], [*made_up(9999), NAME], "\n".join([*made_up(9999), NAME])]
     http = RawClient(server)
