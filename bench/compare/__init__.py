@@ -1,5 +1,8 @@
-"""Compares Troupe with faster-whisper, onnx-asr and transformers on any recordings."""
+"""Compares Troupe with other programs on any recordings."""
 
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
 SAMPLE_RATE = 16_000
 MEL_FRAMES_A_SECOND = 100
 

@@ -8,13 +8,14 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench.compare import BenchError, report
+from bench.compare import ROOT, BenchError, report
 from bench.compare.engines import Troupe
 from bench.compare.manifest import read_manifest, select
+from bench.compare.peers import PEERS, Peer
 from bench.compare.settings import Setup
 from bench.compare.workloads import WORKLOADS
 
-BINARY = Path(os.environ.get("TROUPE_BINARY") or Path(__file__).parents[2] / "build/bin/troupe")
+BINARY = Path(os.environ.get("TROUPE_BINARY") or ROOT / "build/bin/troupe")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -31,14 +32,15 @@ def parse_arguments() -> argparse.Namespace:
         "--rounds", type=count, default=3, help="runs of each side; the median counts (%(default)s)"
     )
     add("--hours", type=float, default=3, help="of audio, for the long workloads (%(default)s)")
-    add("--troupe-only", action="store_true", help="leave the peer out")
+    add("--troupe-only", action="store_true", help="leave the peers out")
+    add("--peers", type=peer_list, default=",".join(PEERS), help="to transcribe (%(default)s)")
     add(
         "--troupe-flags", type=shlex.split, default=[], help="as in --troupe-flags='--padding full'"
     )
     add("--json", type=Path, metavar="FILE", help="also write the results to this file")
+    add("--plot", type=Path, metavar="FILE", help="draw chart or sizing in this file, as SVG")
     add = parser.add_argument_group("sizing").add_argument
     add("--clients", type=counts, default="1,2,4,8,16,32,64", help="the levels (%(default)s)")
-    add("--plot", type=Path, metavar="FILE", help="write the plot to this file, as SVG")
     add = parser.add_argument_group("serving").add_argument
     add("--long-minutes", type=count, default=10, help="length of the long file (%(default)s)")
     add("--max-requests", type=count, default=256, help="the server's limit (%(default)s)")
@@ -47,6 +49,10 @@ def parse_arguments() -> argparse.Namespace:
     add("--share-seconds", type=count, default=20, help="for each row (%(default)s)")
     add = parser.add_argument_group("keywords, unspoken-keywords").add_argument
     add("--keyword-lists", type=Path, metavar="FILE", help="columns: file rare_words biasing_list")
+    add = parser.add_argument_group("soak").add_argument
+    add("--soak-minutes", type=count, default=60, help="its length (%(default)s)")
+    add("--soak-cores", type=float, help="pause, so as to use only so many cores on average")
+    add("--kokoro-voice", default="af_heart", help="name or file (%(default)s)")
     arguments = parser.parse_intermixed_args()
     while len(arguments.manifests) > 1 and arguments.manifests[-1] in WORKLOADS:
         arguments.workloads.insert(0, arguments.manifests.pop())
@@ -70,6 +76,13 @@ def comma_list(text: str) -> list[str]:
     return [item.strip() for item in text.split(",") if item.strip()]
 
 
+def peer_list(text: str) -> list[Peer]:
+    for name in comma_list(text):
+        if name not in PEERS:
+            raise argparse.ArgumentTypeError(f"'{name}' is not one of {', '.join(PEERS)}")
+    return [PEERS[name] for name in comma_list(text)]
+
+
 def compare(arguments: argparse.Namespace, scratch: Path) -> None:
     listed = [row for manifest in arguments.manifests for row in read_manifest(Path(manifest))]
     recordings = select(listed, arguments.prefix, arguments.language)
@@ -81,6 +94,7 @@ def compare(arguments: argparse.Namespace, scratch: Path) -> None:
         voice=arguments.voice,
         rounds=arguments.rounds,
         with_peer=not arguments.troupe_only,
+        peers=[] if arguments.troupe_only else arguments.peers,
         long_hours=arguments.hours,
         client_counts=arguments.clients,
         plot=arguments.plot,
@@ -89,6 +103,9 @@ def compare(arguments: argparse.Namespace, scratch: Path) -> None:
         overload_requests=arguments.overload_requests,
         share_seconds=arguments.share_seconds,
         keyword_lists=arguments.keyword_lists,
+        soak_minutes=arguments.soak_minutes,
+        soak_cores=arguments.soak_cores,
+        kokoro_voice=arguments.kokoro_voice,
     )
     conditions = report.conditions(troupe) | {
         "Recordings": str(len(recordings)),

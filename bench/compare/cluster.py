@@ -1,10 +1,9 @@
-"""A server that only routes, with nodes on this machine."""
+"""A server with nodes on this machine."""
 
-import json
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from bench.compare import BenchError, servers
@@ -12,8 +11,8 @@ from bench.compare.engines import Troupe
 
 
 class Cluster:
-    def __init__(self, troupe: Troupe, server: servers.Server):
-        self.troupe, self.server = troupe, server
+    def __init__(self, troupe: Troupe, server: servers.Server, admin_key: str | None):
+        self.troupe, self.server, self.admin_key = troupe, server, admin_key
         self.address = server.cluster_address or ""
         self.processes: list[subprocess.Popen[bytes]] = []
 
@@ -26,8 +25,7 @@ class Cluster:
         return [str(self.troupe.binary), "node", *flags]
 
     def state(self) -> dict[str, Any]:
-        state: dict[str, Any] = json.loads(servers.ask(self.server, "/v1/state"))
-        return state
+        return servers.state(self.server, self.admin_key)
 
     def ready_nodes(self) -> dict[str, dict[str, Any]]:
         return {
@@ -48,11 +46,16 @@ def wait_until(holds: Callable[[], object], what: str) -> None:
         time.sleep(0.03)
 
 
+def routing_server(troupe: Troupe, *flags: str) -> AbstractContextManager[Cluster]:
+    own = "--no-local-work", "--log", "off", "--max-requests", "4096"
+    return cluster_server(troupe, *own, *flags)
+
+
 @contextmanager
-def routing_server(troupe: Troupe, *flags: str) -> Iterator[Cluster]:
-    own = "--cluster-port", "0", "--no-local-work", "--log", "off", "--max-requests", "4096"
+def cluster_server(troupe: Troupe, *flags: str, admin_key: str | None = None) -> Iterator[Cluster]:
+    own = ["--cluster-port", "0", *(["--admin-key", admin_key] if admin_key else [])]
     with servers.troupe_server(troupe, *own, *flags) as server:
-        cluster = Cluster(troupe, server)
+        cluster = Cluster(troupe, server, admin_key)
         try:
             yield cluster
         finally:

@@ -1,21 +1,17 @@
-"""The programs under comparison. Every run is a new process."""
+"""Runs the `troupe` program. Every run is a new process."""
 
 import json
 import os
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from bench.compare.manifest import Recording
-from bench.compare.model_files import is_parakeet
-from bench.compare.process import run_measured, run_worker
+from bench.compare.process import run_measured
 from bench.compare.word_times import Word
 
 CORES = len(os.sched_getaffinity(0))
-
-PeerWay = Literal["side by side", "batched", "alone"]
 
 
 @dataclass
@@ -91,51 +87,3 @@ class Troupe:
 
     def _command(self, name: str = "transcribe") -> list[str]:
         return [str(self.binary), name, "-m", self.model, "-f", "json", *self.flags]
-
-
-@dataclass(frozen=True)
-class Peer:
-    name: str
-    worker: str
-    model: str  # The folder of its own form of the model.
-    environment: tuple[str, ...] = ()
-
-    def transcribe(self, recordings: list[Recording], detect_language: bool, way: PeerWay) -> Run:
-        job = {"model": self.model, "cores": CORES, "way": way}
-        answer, peak = run_worker(
-            self.worker, job | _inputs(recordings, detect_language), *self.environment
-        )
-        return Run(**answer, peak_megabytes=peak)
-
-
-@cache
-def peer_for(model: str) -> Peer:
-    """The first call for a model converts it, which can take minutes."""
-    if is_parakeet(model):
-        folder, _ = run_worker("onnx_asr_model", {"model": model})
-        # NumPy works out the mel bands, and its idle threads would spin on the model's cores.
-        peer = Peer("onnx-asr", "onnx_asr_peer", folder, ("OPENBLAS_NUM_THREADS=1",))
-    else:
-        folder, _ = run_worker("peer_model", {"model": model})
-        peer = Peer("faster-whisper", "peer", folder)
-    for file in Path(folder).iterdir():
-        _read_into_page_cache(file)
-    return peer
-
-
-def _read_into_page_cache(file: Path) -> None:
-    """Troupe's weights are there after its warm-up, so the peer's must be too."""
-    with file.open("rb") as stream:
-        while stream.read(1 << 20):
-            pass
-
-
-def transformers_words(
-    model: str, recordings: list[Recording], detect_language: bool
-) -> list[list[Word]]:
-    answer, _ = run_worker("reference", {"model": model} | _inputs(recordings, detect_language))
-    return [[Word(*word) for word in words] for words in answer]
-
-
-def _inputs(recordings: list[Recording], detect_language: bool) -> dict[str, Any]:
-    return {"inputs": [(str(r.path), None if detect_language else r.language) for r in recordings]}

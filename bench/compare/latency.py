@@ -4,9 +4,10 @@ import json
 import re
 import time
 from collections.abc import Callable
+from functools import partial
 from statistics import median
 
-from bench.compare import engines, sound
+from bench.compare import peers, report, sound
 from bench.compare.engines import Run
 from bench.compare.manifest import Recording
 from bench.compare.process import run_measured
@@ -40,9 +41,7 @@ def start(setup: Setup) -> list[Row]:
         return 1000 * (time.perf_counter() - began), run
 
     sides: dict[str, Side] = {"Troupe": lambda: timed(lambda: setup.troupe.transcribe(command))}
-    if setup.with_peer:
-        name, peer = _peer(setup, command)
-        sides[name] = lambda: timed(peer)
+    sides |= {name: partial(timed, peer) for name, peer in _peers(setup, command).items()}
     return _race(sides, command, STARTS_IN_A_ROUND * setup.rounds)
 
 
@@ -57,27 +56,32 @@ def _one_at_a_time(setup: Setup, recordings: list[Recording]) -> list[Row]:
         run = Run(texts, peak_megabytes=done.peak_megabytes)
         return json.loads(done.stdout)["latency_ms"]["p50"], run
 
+    def theirs(transcribe: Callable[[], Run]) -> tuple[float, Run]:
+        run = transcribe()
+        return 1000 * median(run.latencies), run
+
     sides: dict[str, Side] = {"Troupe": ours}
-    if setup.with_peer:
-        name, peer = _peer(setup, recordings)
-        sides[name] = lambda: (1000 * median((run := peer()).latencies), run)
+    sides |= {name: partial(theirs, peer) for name, peer in _peers(setup, recordings).items()}
     return _race(sides, recordings, setup.rounds)
 
 
-def _peer(setup: Setup, recordings: list[Recording]) -> tuple[str, Callable[[], Run]]:
-    peer = engines.peer_for(setup.troupe.model)
-    return peer.name, lambda: peer.transcribe(recordings, setup.troupe.detect_language, "alone")
+def _peers(setup: Setup, recordings: list[Recording]) -> dict[str, Callable[[], Run]]:
+    model, detect_language = setup.troupe.model, setup.troupe.detect_language
+    return {
+        peer.name: partial(peer.transcribe, model, recordings, detect_language, "alone")
+        for peer in peers.ready_for(model, setup.peers)
+    }
 
 
 def _race(sides: dict[str, Side], recordings: list[Recording], rounds: int) -> list[Row]:
     results = [{name: side() for name, side in sides.items()} for _ in range(rounds)]
     waits = {name: median(each[name][0] for each in results) for name in sides}
-    peers_wait = next((wait for name, wait in waits.items() if name != "Troupe"), None)
+    ratios = report.against_fastest_peer({name: 1 / wait for name, wait in waits.items()})
     return [
         {
             "Program": name,
             "Median (ms)": round(waits[name]),
-            "Ratio": peers_wait / waits[name] if peers_wait else None,
+            **ratios[name],
             "Word errors (%)": error_percent(recordings, results[0][name][1].texts),
             "Peak memory (MB)": round(max(each[name][1].peak_megabytes for each in results)),
         }

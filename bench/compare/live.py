@@ -4,7 +4,6 @@ import asyncio
 import base64
 import json
 import math
-import os
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -18,7 +17,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from bench.compare import SAMPLE_RATE, BenchError, sound
 from bench.compare.manifest import Recording
-from bench.compare.process import run_measured
+from bench.compare.process import processor_seconds, run_measured
 from bench.compare.report import Row
 from bench.compare.scoring import error_percent
 from bench.compare.servers import Server, troupe_server
@@ -50,7 +49,7 @@ def live(setup: Setup) -> list[Row]:
 
         async def call(own: list[Recording], delay: float, heard: Heard) -> None:
             await asyncio.sleep(delay)
-            async with _line(server, _language(setup, own[0])) as line:
+            async with open_line(server, _language(setup, own[0])) as line:
                 for recording in own:
                     await _say(line, recording, sounds[recording], heard)
 
@@ -79,11 +78,11 @@ def live(setup: Setup) -> list[Row]:
 
 async def _say(line: ClientConnection, recording: Recording, samples: bytes, heard: Heard) -> None:
     began = time.monotonic()
-    sending = asyncio.create_task(_send(line, samples + PAUSE))
+    sending = asyncio.create_task(send_in_real_time(line, samples + PAUSE))
     stops: dict[str, float] = {}
     deltas, texts, open_turns = [], [], 0
     while not sending.done() or open_turns:
-        kind, event = await _next_event(line)
+        kind, event = await next_event(line)
         now = time.monotonic()
         open_turns += (kind == "speech_started") - (kind == "completed")
         if kind == "speech_stopped":
@@ -103,12 +102,12 @@ def first_text(setup: Setup) -> list[Row]:
 
         async def wait_for(recording: Recording) -> float:
             samples = sound.decode(recording.path)
-            async with _line(server, _language(setup, recording)) as line:
+            async with open_line(server, _language(setup, recording)) as line:
                 await _append(line, PAUSE)
                 spoken_at = time.monotonic() + _start_of_speech(samples)
-                sending = asyncio.create_task(_send(line, samples + 5 * PAUSE))
+                sending = asyncio.create_task(send_in_real_time(line, samples + 5 * PAUSE))
                 while not sending.done():
-                    if (await _next_event(line))[0] == "delta":
+                    if (await next_event(line))[0] == "delta":
                         sending.cancel()
                         return time.monotonic() - spoken_at
             return math.inf
@@ -124,7 +123,7 @@ def first_text(setup: Setup) -> list[Row]:
     ]
 
 
-async def _next_event(line: ClientConnection) -> tuple[str, dict[str, Any]]:
+async def next_event(line: ClientConnection) -> tuple[str, dict[str, Any]]:
     """The last word of its type, and the event. Both are empty if none comes soon."""
     try:
         event = json.loads(await asyncio.wait_for(line.recv(), MESSAGE_SECONDS))
@@ -135,8 +134,8 @@ async def _next_event(line: ClientConnection) -> tuple[str, dict[str, Any]]:
     return event["type"].rpartition(".")[2], event
 
 
-def _language(setup: Setup, recording: Recording) -> str:
-    return "" if setup.troupe.detect_language else recording.language
+def _language(setup: Setup, recording: Recording) -> dict[str, str]:
+    return {} if setup.troupe.detect_language else {"language": recording.language}
 
 
 def _start_of_speech(samples: bytes) -> float:
@@ -152,37 +151,35 @@ def silent_callers(setup: Setup) -> list[Row]:
 
         async def call(number: int) -> None:
             await asyncio.sleep(number / SILENT_CALLERS)
-            async with _line(server, "") as line:
-                await _send(line, 2 * hiss.tobytes())
+            async with open_line(server, {}) as line:
+                await send_in_real_time(line, 2 * hiss.tobytes())
 
         async def measure() -> float:
             calls = asyncio.gather(*map(call, range(SILENT_CALLERS)))
             await asyncio.sleep(SILENT_SECONDS - 2)
-            before, began = _processor_seconds(server), time.monotonic()
+            before, began = processor_seconds(server.pid), time.monotonic()
             await asyncio.sleep(SILENT_SECONDS)
-            used = (_processor_seconds(server) - before) / (time.monotonic() - began)
+            used = (processor_seconds(server.pid) - before) / (time.monotonic() - began)
             await calls
             return used
 
         return [{"Callers": SILENT_CALLERS, "Of one core (%)": 100 * asyncio.run(measure())}]
 
 
-def _processor_seconds(server: Server) -> float:
-    fields = Path(f"/proc/{server.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
 @asynccontextmanager
-async def _line(server: Server, language: str) -> AsyncIterator[ClientConnection]:
-    async with connect(f"{server.url.replace('http', 'ws')}/v1/realtime", proxy=None) as line:
-        settings = {"format": {"rate": SAMPLE_RATE}, "transcription": {"language": language}}
+async def open_line(
+    server: Server, transcription: dict[str, str], headers: dict[str, str] | None = None
+) -> AsyncIterator[ClientConnection]:
+    url = f"{server.url.replace('http', 'ws')}/v1/realtime"
+    async with connect(url, additional_headers=headers, proxy=None) as line:
+        settings = {"format": {"rate": SAMPLE_RATE}, "transcription": transcription}
         await line.send(
             json.dumps({"type": "session.update", "session": {"audio": {"input": settings}}})
         )
         yield line
 
 
-async def _send(line: ClientConnection, samples: bytes) -> None:
+async def send_in_real_time(line: ClientConnection, samples: bytes) -> None:
     """Each message goes when its last sample has been spoken."""
     began, size = time.monotonic(), round(MESSAGE_SECONDS * SECOND)
     for start in range(0, len(samples), size):

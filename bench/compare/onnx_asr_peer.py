@@ -7,16 +7,13 @@ from functools import cache
 from importlib.metadata import distribution
 from typing import Any
 
-import av  # type: ignore[import-not-found]
 import numpy as np
 import onnx_asr  # type: ignore[import-not-found]
 import onnxruntime
-from numpy.typing import NDArray
 
 from bench.compare import SAMPLE_RATE
+from bench.compare.peer_sound import Sound, read_sound
 from bench.compare.peer_timing import timed_run
-
-Sound = NDArray[np.float32]
 
 # Longer recordings are cut at pauses, which is faster and loses fewer words than taking them whole.
 LONGEST_WHOLE_SECONDS = 30
@@ -39,7 +36,7 @@ def transcribe(
     for_each = piece_workers.map if way == "batched" else map
 
     def hear(path: str, _language: str | None) -> tuple[str, float]:
-        sound = _read(path)
+        sound = read_sound(path)
         return " ".join(for_each(recogniser.recognize, _pieces(sound))), len(sound) / SAMPLE_RATE
 
     with piece_workers:
@@ -52,16 +49,6 @@ def _options(threads: int) -> Any:
     # Encoder and decoder each have their own threads, which must not spin while the other works.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     return options
-
-
-def _read(path: str) -> Sound:
-    """onnx-asr itself reads only WAV."""
-    resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE)
-    with av.open(path) as file:
-        frames = [*file.decode(audio=0), None]
-    return np.concatenate(
-        [out.to_ndarray()[0] for one in frames for out in resampler.resample(one)]
-    )
 
 
 def _pieces(sound: Sound) -> list[Sound]:

@@ -29,6 +29,7 @@ class Server:
     url: str
     pid: int
     cluster_address: str | None
+    log: Path
 
 
 def troupe_server(troupe: Troupe, *flags: str) -> AbstractContextManager[Server]:
@@ -91,6 +92,11 @@ def ask(server: Server, path: str, method: str = "GET", key: str | None = None) 
         connection.close()
 
 
+def state(server: Server, key: str | None) -> dict[str, Any]:
+    report: dict[str, Any] = json.loads(ask(server, "/v1/state", key=key))
+    return report
+
+
 @contextmanager
 def _serving(command: list[str]) -> Iterator[Server]:
     with (
@@ -100,7 +106,7 @@ def _serving(command: list[str]) -> Iterator[Server]:
         try:
             url = _await_address(process, Path(log.name))
             door = re.search(r"taking nodes on (\S+)", Path(log.name).read_text(errors="replace"))
-            yield Server(url, process.pid, door[1] if door else None)
+            yield Server(url, process.pid, door[1] if door else None, Path(log.name))
         finally:
             process.kill()
 

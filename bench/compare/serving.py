@@ -6,11 +6,11 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 from bench.compare import SAMPLE_RATE, BenchError, servers, sound
+from bench.compare.process import megabytes
 from bench.compare.report import Cell, Row
 from bench.compare.servers import Phase, Report, Server
 from bench.compare.settings import Setup
@@ -137,8 +137,7 @@ def _probe(server: Server, stop: threading.Event) -> list[Probe]:
         start = time.monotonic()
         servers.ask(server, "/health")
         took = time.monotonic() - start
-        resident = re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())[0]
-        probes.append(Probe(start, 1000 * took, int(resident) * 1024 / 1e6))
+        probes.append(Probe(start, 1000 * took, megabytes(server.pid, "VmRSS")))
     return probes
 
 

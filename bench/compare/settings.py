@@ -5,6 +5,7 @@ from pathlib import Path
 
 from bench.compare.engines import Troupe
 from bench.compare.manifest import Recording
+from bench.compare.peers import Peer
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,7 @@ class Setup:
     voice: str
     rounds: int
     with_peer: bool
+    peers: list[Peer]  # Those that may be raced at transcribing.
     long_hours: float
     client_counts: list[int]
     plot: Path | None
@@ -23,3 +25,6 @@ class Setup:
     overload_requests: int
     share_seconds: int
     keyword_lists: Path | None
+    soak_minutes: int
+    soak_cores: float | None
+    kokoro_voice: str

@@ -109,11 +109,6 @@ def _command(setup: Setup, server: Server, key: str, habit: Habit, bound: Phase)
     return [str(setup.troupe.binary), "load", "--json", "--scenario", str(scenario), *target]
 
 
-def _state(server: Server) -> dict[str, Any]:
-    state: dict[str, Any] = json.loads(servers.ask(server, "/v1/state", key=ADMIN_KEY))
-    return state
-
-
 @contextmanager
 def _meanwhile(setup: Setup, server: Server, greedy: Habit) -> Iterator[None]:
     """The greedy key has a head start, so that it holds all that it can."""
@@ -126,7 +121,7 @@ def _meanwhile(setup: Setup, server: Server, greedy: Habit) -> Iterator[None]:
                 raise BenchError(f"the greedy key gave up: {load.communicate()[1].decode()}")
         finally:
             load.kill()
-    while not _state(server)["engine_drained"]:
+    while not servers.state(server, ADMIN_KEY)["engine_drained"]:
         time.sleep(0.1)
 
 
@@ -137,9 +132,9 @@ def _run(setup: Setup, server: Server, modest: Habit, bound: Phase) -> Report:
 
 def _measure(setup: Setup, server: Server, modest: Habit) -> tuple[float, float]:
     """The modest key's part of the device's busy time, and its speed."""
-    before = _state(server)
+    before = servers.state(server, ADMIN_KEY)
     report = _run(setup, server, modest, {"duration": f"{setup.share_seconds}s"})
-    after = _state(server)
+    after = servers.state(server, ADMIN_KEY)
     own = _modest_seconds(after) - _modest_seconds(before)
     return own / (_busy_seconds(after) - _busy_seconds(before)), report["audio_seconds_per_second"]
 

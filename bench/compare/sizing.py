@@ -4,7 +4,7 @@ import math
 import sys
 from contextlib import AbstractContextManager
 
-from bench.compare import BenchError, engines, model_files, servers
+from bench.compare import BenchError, engines, model_files, peers, servers
 from bench.compare.report import Row
 from bench.compare.servers import Server
 from bench.compare.settings import Setup
@@ -16,7 +16,7 @@ def sizing(setup: Setup) -> list[Row]:
     troupe = setup.troupe
     if setup.with_peer and model_files.is_parakeet(troupe.model):
         raise BenchError("sizing has a peer only for Whisper; add --troupe-only")
-    peer_model = engines.peer_for(troupe.model).model if setup.with_peer else None
+    peer_model = peers.converted(peers.FASTER_WHISPER, troupe.model) if setup.with_peer else None
     sides: dict[str, list[Level]] = {}
     for clients in setup.client_counts:
         starts = {"Troupe": servers.troupe_server(troupe)}

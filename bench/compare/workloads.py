@@ -1,7 +1,6 @@
 """The measurements. Each gives the rows of one table, or several tables by name."""
 
 import math
-import sys
 from collections.abc import Callable
 from dataclasses import replace
 from statistics import median
@@ -12,37 +11,27 @@ from bench.compare import (
     alignment,
     diarization,
     drills,
-    engines,
     keywords,
     latency,
     live,
     live_turns,
+    peers,
     pocket,
     python_package,
+    races,
     scaling,
     sound,
     speaking,
     subtitles,
     word_times,
 )
-from bench.compare.engines import PeerWay, Run
-from bench.compare.manifest import Recording
 from bench.compare.report import Row
-from bench.compare.scoring import error_percent
 from bench.compare.serving import serving
 from bench.compare.settings import Setup
 from bench.compare.shares import shares
 from bench.compare.sizing import sizing
+from bench.compare.soak import soak
 from bench.compare.stages import stages
-
-
-def clips(setup: Setup) -> list[Row]:
-    by_language = sorted(setup.recordings, key=lambda recording: recording.language)
-    return _race(setup, by_language, "side by side")
-
-
-def joined(setup: Setup) -> list[Row]:
-    return _race(setup, [sound.join(setup.recordings, setup.scratch / "joined.wav")], "batched")
 
 
 def memory(setup: Setup) -> list[Row]:
@@ -79,7 +68,7 @@ def word_agreement(setup: Setup) -> list[Row]:
     # Fitting the times to the sound would move them away from the model's own.
     troupe = replace(setup.troupe, flags=[*setup.troupe.flags, "--no-guards"])
     ours = troupe.transcribe(setup.recordings, words=True).words
-    theirs = engines.transformers_words(troupe.model, setup.recordings, troupe.detect_language)
+    theirs = peers.transformers_words(troupe.model, setup.recordings, troupe.detect_language)
     found = [shift for pair in zip(theirs, ours, strict=True) for shift in word_times.shifts(*pair)]
     return [
         {
@@ -90,38 +79,14 @@ def word_agreement(setup: Setup) -> list[Row]:
     ]
 
 
-def _race(setup: Setup, recordings: list[Recording], way: PeerWay) -> list[Row]:
-    """The sides take turns, so that a change in the machine's load falls on both."""
-    sides: dict[str, Callable[[], Run]] = {"Troupe": lambda: setup.troupe.transcribe(recordings)}
-    if setup.with_peer:
-        peer = engines.peer_for(setup.troupe.model)
-        sides[peer.name] = lambda: peer.transcribe(recordings, setup.troupe.detect_language, way)
-    runs: dict[str, list[Run]] = {name: [] for name in sides}
-    for number in range(1, setup.rounds + 1):
-        for name, transcribe in sides.items():
-            runs[name].append(transcribe())
-            print(f"round {number}: {name}, speed {runs[name][-1].speed:.1f}", file=sys.stderr)
-    speeds = {name: median(run.speed for run in runs[name]) for name in sides}
-    baseline = speeds[peer.name] if setup.with_peer else None
-    return [
-        {
-            "Program": name,
-            "Speed": speeds[name],
-            "Ratio": speeds[name] / baseline if baseline else None,
-            "Word errors (%)": median(error_percent(recordings, run.texts) for run in runs[name]),
-            "Peak memory (MB)": round(max(run.peak_megabytes for run in runs[name])),
-        }
-        for name in sides
-    ]
-
-
 WORKLOADS: dict[str, Callable[[Setup], list[Row] | dict[str, list[Row]]]] = {
     "accuracy": accuracy.accuracy,
     "language-changes": accuracy.language_changes,
     "keywords": keywords.keywords,
     "unspoken-keywords": keywords.unspoken_keywords,
-    "clips": clips,
-    "joined": joined,
+    "clips": races.clips,
+    "joined": races.joined,
+    "chart": races.chart,
     "one-at-a-time": latency.one_at_a_time,
     "commands": latency.commands,
     "start": latency.start,
@@ -158,4 +123,5 @@ WORKLOADS: dict[str, Callable[[Setup], list[Row] | dict[str, list[Row]]]] = {
     "routing": scaling.routing,
     "kills": drills.kills,
     "partition": drills.partition,
+    "soak": soak,
 }
