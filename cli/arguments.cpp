@@ -6,6 +6,7 @@
 
 #include "cli/align_flags.hpp"
 #include "cli/cluster_flags.hpp"
+#include "cli/columns.hpp"
 #include "cli/completion.hpp"
 #include "cli/help.hpp"
 #include "cli/load_flags.hpp"
@@ -80,10 +81,11 @@ void refuse_wrong_variables(CLI::App& command) {
   }
 }
 
-/// The innermost command that was named.
-const CLI::App& named_command(const CLI::App& app) {
-  const std::vector<CLI::App*> named = app.get_subcommands();
-  return named.empty() ? app : named_command(*named.front());
+/// That of the innermost command that was named.
+Usage named_usage(const CLI::App& app) {
+  const CLI::App* named = &app;
+  while (!named->get_subcommands().empty()) named = named->get_subcommands().front();
+  return usage_of(*named);
 }
 
 std::vector<std::string> commands_of(const Usage& usage) {
@@ -92,28 +94,29 @@ std::vector<std::string> commands_of(const Usage& usage) {
   return names;
 }
 
+std::string complaint_about_flag(const std::string& word, const Usage& usage) {
+  const std::string flag = word.substr(0, word.find('='));  // Its value may be a secret.
+  std::vector<std::string> flags;
+  for (const Flag& each : usage.flags) {
+    if (!each.is_argument()) flags.push_back(each.name);
+  }
+  if (std::ranges::count(flags, flag) > 0) return flag + " must follow the command";
+  return "unknown flag " + flag + base::suggestion(flag, flags);
+}
+
+std::string complaint_about_command(const std::string& word, const Usage& usage) {
+  return "unknown command \"" + word + "\"; the choices are " + joined(commands_of(usage), ", ") +
+         base::suggestion(word, commands_of(usage));
+}
+
 /// A word that was not understood is told of first, since it is often the cause of `error`.
-std::string complaint_about(const CLI::App& app, const CLI::ParseError& error) {
-  const Usage usage = usage_of(named_command(app));
-  const std::string see_help = " (see " + usage.path + " --help)";
+std::string complaint_about(const CLI::ParseError& error, const CLI::App& app, const Usage& usage) {
   for (const std::string& word : app.remaining(true)) {
     if (word == "--") break;
-    if (word.starts_with('-') && word != "-") {
-      const std::string flag = word.substr(0, word.find('='));  // Its value may be a secret.
-      std::vector<std::string> flags;
-      for (const Flag& each : usage.flags) {
-        if (!each.is_argument()) flags.push_back(each.name);
-      }
-      if (std::ranges::count(flags, flag) > 0) return flag + " must follow the command" + see_help;
-      return "unknown flag " + flag + base::suggestion(flag, flags) + see_help;
-    }
-    if (!usage.commands.empty()) {
-      return "unknown command \"" + word + "\"; the choices are " +
-             CLI::detail::join(commands_of(usage), ", ") +
-             base::suggestion(word, commands_of(usage)) + see_help;
-    }
+    if (word.starts_with('-') && word != "-") return complaint_about_flag(word, usage);
+    if (!usage.commands.empty()) return complaint_about_command(word, usage);
   }
-  return error.what() + see_help;
+  return error.what();
 }
 
 /// `config` is what the flags and variables start from.
@@ -221,16 +224,17 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
     app.parse(last_first);
     for (CLI::App* command : app.get_subcommands()) refuse_wrong_variables(*command);
   } catch (const CLI::CallForHelp&) {
-    console.print(short_help(usage_of(named_command(app))));
+    console.print(short_help(named_usage(app)));
     return std::nullopt;
   } catch (const CLI::CallForAllHelp&) {
-    console.print(full_help(usage_of(named_command(app))));
+    console.print(full_help(named_usage(app)));
     return std::nullopt;
   } catch (const CLI::CallForVersion& version) {
     console.print(version.what() + std::string("\n"));
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
-    throw UsageError(complaint_about(app, error));
+    const Usage usage = named_usage(app);
+    throw UsageError(complaint_about(error, app, usage) + " (see " + usage.path + " --help)");
   }
 
   // These hear no live sound, so they do not load a detector that their settings name.
@@ -257,7 +261,7 @@ std::optional<Command> parse(std::span<char*> arguments, const Config& config,
     return align;
   }
   if (!transcribe_app.parsed())
-    throw UsageError("name a command: " + CLI::detail::join(commands_of(usage_of(app)), ", ") +
+    throw UsageError("name a command: " + joined(commands_of(usage_of(app)), ", ") +
                      " (see troupe --help)");
   transcribe.names_model = transcribe_app.count("--model") > 0;
   check_and_complete(transcribe);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/suggestion.hpp"
+#include "cli/columns.hpp"
 #include "cli/usage.hpp"
 #include "config/schema.hpp"
 
@@ -16,11 +17,10 @@ inline constexpr char between_choices = '|';
 
 /// Limits an option to these values. The name of its type lists them, for help and completion.
 inline CLI::Option* one_of(CLI::Option* option, const std::vector<std::string>& names) {
-  option->type_name(CLI::detail::join(names, std::string(1, between_choices)));
+  option->type_name(joined(names, std::string(1, between_choices)));
   return option->check([names](const std::string& value) {
     if (std::ranges::count(names, value) > 0) return std::string();
-    return '"' + value + "\" is not one of " + CLI::detail::join(names, ", ") +
-           base::suggestion(value, names);
+    return '"' + value + "\" is not one of " + joined(names, ", ") + base::suggestion(value, names);
   });
 }
 

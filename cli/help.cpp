@@ -63,6 +63,7 @@ std::string short_help(const Usage& usage) {
   return examples_of(usage) + '\n' + synopsis_of(usage) + (list.empty() ? "" : '\n' + list);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): it goes only as deep as the commands do.
 std::string full_help(const Usage& usage) {
   std::string list;
   for (const Flag& flag : usage.flags) {

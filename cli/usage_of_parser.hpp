@@ -40,6 +40,7 @@ inline Flag flag_of(const CLI::Option& option) {
   return flag;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): it goes only as deep as the commands do.
 inline Usage usage_of(const CLI::App& app) {
   Usage usage{app.get_name(), app.get_name(), app.get_description()};
   for (const CLI::App* outer = app.get_parent(); outer != nullptr; outer = outer->get_parent())

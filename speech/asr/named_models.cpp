@@ -58,6 +58,7 @@ std::vector<std::string> languages_told_by(const std::string& repository, const 
 std::vector<NamedModel> named_models_of(AsrFamilies families) {
   const fs::path cache = hub::hub_settings_from_environment().cache;
   std::vector<NamedModel> models;
+  // A model's names are kept from the shortest to the longest, which is its repository's.
   const auto find = [&](const std::string& repository) {
     return std::ranges::find(models, repository, [](const auto& one) { return one.names.back(); });
   };
@@ -73,7 +74,7 @@ std::vector<NamedModel> named_models_of(AsrFamilies families) {
       if (model == models.end()) model = add(std::string(entry.repository), family);
       if (model->languages.empty()) model->languages = {"multilingual"};
       model->names.emplace(model->names.end() - 1, entry.name);
-      std::ranges::stable_sort(model->names, {}, &std::string::size);
+      std::ranges::sort(model->names, {}, &std::string::size);
     }
   }
   for (const std::string& repository : hub::cached_repositories(cache)) {

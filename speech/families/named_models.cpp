@@ -12,7 +12,6 @@ std::vector<NamedModel> named_models() {
   std::ranges::move(named_voices(), std::back_inserter(all));
   std::ranges::move(named_speaker_networks(), std::back_inserter(all));
   all.push_back(named_vad_model());
-  std::ranges::stable_sort(all, {}, &NamedModel::kind);
   return all;
 }
 

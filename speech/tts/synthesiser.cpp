@@ -64,8 +64,8 @@ class Synthesiser final : public Segmenter {
     const double progress = before / static_cast<double>(text_.size());
     const std::string_view sentence = text::take_sentence(rest_);
     if (sentence.empty()) return {};
-    const bool starts_section =
-        !options_.phonemes && std::string_view(text_.data(), sentence.data()).ends_with("\n\n");
+    const auto earlier = std::string_view(text_).substr(0, before);
+    const bool starts_section = !options_.phonemes && earlier.ends_with("\n\n");
     expected_.push_back(
         {static_cast<double>(sentence.size()) / usual_bytes_per_second / options_.speed, progress,
          starts_section ? section_pause_seconds : pause_seconds});

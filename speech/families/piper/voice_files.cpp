@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <optional>
+#include <set>
 
 #include "hub/files/model_file.hpp"
 #include "hub/snapshot.hpp"
@@ -111,26 +111,27 @@ VoiceFacts facts_of_piper_voice(const std::string& voice) {
 /// The default voice, and each that the cache has a file of.
 std::vector<NamedModel> named_piper_voices() {
   const hub::RepositoryCache cache(hub::hub_settings_from_environment().cache, repository);
-  std::map<std::string, bool> is_ready{{default_voice, false}};
-  for (const fs::path& snapshot : cache.snapshots()) {
+  const std::vector<fs::path> snapshots = cache.snapshots();
+  std::set<std::string> names{default_voice};
+  for (const fs::path& snapshot : snapshots) {
     std::error_code error;
     for (fs::recursive_directory_iterator entry(snapshot, error);
          !error && entry != fs::recursive_directory_iterator(); entry.increment(error)) {
-      const std::string name = entry->path().stem().stem().string();
-      if (const std::optional<std::string> place = place_of(name)) {
-        is_ready[name] |=
-            hub::file_exists(snapshot / *place) && hub::file_exists(snapshot / (*place + ".json"));
-      }
+      names.insert(entry->path().stem().stem());
     }
   }
   std::vector<NamedModel> voices;
-  for (const auto& [name, ready] : is_ready) {
-    const std::string folder = fs::path(place_of(name).value()).remove_filename();
+  for (const std::string& name : names) {
+    const std::optional<std::string> place = place_of(name);
+    if (!place) continue;
+    const auto has_both = [&file = *place](const fs::path& snapshot) {
+      return hub::file_exists(snapshot / file) && hub::file_exists(snapshot / (file + ".json"));
+    };
     voices.push_back({.kind = NamedModel::Kind::voice,
                       .names = {name},
                       .languages = {name.substr(0, name.find('-'))},
-                      .parts = {{repository, folder}},
-                      .is_ready = ready});
+                      .parts = {{repository, fs::path(*place).remove_filename()}},
+                      .is_ready = std::ranges::any_of(snapshots, has_both)});
   }
   return voices;
 }
