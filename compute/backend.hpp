@@ -113,6 +113,9 @@ class Backend {
   virtual Weights load(const WeightSource& source) = 0;
   /// Each row of `source` has the weights of its first tap, then those of its second, and so on.
   virtual Filter load_filter(const WeightSource& source, int taps) = 0;
+  /// Gives up some speed where that lets int8 weights have more of their bits. It comes before any
+  /// weights are loaded.
+  virtual void prefer_fine_weights() {}
   /// If weights, filters and tensors are plain bytes in host memory, which can be saved and used
   /// again, this names all that their layout depends on. Otherwise it is empty.
   virtual std::string packed_layout() const { return ""; }

@@ -29,6 +29,7 @@ class CommonBackend : public compute::Backend {
 
   // linear.cpp
   std::size_t weight_bytes(std::size_t parameters) const final;
+  void prefer_fine_weights() final;
   std::string packed_layout() const final;
   Weights load(const compute::WeightSource& source) final;
   void add_embeddings(const Weights& table, const Indices& ids, Tensor& sum) final;

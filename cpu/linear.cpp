@@ -71,23 +71,24 @@ struct Packed {
   }
 };
 
-/// The finest step at which these weights keep a kernel's `narrow_sums` exact for any input. For
-/// trained weights it is about a fifth finer than that of 7 bits.
-float step_for_narrow_sums(std::span<const float> row) {
+/// The finest step at which these weights keep a kernel's sums of `narrow_products` exact for any
+/// input. For trained weights and sums of four, it is about a fifth finer than that of 7 bits.
+float step_for_narrow_sums(std::span<const float> row, int narrow_products) {
+  if (narrow_products == 0) return 0;
   using Four = float __attribute__((vector_size(16)));
   const auto larger = [](Four a, Four b) { return a > b ? a : b; };
   const auto with_neighbour = [](Four a) { return a + Four{a[1], a[0], a[3], a[2]}; };
   Four most{};
-  for (std::size_t i = 0; i < row.size(); i += 8) {
+  for (std::size_t i = 0; i < row.size(); i += 2 * narrow_products) {
     Four first{};
     Four second{};
     std::memcpy(&first, &row[i], sizeof first);
-    std::memcpy(&second, &row[i + 4], sizeof second);
+    if (narrow_products == 4) std::memcpy(&second, &row[i + 4], sizeof second);
     const Four positive = with_neighbour(larger(first, Four{}) + larger(second, Four{}));
     const Four negative = positive - with_neighbour(first + second);
     most = larger(most, larger(positive, negative));
   }
-  constexpr float rounding = 2;  // Each of the four may gain half a step.
+  const float rounding = 0.5F * static_cast<float>(narrow_products);  // Each may gain half a step.
   return std::max(most[0], most[2]) / (narrow_sum_limit - rounding);
 }
 
@@ -104,7 +105,7 @@ void pack_panel(const Workspace& workspace, const compute::WeightSource& source,
       weights.scatter(output, row.data());
       continue;
     }
-    const float finest = workspace.kernels.int8->narrow_sums ? step_for_narrow_sums(row) : 0;
+    const float finest = step_for_narrow_sums(row, workspace.kernels.int8->narrow_products);
     weights.steps[output] =
         workspace.kernels.floats->quantize_weights(row.data(), weights.depth, finest, steps.data());
     weights.sums[output] = std::accumulate(steps.begin(), steps.end(), 0);
@@ -263,6 +264,12 @@ void run_lstm(const Workspace& workspace, const Tensor& gates, const Weights& we
 
 std::size_t CommonBackend::weight_bytes(std::size_t parameters) const {
   return parameters * (workspace_.int8 ? 1 : sizeof(float));
+}
+
+void CommonBackend::prefer_fine_weights() {
+  if (workspace_.kernels.int8->finer == nullptr) return;
+  workspace_.kernels.int8 = workspace_.kernels.int8->finer;
+  workspace_.kernels.name += " fine";
 }
 
 std::string CommonBackend::packed_layout() const {

@@ -25,15 +25,17 @@ struct Int8Kernel {
   /// A panel is stored in strips of this many outputs. A strip holds the first four inputs of each
   /// of its outputs, then the next four, and so on.
   int strip_columns;
-  /// Whether it sums four products in 16 bits: those of inputs 0, 1, 4 and 5 of every eight, and
-  /// those of 2, 3, 6 and 7. Of such four weights, those of one sign may total `narrow_sum_limit`.
-  bool narrow_sums = false;
+  /// How many products it sums in 16 bits, if any. Two are neighbours. Four are those of inputs 0,
+  /// 1, 4 and 5 of every eight, or of 2, 3, 6 and 7. Of the weights in such a sum, those of one
+  /// sign may total `narrow_sum_limit`.
+  int narrow_products = 0;
   /// `multiply_panel` for signed 16-bit numbers, in groups of two inputs rather than four; `depth`
   /// is still in bytes. Null where it would be no faster than float32.
   Int8Product* multiply_pairs = nullptr;
   /// It takes the rows' bytes as signed, for want of an instruction that mixes the two kinds.
   bool signed_rows = false;
-  int tile_rows = rows_per_tile;  ///< The best `count` for `multiply_panel`, and the most.
+  int tile_rows = rows_per_tile;      ///< The best `count` for `multiply_panel`, and the most.
+  const Int8Kernel* finer = nullptr;  ///< A slower one with fewer `narrow_products`.
 };
 
 extern const Int8Kernel int8_portable;

@@ -97,9 +97,11 @@ struct Int8Tiles {
 };
 
 template <class Set>
-consteval Int8Kernel kernel_of() {
+consteval Int8Kernel kernel_of(const Int8Kernel* finer = nullptr) {
   Int8Kernel kernel{Int8Tiles<Set>::multiply_panel, Int8Tiles<Set>::strip_columns,
-                    Int8Tiles<Set>::narrow};
+                    Int8Tiles<Set>::narrow ? 4 : 0};
+  kernel.finer = finer;
+  if constexpr (requires { Set::narrow_products; }) kernel.narrow_products = Set::narrow_products;
   if constexpr (requires { Set::add_pairs; })
     kernel.multiply_pairs = Int8Tiles<Set, true>::multiply_panel;
   if constexpr (requires { Set::signed_rows; }) kernel.signed_rows = Set::signed_rows;

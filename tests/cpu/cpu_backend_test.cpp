@@ -96,6 +96,16 @@ BOOST_AUTO_TEST_CASE(a_filter_for_long_runs_matches_the_direct_one_with_any_coun
   }
 }
 
+/// Those of this CPU, and each again with its finer kernel if it has one.
+std::vector<InstructionSet> with_finer_kernels() {
+  auto sets = instruction_sets();
+  for (const InstructionSet& set : instruction_sets()) {
+    if (set.int8->finer != nullptr)
+      sets.push_back({set.name + " fine", set.floats, set.int8->finer, set.converts_float16});
+  }
+  return sets;
+}
+
 /// The sums of a kernel whose panel has these weights, which are given output by output.
 std::vector<std::int32_t> sums_of(const Int8Kernel& kernel, std::span<const std::uint8_t> rows,
                                   std::span<const std::int8_t> weights, int depth) {
@@ -116,7 +126,7 @@ std::vector<std::int32_t> sums_of(const Int8Kernel& kernel, std::span<const std:
 void check_sums(const InstructionSet& set, int count, int depth) {
   const Int8Kernel& kernel = *set.int8;
   std::mt19937 random(count * depth);
-  const int limit = kernel.narrow_sums ? narrow_sum_limit / 4 : 127;
+  const int limit = kernel.narrow_products > 0 ? narrow_sum_limit / kernel.narrow_products : 127;
   std::uniform_int_distribution weight(-limit, limit);
   std::vector<std::uint8_t> rows(count * depth);
   std::vector<std::int8_t> weights(panel_columns * depth);
@@ -135,7 +145,7 @@ void check_sums(const InstructionSet& set, int count, int depth) {
 }
 
 BOOST_AUTO_TEST_CASE(integer_sums_are_exact_for_any_number_of_rows) {
-  for (const auto& set : instruction_sets()) {
+  for (const auto& set : with_finer_kernels()) {
     for (int count = 1; count <= set.int8->tile_rows; ++count) {
       for (const int depth : {48, 64, 192}) check_sums(set, count, depth);
     }
@@ -159,7 +169,7 @@ BOOST_AUTO_TEST_CASE(the_comparison_catches_a_wrong_kernel) {
 BOOST_AUTO_TEST_CASE(full_range_weights_are_caught_where_sums_saturate) {
   for (InstructionSet set : instruction_sets()) {
     Int8Kernel kernel = *set.int8;
-    const bool saturates = std::exchange(kernel.narrow_sums, false);
+    const bool saturates = std::exchange(kernel.narrow_products, 0) > 0;
     set.int8 = &kernel;
     const auto differences =
         compute::compare_with_reference(*make_backend(set, true, 1), tolerance(true));
@@ -181,7 +191,7 @@ BOOST_AUTO_TEST_CASE(no_pattern_of_weights_and_inputs_overflows_a_sum) {
   for (int row = 0; row < rows; ++row) {
     for (int i = 0; i < 8; ++i) inputs.push_back(static_cast<float>(row >> i & 1));
   }
-  for (const auto& set : instruction_sets()) {
+  for (const auto& set : with_finer_kernels()) {
     const auto backend = make_backend(set, true, 1);
     const auto weights = backend->load(compute::source_of(matrix, 8, {}));
     const auto sums = backend->download(backend->linear(backend->upload(inputs, 8), weights, {}));
@@ -192,6 +202,29 @@ BOOST_AUTO_TEST_CASE(no_pattern_of_weights_and_inputs_overflows_a_sum) {
       worst = std::max(worst, std::abs(sums[at] - exact));
     }
     BOOST_TEST(worst < 0.13, set.name);  // Eight times half of the coarsest step.
+  }
+}
+
+BOOST_AUTO_TEST_CASE(fine_weights_are_nearer_the_true_ones_and_are_packed_apart) {
+  constexpr int width = 384;
+  const std::vector<float> matrix = noise(width * width, 1);
+  std::vector<float> identity(width * width);
+  for (int i = 0; i < width; ++i) identity[i * width + i] = 1;
+  const auto squared_error = [&](compute::Backend& backend) {
+    const auto weights = backend.load(compute::source_of(matrix, width, {}));
+    const auto got = backend.download(backend.linear(backend.upload(identity, width), weights, {}));
+    double sum = 0;
+    for (int at = 0; at < width * width; ++at)
+      sum += std::pow(got[at] - matrix[at % width * width + at / width], 2);
+    return sum;
+  };
+  for (const auto& set : instruction_sets()) {
+    const auto usual = make_backend(set, true, 1);
+    const auto fine = make_backend(set, true, 1);
+    fine->prefer_fine_weights();
+    const bool has_finer = set.int8->finer != nullptr;
+    BOOST_TEST((squared_error(*fine) < 0.7 * squared_error(*usual)) == has_finer, set.name);
+    BOOST_TEST((fine->packed_layout() != usual->packed_layout()) == has_finer, set.name);
   }
 }
 
