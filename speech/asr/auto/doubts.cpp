@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "text/written_language.hpp"
+
 namespace troupe::speech {
 namespace {
 
@@ -108,6 +110,13 @@ PieceTexts doubts_beyond(const PieceText& text, float shortfall) {
 
 PieceTexts doubts_in(const PieceText& text) { return doubts_beyond(text, least_shortfall); }
 
+bool is_astray(const PieceText& text, std::span<const std::string> expected,
+               std::span<const std::string> first_languages) {
+  if (expected.empty() || text.words.empty()) return false;
+  const text::WrittenLanguage written = text::written_language(text.joined(), first_languages);
+  return written.is_sure && std::ranges::count(expected, written.code) == 0;
+}
+
 void keep_sure_opening(PieceText& draft) {
   const PieceTexts doubts = doubts_beyond(draft, 0);
   if (doubts.empty()) return;
@@ -135,6 +144,13 @@ bool settles(const PieceText& second, const PieceText& doubt,
   const float allowance = is_foreign && !second.doubtful_sound ? second_allowance : 0;
   if (first.words.empty()) return second.avg_logprob + allowance > least_logprob_in_hole;
   return is_foreign && second.avg_logprob + allowance > mean_logprob_of(first.words);
+}
+
+bool sets_right(const PieceText& second, const PieceText& doubt,
+                std::span<const std::string> expected) {
+  const PieceText first = part_of(doubt, second.start, second.end);
+  return !second.words.empty() && std::ranges::count(expected, second.language) > 0 &&
+         second.avg_logprob + second_allowance > mean_logprob_of(first.words);
 }
 
 PieceTexts patched(PieceText text, PieceTexts patches) {

@@ -12,6 +12,11 @@ namespace troupe::speech {
 /// Each reaches from one sure phrase to the next.
 PieceTexts doubts_in(const PieceText& text);
 
+/// Whether a text reads as one of `first_languages` that is not `expected`. The first model cannot
+/// be told a language, and may take a few unclear words for another. Empty `expected` allows any.
+bool is_astray(const PieceText& text, std::span<const std::string> expected,
+               std::span<const std::string> first_languages);
+
 /// Drops a draft's words from its first doubt on, however slight.
 void keep_sure_opening(PieceText& draft);
 
@@ -22,6 +27,10 @@ audio::Piece sound_of(const PieceText& text, const audio::Piece& piece);
 /// model is the better in `first_languages`, so there the second only fills holes.
 bool settles(const PieceText& second, const PieceText& doubt,
              std::span<const std::string> first_languages);
+
+/// The same for a doubt that is astray, where the second model may win in an `expected` language.
+bool sets_right(const PieceText& second, const PieceText& doubt,
+                std::span<const std::string> expected);
 
 /// A text with `patches` in the place of what it had at their times. They are in order.
 PieceTexts patched(PieceText text, PieceTexts patches);

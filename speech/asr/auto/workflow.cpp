@@ -49,6 +49,16 @@ class Hearing : public std::enable_shared_from_this<Hearing> {
     return !language.empty() && !pair_.first_knows(language);
   }
 
+  /// Those that the caller allows, or else those spoken nearby.
+  std::vector<std::string> expected_languages() const {
+    const auto asked = languages_asked(task_.options);
+    return asked.empty() ? task_.neighbours : asked;
+  }
+
+  bool is_astray(const PieceText& text) const {
+    return speech::is_astray(text, expected_languages(), pair_.first_languages);
+  }
+
   bool is_surely_foreign(const PieceTexts& texts) const {
     bool has_words = false;
     for (const PieceText& text : texts) {
@@ -76,17 +86,22 @@ class Hearing : public std::enable_shared_from_this<Hearing> {
     const bool may_be_foreign =
         asked.empty() || std::ranges::any_of(asked, std::bind_front(&Hearing::is_foreign, this));
     if (task_.is_draft) {
-      if (may_be_foreign) std::ranges::for_each(texts, keep_sure_opening);
+      for (PieceText& text : texts) {
+        if (may_be_foreign || is_astray(text)) keep_sure_opening(text);
+      }
       return result(std::move(texts));
     }
     WorkflowStep step;
     for (PieceText& text : texts) {
       PieceTexts doubts = doubts_in(text);
       if (!may_be_foreign)
-        std::erase_if(doubts, [](const PieceText& doubt) { return !doubt.words.empty(); });
+        std::erase_if(doubts, [&](const PieceText& doubt) {
+          return !doubt.words.empty() && !is_astray(doubt);
+        });
       for (const PieceText& doubt : doubts) {
         PieceTask task{sound_of(doubt, task_.piece), task_.options, false, task_.neighbours};
-        if (!doubt.words.empty()) task.languages_to_skip = pair_.first_languages;
+        if (!doubt.words.empty() && !is_astray(doubt))
+          task.languages_to_skip = pair_.first_languages;
         step.children.push_back(child(pair_.second, std::move(task)));
       }
       heard_.push_back({std::move(text), std::move(doubts)});
@@ -103,7 +118,8 @@ class Hearing : public std::enable_shared_from_this<Hearing> {
     return patch_doubts([this, reply = replies.begin()](const PieceText& doubt) mutable {
       PieceTexts patches = texts_of(*reply++, pair_.second);
       std::erase_if(patches, [&](const PieceText& patch) {
-        return !settles(patch, doubt, pair_.first_languages);
+        return !settles(patch, doubt, pair_.first_languages) &&
+               !(is_astray(doubt) && sets_right(patch, doubt, expected_languages()));
       });
       return patches;
     });

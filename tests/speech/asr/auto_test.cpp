@@ -93,6 +93,26 @@ BOOST_AUTO_TEST_CASE(doubt_alone_does_not_let_the_second_model_win) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_doubt_that_reads_as_an_unexpected_language_is_heard_in_the_expected_one) {
+  const PieceText astray = said("ich weiss nicht was das soll", "en", -0.5F);
+  Route asked{astray, said("it was not what I saw", "en", -0.2F)};
+  Route nearby = asked;
+  Route unlikelier = asked;
+  Route sure = asked;
+  BOOST_TEST(Route(asked).text() == "[1 ich weiss nicht was das soll]");
+  for (Route* route : {&asked, &unlikelier, &sure}) route->task.options.language = "en";
+  nearby.task.neighbours = {"en"};
+  unlikelier.second = said("it was not what I saw", "en", unlikely);
+  sure.first = said("ich weiss nicht was das soll", "en", likely);
+  BOOST_TEST(asked.text() == "[2 it was not what I saw]");
+  BOOST_TEST(asked.tasks.at(1).languages_to_skip.empty());
+  BOOST_TEST(nearby.text() == "[2 it was not what I saw]");
+  BOOST_TEST(unlikelier.text() == "[1 ich weiss nicht was das soll]");
+  BOOST_TEST((sure.text() == "[1 ich weiss nicht was das soll]" && sure.asked == "1"));
+  asked.task.is_draft = true;
+  BOOST_TEST(asked.text() == "[1]");
+}
+
 BOOST_AUTO_TEST_CASE(a_sound_with_no_words_takes_only_a_likely_text) {
   const PieceText hole{.end = 1.5, .warnings = {{0, 1.5, "no text"}}};
   BOOST_TEST(Route(hole, said("thanks for watching", "en", -0.9F)).text() == "[1]");
