@@ -7,6 +7,7 @@ namespace {
 
 // Shorter pieces cost less attention, and longer ones give the model more context.
 constexpr Stretch cut_range{samples_in(12), samples_in(26)};
+constexpr Stretch late_cut_range{samples_in(21), samples_in(29.5)};
 constexpr int overlap_each_side = samples_in(2);
 constexpr int silence_worth_trimming = samples_in(2);
 constexpr int silence_worth_a_cut = samples_in(4);
@@ -33,15 +34,17 @@ std::array<Piece, 2> cut_at(const Piece& piece, Seam seam) {
 }
 
 /// Where the first piece ends, in `length` samples that do not start with a long silence.
-Seam first_seam(const Loudness& loudness, const std::vector<Stretch>& silences, int length) {
+Seam first_seam(const Loudness& loudness, const std::vector<Stretch>& silences, int length,
+                const std::function<bool()>& wants_long_pieces) {
   for (const Stretch silence : silences) {
     const bool at_end = silence.end == length;
     if (silence.length() < (at_end ? silence_worth_trimming : silence_worth_a_cut)) continue;
     return {silence.begin + silence_kept, silence.end - silence_kept};
   }
   if (length <= longest_piece) return {length, length};
-  const Loudness::Dip dip = loudness.deepest_dip(cut_range);
-  return seam_at(dip, overlap_each_side);
+  const Loudness::Dip late = loudness.deepest_dip(late_cut_range);
+  if (late.is_pause && wants_long_pieces && wants_long_pieces()) return seam_at(late, 0);
+  return seam_at(loudness.deepest_dip(cut_range), overlap_each_side);
 }
 
 }  // namespace
@@ -81,7 +84,7 @@ std::optional<Piece> Cutter::next() {
     resume_at(std::max(0, silences.front().end - silence_kept));
     return std::nullopt;
   }
-  const Seam seam = first_seam(loudness, silences, length);
+  const Seam seam = first_seam(loudness, silences, length, wants_long_pieces_);
   Piece piece{start_, {held_.begin(), held_.begin() + seam.end}, seam.next_begin < seam.end};
   resume_at(seam.next_begin);
   return piece;

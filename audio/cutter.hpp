@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -26,8 +27,12 @@ class Cutter {
  public:
   enum class Silences { leave_out, keep };
 
-  explicit Cutter(std::shared_ptr<AudioSource> source, Silences silences = Silences::leave_out)
-      : source_(std::move(source)), silences_(silences) {}
+  /// `wants_long_pieces` may be empty. It is asked only when more than a piece's worth is left.
+  explicit Cutter(std::shared_ptr<AudioSource> source, Silences silences = Silences::leave_out,
+                  std::function<bool()> wants_long_pieces = {})
+      : source_(std::move(source)),
+        silences_(silences),
+        wants_long_pieces_(std::move(wants_long_pieces)) {}
 
   /// Moves on by up to 30 seconds, and returns that piece, or nothing if it was silent.
   std::optional<Piece> next();
@@ -41,6 +46,7 @@ class Cutter {
 
   std::shared_ptr<AudioSource> source_;
   Silences silences_;
+  std::function<bool()> wants_long_pieces_;
   bool source_ended_ = false;
   std::int64_t start_ = 0;
   std::vector<float> held_;

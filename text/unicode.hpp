@@ -16,6 +16,10 @@ inline bool is_capital(char32_t character) {
   return category_of(character) == UTF8PROC_CATEGORY_LU;
 }
 
+inline bool is_small_letter(char32_t character) {
+  return category_of(character) == UTF8PROC_CATEGORY_LL;
+}
+
 inline bool is_one_of(char32_t character, std::u32string_view set) {
   return set.find(character) != std::u32string_view::npos;
 }

@@ -18,9 +18,14 @@ struct Frames {
 
 Frames full_window(int sound, int window);
 
+struct Thinning {
+  int whole_end = 0;  ///< So many of the window's last frames are all kept.
+  int shortest_run = 1;
+};
+
 /// Cutting the padding off makes the decoder loop; thinning it does not. After the sound and one
-/// more second, the padding is divided into runs, and only the middle frame of each is kept. As a
-/// key it gets a bias of ln(run length), and so weighs what its whole run would have.
-Frames thinned_window(int sound, int window);
+/// more second, the padding is divided into at most 128 runs, and only the middle frame of each is
+/// kept. As a key it gets a bias of ln(run length), and so weighs what its whole run would have.
+Frames thinned_window(int sound, int window, Thinning thinning = {});
 
 }  // namespace troupe::whisper

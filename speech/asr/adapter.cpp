@@ -99,7 +99,7 @@ class AsrAdapter final : public Adapter {
       throw Error(ErrorCode::invalid_input,
                   "the payload must be a troupe::Transcription or LiveTranscription");
     }
-    const std::string model = public_model_name(families_, request.model);
+    const Hearer model = hearer_for(request.model);
     if (auto script = std::exchange(transcription->script, std::nullopt)) {
       if (transcription->splits_channels || transcription->options.translate) {
         throw Error(ErrorCode::invalid_input,
@@ -110,6 +110,17 @@ class AsrAdapter final : public Adapter {
     }
     return transcription->splits_channels ? make_channel_splitter(std::move(*transcription), model)
                                           : make_transcriber(std::move(*transcription), model);
+  }
+
+  Hearer hearer_for(const std::string& model) const {
+    Hearer hearer{public_model_name(families_, model)};
+    if (model == default_model) return hearer;
+    hearer.wants_long_pieces = [families = families_, model, padding = options_.padding] {
+      const auto folder = fetch_model(families, model);
+      const AsrFamily& family = family_of(families, folder);
+      return family.wants_long_pieces != nullptr && family.wants_long_pieces(folder, padding);
+    };
+    return hearer;
   }
 
   std::filesystem::path folder_of(const std::string& model) const {

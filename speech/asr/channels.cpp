@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "speech/asr/language_tally.hpp"
-#include "speech/asr/transcriber.hpp"
 
 namespace troupe::speech {
 namespace {
@@ -13,7 +12,7 @@ constexpr int most_channels = 16;
 
 class ChannelSplitter final : public Segmenter {
  public:
-  ChannelSplitter(Transcription transcription, std::string model)
+  ChannelSplitter(Transcription transcription, Hearer model)
       : whole_(std::move(transcription)), model_(std::move(model)) {
     source_ = whole_.audio ? whole_.audio->channel(0) : nullptr;
     transcriber_ =
@@ -67,7 +66,7 @@ class ChannelSplitter final : public Segmenter {
   }
 
   Transcription whole_;
-  std::string model_;
+  Hearer model_;
   int channel_ = 0;
   std::shared_ptr<text::ChineseWriter> chinese_ = std::make_shared<text::ChineseWriter>();
   LanguageTally spoken_;
@@ -80,7 +79,7 @@ class ChannelSplitter final : public Segmenter {
 
 }  // namespace
 
-std::unique_ptr<Segmenter> make_channel_splitter(Transcription transcription, std::string model) {
+std::unique_ptr<Segmenter> make_channel_splitter(Transcription transcription, Hearer model) {
   return std::make_unique<ChannelSplitter>(std::move(transcription), std::move(model));
 }
 

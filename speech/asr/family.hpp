@@ -53,6 +53,8 @@ struct AsrFamily {
   /// Reads no weights, so that a model that cannot fit is refused at once.
   MemoryNeeds (*memory_needs)(const std::filesystem::path& folder, const compute::Backend&,
                               const Device&) = nullptr;
+  /// Whether it pads its pieces, so that a recording is quickest in the longest. May be null.
+  bool (*wants_long_pieces)(const std::filesystem::path& folder, Padding) = nullptr;
   /// The model's segments are `PieceTask`s, and `StreamTask`s too if its input is streams. It
   /// refuses the options that it cannot follow, which may depend on its files.
   std::shared_ptr<StagedModel> (*load)(AsrLoading) = nullptr;

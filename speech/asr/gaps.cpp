@@ -56,10 +56,6 @@ std::vector<Word> at_usual_pace(std::span<const DecodedWord> words) {
   return paced;
 }
 
-bool are_same(const DecodedWord& left, const DecodedWord& right) {
-  return bare_word(left.word.text) == bare_word(right.word.text);
-}
-
 /// How many of the first words `heard` come from sound that has its `words` already. A gap may
 /// overlap the one before it, or lie inside it.
 std::ptrdiff_t heard_before(std::span<const DecodedWord> heard,

@@ -37,13 +37,14 @@ struct AwaitedPiece {
 
 class Transcriber final : public Segmenter {
  public:
-  Transcriber(Transcription transcription, std::string model,
+  Transcriber(Transcription transcription, Hearer model,
               std::shared_ptr<text::ChineseWriter> chinese)
       : source_(transcription.audio),
         cutter_(transcription.audio,
-                transcription.options.guards ? Silences::leave_out : Silences::keep),
+                transcription.options.guards ? Silences::leave_out : Silences::keep,
+                std::move(model.wants_long_pieces)),
         options_(std::move(transcription.options)),
-        model_(std::move(model)),
+        model_(std::move(model.name)),
         chinese_(std::move(chinese)) {}
 
   Cut cut() override {
@@ -187,7 +188,7 @@ class Transcriber final : public Segmenter {
 
 }  // namespace
 
-std::unique_ptr<Segmenter> make_transcriber(Transcription transcription, std::string model,
+std::unique_ptr<Segmenter> make_transcriber(Transcription transcription, Hearer model,
                                             std::shared_ptr<text::ChineseWriter> chinese) {
   if (!transcription.audio) throw Error(ErrorCode::invalid_input, "the transcription has no audio");
   transcription.options = checked(std::move(transcription.options));

@@ -108,6 +108,10 @@ std::string bare_word(std::string_view text) {
   return text::to_utf8(bare);
 }
 
+bool are_same(const DecodedWord& left, const DecodedWord& right) {
+  return bare_word(left.word.text) == bare_word(right.word.text);
+}
+
 bool ends_with_mark(const Word& word) {
   const std::u32string characters = base::code_points(word.text);
   return !characters.empty() && !text::is_letter_or_digit(characters.back());

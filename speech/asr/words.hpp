@@ -37,6 +37,7 @@ void trim_pauses(std::span<DecodedWord> words, std::span<const audio::Stretch> p
 
 /// A word's letters and digits, in lower case: what two hearings of it have in common.
 std::string bare_word(std::string_view text);
+bool are_same(const DecodedWord& left, const DecodedWord& right);
 
 bool ends_with_mark(const Word& word);
 bool ends_sentence(std::string_view text);

@@ -33,8 +33,9 @@ struct Recording {
     return *this;
   }
 
-  std::vector<Piece> pieces() const {
-    Cutter cutter(audio_from_samples(samples));
+  std::vector<Piece> pieces(bool are_long = false) const {
+    Cutter cutter(audio_from_samples(samples), Cutter::Silences::leave_out,
+                  [&] { return are_long; });
     std::vector<Piece> pieces;
     while (!cutter.finished()) {
       if (auto piece = cutter.next()) pieces.push_back(std::move(*piece));
@@ -89,6 +90,14 @@ BOOST_AUTO_TEST_CASE(a_cut_falls_in_the_longest_pause) {
   BOOST_TEST(std::abs(start_of(pieces[1]) - 17.65) < 0.3);
   BOOST_TEST(end_of(pieces[0]) == pieces[1].start);
   BOOST_TEST(!pieces[0].overlaps_next);
+}
+
+BOOST_AUTO_TEST_CASE(long_pieces_end_in_a_late_pause_if_there_is_one) {
+  const Recording both = Recording().talk(14).steady(0.9).talk(13).steady(0.4).talk(9);
+  BOOST_TEST(std::abs(start_of(both.pieces().at(1)) - 14.5) < 0.4);
+  BOOST_TEST(std::abs(start_of(both.pieces(true).at(1)) - 28.1) < 0.2);
+  const Recording early = Recording().talk(14).steady(0.9).talk(22);
+  BOOST_TEST(early.pieces(true).at(1).start == early.pieces().at(1).start);
 }
 
 BOOST_AUTO_TEST_CASE(with_no_pause_the_pieces_overlap) {

@@ -31,6 +31,14 @@ BOOST_AUTO_TEST_CASE(thinning_keeps_a_second_and_128_frames_that_weigh_what_the_
   BOOST_TEST(thinned_window(1321, 1500).size() == 1499);
 }
 
+BOOST_AUTO_TEST_CASE(a_whole_end_keeps_each_of_the_last_frames_with_its_own_weight) {
+  const Frames frames = thinned_window(850, 1500, {.whole_end = 128, .shortest_run = 8});
+  BOOST_TEST_REQUIRE(frames.size() == 900 + 59 + 128);
+  BOOST_TEST((frames.positions[958] == 1368 && frames.positions[959] == 1372));
+  BOOST_TEST((frames.key_bias[958] == std::log(8.0F) && frames.key_bias[959] == 0));
+  BOOST_TEST(frames.positions.back() == 1499);
+}
+
 BOOST_AUTO_TEST_CASE(a_thinned_window_gives_the_full_ones_logits_only_with_its_bias) {
   const auto full = logits_of(*fast(false), {full_window(30, 400)});
   Frames thin = thinned_window(30, 400);

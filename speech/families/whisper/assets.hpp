@@ -1,6 +1,7 @@
 #pragma once
 
 #include "audio/mel.hpp"
+#include "models/whisper/frames.hpp"
 #include "speech/families/whisper/model_config.hpp"
 
 namespace troupe::speech {
@@ -11,6 +12,7 @@ struct WhisperAssets {
   WhisperConfig config;
   audio::MelSpectrogram mel;
   bool thin_padding = false;
+  whisper::Thinning thinning;
   std::size_t page_bytes = 0;
 };
 

@@ -4,14 +4,21 @@
 #include <limits>
 #include <numeric>
 
+#include "base/utf8.hpp"
 #include "speech/families/whisper/guards.hpp"
 #include "speech/seeds.hpp"
+#include "text/unicode.hpp"
 #include "troupe/stop_rule.hpp"
 
 namespace troupe::speech {
 namespace {
 
 constexpr double frame_seconds = audio::seconds_of(2 * audio::mel_hop);
+
+bool begins_with_small_letter(std::string_view token) {
+  if (token.starts_with(' ')) token.remove_prefix(1);
+  return !token.empty() && text::is_small_letter(base::first_character(token).code.value_or(0));
+}
 
 }  // namespace
 
@@ -33,6 +40,11 @@ std::vector<float> make_masks(const WhisperAssets& assets) {
     for (const int id : config.suppressed) row(mask)[id] = forbidden;
   }
   for (const int id : config.suppressed_at_start) row(first_text)[id] = forbidden;
+  std::ranges::copy(row(first_text), row(first_text_capitalised).begin());
+  for (int id = 0; id < config.tokens.end; ++id) {
+    if (begins_with_small_letter(assets.tokenizer.bytes(id)))
+      row(first_text_capitalised)[id] = forbidden;
+  }
   return masks;
 }
 
@@ -79,7 +91,8 @@ TokenRun Attempt::text_to_align() const { return run(text_start_ - 1, tokens_.si
 
 compute::Sampler Attempt::next_sampler() const {
   const auto& [seed, piece, attempt] = settings_.seeds;
-  return {.mask = logprobs_.empty() ? first_text : later_text,
+  const Mask first = settings_.capitalises ? first_text_capitalised : first_text;
+  return {.mask = logprobs_.empty() ? first : later_text,
           .temperature = settings_.temperature,
           .uniform = uniform_from({seed, piece, attempt, logprobs_.size()})};
 }

@@ -8,7 +8,7 @@
 namespace troupe::speech {
 
 /// The rows of a model's mask tensor.
-enum Mask : int { languages_only, first_text, later_text, mask_count };
+enum Mask : int { languages_only, first_text, first_text_capitalised, later_text, mask_count };
 
 /// The values of the mask tensor, with a row for each of those masks.
 std::vector<float> make_masks(const WhisperAssets& assets);
@@ -37,6 +37,7 @@ class Attempt {
     std::array<std::uint64_t, 3> seeds{};
     int position_limit = 0;
     bool stop_at_loop = true;
+    bool capitalises = false;  ///< The text may not begin with a small letter.
 
     bool operator==(const Settings&) const = default;
   };

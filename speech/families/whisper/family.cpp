@@ -1,6 +1,7 @@
 #include "speech/families/whisper/family.hpp"
 
 #include "speech/families/whisper/model.hpp"
+#include "speech/families/whisper/padding.hpp"
 
 namespace troupe::speech {
 namespace {
@@ -90,6 +91,10 @@ AsrFamily whisper_family() {
           .memory_needs =
               [](const auto& folder, const compute::Backend& backend, const Device& device) {
                 return whisper_memory_needs(read_whisper_shape(folder), backend, device);
+              },
+          .wants_long_pieces =
+              [](const auto& folder, Padding padding) {
+                return wants_long_pieces(read_whisper_shape(folder), padding);
               },
           .load = load_whisper};
 }

@@ -4,12 +4,18 @@
 #include <utility>
 #include <vector>
 
+#include "base/utf8.hpp"
+#include "text/unicode.hpp"
+
 namespace troupe::speech {
 namespace {
 
 // In seconds.
 constexpr double long_piece = 8;
 constexpr double shortest_to_halve = 1;
+
+/// So many may rightly have no punctuation.
+constexpr int words_in_a_fragment = 7;
 
 bool is_poor(const Evidence& evidence) {
   return is_repetitive(evidence) || evidence.avg_logprob < doubtful_logprob;
@@ -52,6 +58,15 @@ bool are_alike(std::string_view left, std::string_view right) {
     }
   }
   return 10 * longest.back() > 3 * (left.size() + right.size());
+}
+
+bool is_bare(std::string_view text) {
+  const std::u32string characters = base::code_points(text);
+  const auto is_capital_or_mark = [](char32_t c) {
+    return text::is_capital(c) || text::is_one_of(c, U".,;:?!");
+  };
+  return std::ranges::any_of(characters, text::is_small_letter) &&
+         std::ranges::none_of(characters, is_capital_or_mark);
 }
 
 bool has_plain_language(const Impression& sound) { return sound.language_prob >= 0.9F; }
@@ -101,6 +116,8 @@ Verdict judge(const Evidence& evidence) {
   const bool is_long = evidence.seconds >= long_piece;
   // A model that has lost its place in the sound only invents more at a higher temperature.
   if (evidence.has_gap && poor && is_long) return Verdict::retry_in_halves;
+  if (evidence.thinned && evidence.stayed_bare && evidence.words > words_in_a_fragment)
+    return Verdict::retry_with_full_window;
   if (!poor && !evidence.ran_out_of_tokens) return Verdict::accept;
   if (evidence.thinned) return Verdict::retry_with_full_window;
   return is_long && is_repetitive(evidence) ? Verdict::retry_in_halves : Verdict::retry_hotter;

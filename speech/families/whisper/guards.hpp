@@ -22,6 +22,9 @@ bool echoes(std::span<const std::int32_t> text, std::span<const std::int32_t> pr
 /// speech would.
 bool are_alike(std::string_view left, std::string_view right);
 
+/// Whether a text has small letters, but no capital and none of the marks that part clauses.
+bool is_bare(std::string_view text);
+
 /// What the model makes of some sound before it writes anything.
 struct Impression {
   float no_speech_prob = 0;
@@ -41,7 +44,8 @@ struct Evidence {
   bool echoes_prompt = false;
   bool looped = false;
   bool ran_out_of_tokens = false;
-  bool has_gap = false;  ///< Seconds of sound with no word in them.
+  bool has_gap = false;      ///< Seconds of sound with no word in them.
+  bool stayed_bare = false;  ///< Beginning with a capital gave it no punctuation.
 };
 
 // Any one of these three shows that a piece is speech.

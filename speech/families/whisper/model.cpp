@@ -5,26 +5,25 @@
 
 #include "models/layers/packed_cache.hpp"
 #include "speech/batch.hpp"
+#include "speech/families/whisper/padding.hpp"
 #include "speech/families/whisper/sequence.hpp"
 
 namespace troupe::speech {
 namespace {
 
-/// Thin padding was measured to lose no accuracy for base and small. See docs/performance.md.
-bool thinning_is_measured_safe(const whisper::Shape& shape) {
-  const auto is = [&](int width, int layers) {
-    return shape.width == width && shape.encoder.layers == layers && shape.decoder.layers == layers;
-  };
-  return is(512, 6) || is(768, 12);
-}
+/// That of whisper-tiny. It is so often near a tie between two words that coarse weights cost it
+/// accuracy, which they do not cost the wider models.
+constexpr int widest_delicate_model = 384;
 
 WhisperAssets make_assets(const WhisperFiles& files, Padding padding,
                           const compute::Backend& backend) {
   const whisper::Shape& shape = files.config.shape;
-  return {
-      files.tokenizer, files.config, audio::MelSpectrogram(shape.mel_bins),
-      padding == Padding::automatic ? thinning_is_measured_safe(shape) : padding == Padding::thin,
-      backend.page_bytes(shape.decoder.layers, shape.width)};
+  return {files.tokenizer,
+          files.config,
+          audio::MelSpectrogram(shape.mel_bins),
+          thins_padding(shape, padding),
+          thinning_for(shape),
+          backend.page_bytes(shape.decoder.layers, shape.width)};
 }
 
 WhisperSequence& own(Sequence* sequence) { return static_cast<WhisperSequence&>(*sequence); }
@@ -151,6 +150,7 @@ WhisperFiles::WhisperFiles(const std::filesystem::path& folder)
 std::shared_ptr<StagedModel> load_whisper(AsrLoading loading) {
   const WhisperFiles files(loading.folder);
   WhisperAssets assets = make_assets(files, loading.padding, *loading.backend);
+  if (files.config.shape.width <= widest_delicate_model) loading.backend->prefer_fine_weights();
   layers::PackedCache packed(*loading.backend, files.weights.files());
   const layers::Loader loader(*loading.backend, files.weights, "model.", &packed);
   auto model = std::make_shared<WhisperModel>(std::move(loading.backend), std::move(assets), loader,

@@ -46,4 +46,15 @@ Reading read_attempt(const Attempt& attempt, const std::vector<int>& first_frame
   return {std::move(text), evidence, std::move(gaps)};
 }
 
+bool is_same_but_punctuated(const Reading& reading, const Reading& bare) {
+  const auto& words = reading.text.words;
+  const auto& bare_words = bare.text.words;
+  // Where the sound starts or ends in mid-sentence, the model invents words to complete that.
+  return std::ranges::any_of(words, ends_with_mark, &DecodedWord::word) &&
+         are_same(words.front(), bare_words.front()) && are_same(words.back(), bare_words.back()) &&
+         are_alike(bare_word(reading.text.joined()), bare_word(bare.text.joined())) &&
+         judge(reading.evidence) == Verdict::accept &&
+         (bare.evidence.has_gap || !reading.evidence.has_gap);
+}
+
 }  // namespace troupe::speech

@@ -26,4 +26,8 @@ Reading read_attempt(const Attempt& attempt, const std::vector<int>& first_frame
                      const text::Tokenizer& tokenizer, const audio::Piece& piece,
                      const Quiet& quiet, const Impression& sound);
 
+/// Whether `reading` is a good text with punctuation, and much the same words as `bare`, which
+/// has some.
+bool is_same_but_punctuated(const Reading& reading, const Reading& bare);
+
 }  // namespace troupe::speech

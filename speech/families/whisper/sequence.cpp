@@ -15,6 +15,9 @@ using audio::seconds_of;
 constexpr int frame_samples = 2 * audio::mel_hop;
 constexpr std::size_t most_languages_tried = 3;
 constexpr float temperature_step = 0.2F;
+/// Below this, a model does not mean to begin with a capital: some fine-tunes never write one.
+constexpr float least_capital_prob = 1e-4F;
+constexpr int least_words_to_punctuate = 3;
 constexpr int pause_between_words = audio::samples_in(1);
 
 // The KV cache for a piece's text is reserved by the length of its sound. A piece whose text does
@@ -64,8 +67,8 @@ Progress WhisperSequence::preprocess() {
   const int sound = (length + frame_samples - 1) / frame_samples;
   encoding_.mel =
       assets_.mel.compute(piece().samples, options_.guards ? loudness.gain() : 1, 2 * window);
-  encoding_.frames =
-      thin_ ? whisper::thinned_window(sound, window) : whisper::full_window(sound, window);
+  encoding_.frames = thin_ ? whisper::thinned_window(sound, window, assets_.thinning)
+                           : whisper::full_window(sound, window);
 
   const auto likely = static_cast<int>(prompt_.size()) + longest_task_prefix + spare_tokens +
                       static_cast<int>(tokens_per_second * seconds_of(length));
@@ -108,6 +111,7 @@ Attempt::Settings WhisperSequence::next_settings() const {
   settings.language =
       found_.languages.empty() ? options_.language : found_.languages[found_.languages_tried].code;
   settings.translate = options_.translate;
+  settings.capitalises = found_.bare.has_value();
   settings.temperature =
       options_.temperature + static_cast<float>(found_.hotter_attempts) * temperature_step;
   return settings;
@@ -254,6 +258,15 @@ Progress WhisperSequence::postprocess() {
     accept_as_speech();
     return {Need::dispatch};
   }
+  if (auto bare = std::exchange(found_.bare, std::nullopt)) {
+    if (!is_same_but_punctuated(reading, *bare)) {
+      reading = std::move(*bare);
+      reading.evidence.stayed_bare = !is_draft_ && attempt_.words_prob() >= least_capital_prob;
+    }
+  } else if (wants_punctuation(reading)) {
+    found_.bare = std::move(reading);
+    return {Need::dispatch};
+  }
   found_.babbled = found_.babbled || (found_.languages_tried == 0 && is_babble(reading.evidence));
   // Neither is worth a second attempt: a draft is heard again, and a short gap is mostly nothing.
   if (is_draft_ || is_short_gap()) {
@@ -263,6 +276,14 @@ Progress WhisperSequence::postprocess() {
   }
   if (found_.question == Question::which_language) return compare_languages(std::move(reading));
   return follow_verdict(std::move(reading));
+}
+
+/// The model has learnt from bare transcripts too, and keeps to the style of its first word. So it
+/// is enough to make it begin with a capital.
+bool WhisperSequence::wants_punctuation(const Reading& reading) const {
+  // A prompt sets a style of its own, and a gap may lie inside a sentence.
+  return !is_prompted() && !parts_.gap() && reading.evidence.words >= least_words_to_punctuate &&
+         !is_repetitive(reading.evidence) && is_bare(reading.text.joined());
 }
 
 Progress WhisperSequence::compare_languages(Reading reading) {

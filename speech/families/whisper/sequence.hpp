@@ -64,6 +64,8 @@ class WhisperSequence final : public Sequence {
     std::optional<Reading> best;
     // A text that repeats the prompt. It is kept if decoding with no prompt agrees.
     std::optional<Reading> echo;
+    // A text with no capital or punctuation, while it is decoded again from a capital.
+    std::optional<Reading> bare;
   };
 
   const audio::Piece& piece() const { return parts_.piece(); }
@@ -77,6 +79,7 @@ class WhisperSequence final : public Sequence {
   void accept_as_speech();
   Progress hear_excerpt(LanguageScan& scan, const LanguageOdds& odds, float no_speech_prob);
   Progress take_detour(Detours& detours);
+  bool wants_punctuation(const Reading& reading) const;
   Progress compare_languages(Reading reading);
   Progress follow_verdict(Reading reading);
   Progress retry_hotter(Reading reading);

@@ -2,8 +2,10 @@
 
 #include <boost/test/unit_test.hpp>
 #include <numeric>
+#include <sstream>
 
 #include "speech/asr/words.hpp"
+#include "speech/families/whisper/reading.hpp"
 
 namespace troupe::speech {
 namespace {
@@ -55,6 +57,44 @@ BOOST_AUTO_TEST_CASE(a_doubtful_decode_gets_the_full_window_before_more_heat) {
     e.avg_logprob = -1.1F;
     e.thinned = false;
   }));
+}
+
+BOOST_AUTO_TEST_CASE(a_bare_text_has_small_letters_and_no_capital_or_punctuation) {
+  BOOST_TEST((is_bare(" you don't mean the shop-boy") && is_bare(" где он был")));
+  for (const char* text : {" he left.", " and then I left", " где Иван", "你好吗", " 12 34", ""})
+    BOOST_TEST(!is_bare(text), text);
+}
+
+BOOST_AUTO_TEST_CASE(a_sentence_that_stays_bare_gets_the_full_window_once) {
+  BOOST_TEST(gets(Verdict::retry_with_full_window, [](Evidence& e) { e.stayed_bare = true; }));
+  BOOST_TEST(gets(Verdict::accept, [](Evidence& e) {
+    e.stayed_bare = true;
+    e.thinned = false;
+  }));
+  BOOST_TEST(gets(Verdict::accept, [](Evidence& e) {
+    e.stayed_bare = true;
+    e.words = 4;
+  }));
+}
+
+Reading reading_of(const std::string& text) {
+  Reading reading{.evidence = good_but([](Evidence&) {})};
+  std::istringstream words(text);
+  for (std::string word; words >> word;) reading.text.words.push_back({{" " + word}});
+  return reading;
+}
+
+BOOST_AUTO_TEST_CASE(punctuation_is_taken_only_with_the_same_words) {
+  const Reading bare = reading_of("leisure to consider twenty five ways");
+  const auto stands = [&](const char* text) {
+    return is_same_but_punctuated(reading_of(text), bare);
+  };
+  BOOST_TEST(stands("Leisure, to consider 25 ways."));
+  BOOST_TEST(!stands("Leisure to consider twenty five ways"));
+  BOOST_TEST(!stands("And leisure to consider twenty five ways."));
+  BOOST_TEST(!stands("Leisure to consider twenty five ways out."));
+  BOOST_TEST(!stands("Leisure, ways."));
+  BOOST_TEST(!stands(""));
 }
 
 BOOST_AUTO_TEST_CASE(dense_or_skipped_speech_is_not_accepted_as_it_is) {

@@ -4,6 +4,7 @@
 #include "hub/files/json_file.hpp"
 #include "speech/asr/adapter.hpp"
 #include "speech/families/asr_table.hpp"
+#include "speech/families/whisper/padding.hpp"
 #include "speech/families/whisper/sequence.hpp"
 #include "tests/support/errors.hpp"
 #include "tests/support/raw_speech.hpp"
@@ -110,6 +111,21 @@ BOOST_AUTO_TEST_CASE(the_cache_follows_memory_and_a_model_that_cannot_fit_is_ref
 BOOST_AUTO_TEST_CASE(an_unknown_device_gets_the_choices) {
   BOOST_TEST(fails_with(ErrorCode::invalid_input, {"\"tpu\"", "cpu:portable"},
                         [] { make_whisper_adapter({.device = {"tpu"}}); }));
+}
+
+BOOST_AUTO_TEST_CASE(only_the_measured_sizes_are_thinned_by_default) {
+  using namespace speech;
+  const auto shape = [](int width, int encoder_layers, int decoder_layers) {
+    return whisper::Shape{.width = width, .encoder = {encoder_layers}, .decoder = {decoder_layers}};
+  };
+  const auto small = shape(768, 12, 12);
+  const auto turbo = shape(1280, 32, 4);
+  const auto large = shape(1280, 32, 32);
+  BOOST_TEST((thins_padding(small, Padding::automatic) && thinning_for(small).whole_end == 0));
+  BOOST_TEST((thins_padding(turbo, Padding::automatic) && thinning_for(turbo).whole_end == 128));
+  BOOST_TEST((!thins_padding(large, Padding::automatic) && thins_padding(large, Padding::thin)));
+  BOOST_TEST(!wants_long_pieces(small, Padding::automatic));
+  BOOST_TEST((wants_long_pieces(small, Padding::full) && wants_long_pieces(turbo, Padding::thin)));
 }
 
 }  // namespace

@@ -41,6 +41,17 @@ def test_speech_35_db_too_quiet(troupe, sentence, tmp_path, model):
     assert words(results[1]["text"]) == 2 * words(sentence.text)
 
 
+def test_a_text_without_punctuation_gains_no_word_from_the_try_for_it(troupe, librivox, tmp_path):
+    """Made to begin these with a capital, base would write "And leisure" and "A mable"."""
+    excerpts = [(librivox[0], 2), (librivox[3], 1.5)]
+    paths = [
+        save(tmp_path / f"{start}.wav", load(clip.path)[int(start * RATE) :][: 3 * RATE // 2])
+        for clip, start in excerpts
+    ]
+    results = troupe.transcribe("-l", "en", *paths, model=MODELS[1])
+    assert [words(result["text"])[0] for result in results] == ["leisure", "amiable"]
+
+
 def test_no_speech_is_an_empty_success_in_every_format(troupe, tmp_path):
     lengths = [(seconds, level) for seconds in (0, 0.1, 5, 45) for level in (0, 0.002)]
     paths = [save(tmp_path / f"{i}.wav", noise(*length)) for i, length in enumerate(lengths)]

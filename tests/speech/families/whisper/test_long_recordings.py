@@ -41,6 +41,17 @@ def test_no_word_is_lost_or_doubled_at_a_cut(troupe, script, tmp_path, kind):
     assert all(a["start"] <= a["end"] <= b["start"] for a, b in pairwise(result["words"]))
 
 
+def test_a_window_that_is_not_thinned_is_filled_with_longer_pieces(troupe, librivox, tmp_path):
+    speech = np.resize(without_pauses(load(librivox[0].path)), 13 * RATE)
+    path = save(tmp_path / "a.wav", speech, noise(1), speech, noise(0.4), speech[: 5 * RATE])
+
+    def first_cut(padding):
+        [result] = troupe.transcribe("--padding", padding, path)
+        return sorted({segment["seek"] for segment in result["segments"]})[1] / 100
+
+    assert 12 < first_cut("thin") < 21 < first_cut("full") < 30
+
+
 def test_times_do_not_drift_over_three_hours(troupe, librivox, tmp_path):
     path = tmp_path / "a.wav"
     speech = load(librivox[1].path)
