@@ -1,6 +1,5 @@
 """What is lost and what is invented, when Troupe is told nothing about the recordings."""
 
-import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import chain, zip_longest
@@ -11,12 +10,11 @@ from transformers.models.whisper.tokenization_whisper import TO_LANGUAGE_CODE
 from bench.compare import BenchError, sound
 from bench.compare.manifest import NO_SPEECH, Recording
 from bench.compare.report import Row
-from bench.compare.scoring import Errors, count_errors, mixed_units, scored_units
+from bench.compare.scoring import Errors, count_errors, lacks_punctuation, mixed_units, scored_units
 from bench.compare.settings import Setup
 
 WORST_CLIPS = 15
 QUOTED_CHARACTERS = 160
-WORDS_THAT_NEED_PUNCTUATION = 12
 WRITTEN_WITHOUT_PUNCTUATION = {"th", "lo"}
 
 
@@ -63,7 +61,7 @@ class Hearing:
         pieces: dict[int, str] = defaultdict(str)
         for segment in self.result["segments"]:
             pieces[segment["seek"]] += segment["text"]
-        return sum(_lacks_punctuation(text) for text in pieces.values())
+        return sum(lacks_punctuation(text) for text in pieces.values())
 
     @property
     def faults(self) -> list[str]:
@@ -151,8 +149,3 @@ def _summary(corpus: str, hearings: list[Hearing]) -> Row:
         "Noises with text": sum(hearing.is_invented for hearing in hearings),
         "Warned": sum("warnings" in hearing.result for hearing in hearings),
     }
-
-
-def _lacks_punctuation(text: str) -> bool:
-    has_mark = any(unicodedata.category(letter) == "Po" and letter != "'" for letter in text)
-    return len(mixed_units(text)) >= WORDS_THAT_NEED_PUNCTUATION and not has_mark

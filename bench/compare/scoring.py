@@ -1,6 +1,7 @@
 """Word errors after Whisper's normalisers."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 import jiwer
@@ -13,6 +14,7 @@ from bench.compare.manifest import Recording
 WRITTEN_WITHOUT_SPACES = {"ja", "zh", "yue", "th", "lo", "my"}
 # Thai and Lao, Myanmar, kana, and Chinese characters.
 SCRIPTS_WITHOUT_SPACES = "\u0e00-\u0eff\u1000-\u109f\u3040-\u30ff\u3400-\u9fff"
+WORDS_THAT_NEED_PUNCTUATION = 12
 _english = EnglishTextNormalizer()
 _basic = BasicTextNormalizer()
 
@@ -28,6 +30,11 @@ def scored_units(text: str, language: str) -> list[str]:
 def mixed_units(text: str) -> list[str]:
     """For text in several languages: words, or characters in the scripts that have no spaces."""
     return re.findall(f"[{SCRIPTS_WITHOUT_SPACES}]|[^\\s{SCRIPTS_WITHOUT_SPACES}]+", _basic(text))
+
+
+def lacks_punctuation(text: str) -> bool:
+    has_mark = any(unicodedata.category(letter) == "Po" and letter != "'" for letter in text)
+    return len(mixed_units(text)) >= WORDS_THAT_NEED_PUNCTUATION and not has_mark
 
 
 @dataclass(frozen=True)
