@@ -14,9 +14,6 @@ namespace {
 constexpr double long_piece = 8;
 constexpr double shortest_to_halve = 1;
 
-/// So many may rightly have no punctuation.
-constexpr int words_in_a_fragment = 7;
-
 bool is_poor(const Evidence& evidence) {
   return is_repetitive(evidence) || evidence.avg_logprob < doubtful_logprob;
 }
@@ -116,8 +113,6 @@ Verdict judge(const Evidence& evidence) {
   const bool is_long = evidence.seconds >= long_piece;
   // A model that has lost its place in the sound only invents more at a higher temperature.
   if (evidence.has_gap && poor && is_long) return Verdict::retry_in_halves;
-  if (evidence.thinned && evidence.stayed_bare && evidence.words > words_in_a_fragment)
-    return Verdict::retry_with_full_window;
   if (!poor && !evidence.ran_out_of_tokens) return Verdict::accept;
   if (evidence.thinned) return Verdict::retry_with_full_window;
   return is_long && is_repetitive(evidence) ? Verdict::retry_in_halves : Verdict::retry_hotter;

@@ -44,8 +44,7 @@ struct Evidence {
   bool echoes_prompt = false;
   bool looped = false;
   bool ran_out_of_tokens = false;
-  bool has_gap = false;      ///< Seconds of sound with no word in them.
-  bool stayed_bare = false;  ///< Beginning with a capital gave it no punctuation.
+  bool has_gap = false;  ///< Seconds of sound with no word in them.
 };
 
 // Any one of these three shows that a piece is speech.

@@ -15,8 +15,6 @@ using audio::seconds_of;
 constexpr int frame_samples = 2 * audio::mel_hop;
 constexpr std::size_t most_languages_tried = 3;
 constexpr float temperature_step = 0.2F;
-/// Below this, a model does not mean to begin with a capital: some fine-tunes never write one.
-constexpr float least_capital_prob = 1e-4F;
 constexpr int least_words_to_punctuate = 3;
 constexpr int pause_between_words = audio::samples_in(1);
 
@@ -259,10 +257,7 @@ Progress WhisperSequence::postprocess() {
     return {Need::dispatch};
   }
   if (auto bare = std::exchange(found_.bare, std::nullopt)) {
-    if (!is_same_but_punctuated(reading, *bare)) {
-      reading = std::move(*bare);
-      reading.evidence.stayed_bare = !is_draft_ && attempt_.words_prob() >= least_capital_prob;
-    }
+    if (!is_same_but_punctuated(reading, *bare)) reading = std::move(*bare);
   } else if (wants_punctuation(reading)) {
     found_.bare = std::move(reading);
     return {Need::dispatch};
@@ -279,7 +274,7 @@ Progress WhisperSequence::postprocess() {
 }
 
 /// The model has learnt from bare transcripts too, and keeps to the style of its first word. So it
-/// is enough to make it begin with a capital.
+/// mostly helps to make it begin with a capital. Where that fails, the full window fails too.
 bool WhisperSequence::wants_punctuation(const Reading& reading) const {
   // A prompt sets a style of its own, and a gap may lie inside a sentence.
   return !is_prompted() && !parts_.gap() && reading.evidence.words >= least_words_to_punctuate &&

@@ -65,18 +65,6 @@ BOOST_AUTO_TEST_CASE(a_bare_text_has_small_letters_and_no_capital_or_punctuation
     BOOST_TEST(!is_bare(text), text);
 }
 
-BOOST_AUTO_TEST_CASE(a_sentence_that_stays_bare_gets_the_full_window_once) {
-  BOOST_TEST(gets(Verdict::retry_with_full_window, [](Evidence& e) { e.stayed_bare = true; }));
-  BOOST_TEST(gets(Verdict::accept, [](Evidence& e) {
-    e.stayed_bare = true;
-    e.thinned = false;
-  }));
-  BOOST_TEST(gets(Verdict::accept, [](Evidence& e) {
-    e.stayed_bare = true;
-    e.words = 4;
-  }));
-}
-
 Reading reading_of(const std::string& text) {
   Reading reading{.evidence = good_but([](Evidence&) {})};
   std::istringstream words(text);

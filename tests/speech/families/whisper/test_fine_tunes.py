@@ -25,7 +25,9 @@ def spanish(prompt):
 def hear(troupe, spanish):
     def run(model, *flags):
         [result] = troupe.transcribe("--no-guards", *flags, spanish, model=model)
-        return result["task"], result["language"], result["text"]
+        # Two languages may give the same translation, but not with the same probabilities.
+        likelihoods = tuple(segment["avg_logprob"] for segment in result["segments"])
+        return result["task"], result["language"], result["text"], likelihoods
 
     return run
 
@@ -37,7 +39,7 @@ def stock(hear):
         flags: hear(MODEL, *flags.split())
         for flags in ("", "-l fr", "--translate", "-l fr --translate")
     }
-    assert len({text for _, _, text in results.values()}) == len(results)
+    assert len({result[2:] for result in results.values()}) == len(results)
     assert results[""][:2] == ("transcribe", "spanish")
     return results
 
