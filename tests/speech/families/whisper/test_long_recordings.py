@@ -41,9 +41,13 @@ def test_no_word_is_lost_or_doubled_at_a_cut(troupe, script, tmp_path, kind):
     assert all(a["start"] <= a["end"] <= b["start"] for a, b in pairwise(result["words"]))
 
 
-def test_a_window_that_is_not_thinned_is_filled_with_longer_pieces(troupe, librivox, tmp_path):
-    speech = np.resize(without_pauses(load(librivox[0].path)), 13 * RATE)
-    path = save(tmp_path / "a.wav", speech, noise(1), speech, noise(0.4), speech[: 5 * RATE])
+def test_a_window_that_is_not_thinned_is_filled_with_longer_pieces(
+    troupe, librivox, script, tmp_path
+):
+    speech = np.concatenate([without_pauses(load(clip.path)) for clip in librivox])[: 13 * RATE]
+    more = np.concatenate([without_pauses(load(clip.path)) for clip in script])
+    parts = speech, noise(1), more[: 13 * RATE], noise(1 / 3), more[13 * RATE : 18 * RATE]
+    path = save(tmp_path / "a.wav", *parts)
 
     def first_cut(padding):
         [result] = troupe.transcribe("--padding", padding, path)
