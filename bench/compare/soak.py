@@ -21,9 +21,10 @@ from bench.compare.report import Row
 from bench.compare.servers import Server
 from bench.compare.settings import Setup
 from bench.compare.soak_callers import Attempt, Order, Post, upload
-from bench.compare.soak_checks import Answer, Seen
+from bench.compare.soak_checks import Answer, Logged, Seen
 
 KEYS, ADMIN_KEY = ("ann", "bob", "cat"), "admin"
+FIRST_BURST_COPIES = 3  # Of each request.
 LARGEST_BURST = 24
 BURST_SPREAD_SECONDS = 2
 ENDED_EARLY = 0.25
@@ -52,6 +53,7 @@ def soak(setup: Setup) -> dict[str, list[Row]]:
     with _server(setup, models, partial_text=True) as cluster:
         server = cluster.server
         steady = cluster.start(*cluster.node_command("steady"))
+        cluster.await_nodes(1)
         pids = {"server": server.pid, "steady node": steady.pid}
         samples: Samples = defaultdict(list)
         seconds, stop = 60 * setup.soak_minutes, threading.Event()
@@ -85,7 +87,7 @@ def soak(setup: Setup) -> dict[str, list[Row]]:
 
 @contextmanager
 def _server(setup: Setup, models: list[str], partial_text: bool) -> Iterator[Cluster]:
-    """Each key has a cloned voice, "mine"."""
+    """Its large models are loaded, and each key has a cloned voice, "mine"."""
     voices = setup.scratch / f"voices-{partial_text}"
     config = voices.with_suffix(".yaml")
     own = {"partial_text": partial_text, "own_voices": str(voices), "interim_interval": 0}
@@ -94,6 +96,8 @@ def _server(setup: Setup, models: list[str], partial_text: bool) -> Iterator[Clu
     with cluster_server(
         replace(setup.troupe, model="auto"), *flags, admin_key=ADMIN_KEY
     ) as cluster:
+        for model in "whisper-1", "small", "base", Path(setup.kokoro_voice).stem:
+            servers.ask(cluster.server, f"/v1/models/{model}/load", "POST", ADMIN_KEY)
         clone = upload("voices", setup.recordings[0].path, name="mine")
         for key in KEYS:
             if (ending := clone.send(cluster.server, Attempt("clone", key))[0]) != "completed":
@@ -106,8 +110,6 @@ def _alone(setup: Setup, models: list[str]) -> list[Known]:
     known = []
     with _server(setup, models, partial_text=False) as cluster:
         server = cluster.server
-        for model in "whisper-1", "small", "base", Path(setup.kokoro_voice).stem:
-            servers.ask(server, f"/v1/models/{model}/load", "POST", ADMIN_KEY)
         for kind, orders in soak_mix.orders(setup).items():
             for order in orders:
                 began, used = time.monotonic(), process.processor_seconds(server.pid)
@@ -121,7 +123,8 @@ def _alone(setup: Setup, models: list[str]) -> list[Known]:
 
 def _call_in_bursts(setup: Setup, cluster: Cluster, known: list[Known]) -> list[Seen]:
     """Requests come together, so that they share batches even if the average load is low. Cheap
-    ones come more often."""
+    ones come more often. The first burst is the largest by far: working memory and the KV cache
+    keep the size of their busiest moment, and a record that came late would look like a leak."""
     seeded, numbers = random.Random(0), count()
     weights = [max(each.processor_seconds, 0.1) ** -0.5 for each in known]
 
@@ -144,13 +147,14 @@ def _call_in_bursts(setup: Setup, cluster: Cluster, known: list[Known]) -> list[
 
     seen: list[Seen] = []
     began, used = time.monotonic(), _processor_seconds(cluster)
-    with ThreadPoolExecutor(LARGEST_BURST) as pool:
+    burst = FIRST_BURST_COPIES * known
+    with ThreadPoolExecutor(len(burst)) as pool:
         while (elapsed := time.monotonic() - began) < 60 * setup.soak_minutes:
             if setup.soak_cores and _processor_seconds(cluster) - used > setup.soak_cores * elapsed:
                 time.sleep(0.5)
                 continue
-            burst = seeded.choices(known, weights, k=seeded.randint(2, LARGEST_BURST))
             seen += pool.map(call, *zip(*map(planned, burst), strict=True))
+            burst = seeded.choices(known, weights, k=seeded.randint(2, LARGEST_BURST))
             print(f"{elapsed / 60:.1f} min: {len(seen)} requests", file=sys.stderr)
     return seen
 
@@ -201,13 +205,13 @@ def _left_behind(cluster: Cluster) -> list[str]:
         time.sleep(1)
 
 
-def _logged_endings(server: Server) -> list[tuple[str, str]]:
+def _logged_endings(server: Server) -> list[Logged]:
     # The log is written in order, so once this request is in it, all earlier ones are.
     servers.ask(server, "/openapi.json", key=ADMIN_KEY)
     wait_until(lambda: b"/openapi.json" in server.log.read_bytes(), "the log is written")
     whole = server.log.read_bytes().split(b"\n")[:-1]
     lines = [json.loads(line) for line in whole if line.startswith(b"{")]
-    return [(line["id"], line["ending"]) for line in lines if "ending" in line]
+    return [Logged(line["id"], line["status"], line.get("ending")) for line in lines]
 
 
 def _counted_endings(server: Server) -> Counter[str]:

@@ -7,6 +7,7 @@ from statistics import median
 from typing import Literal, NamedTuple
 
 MOST_GROWTH_PERCENT = 5
+EARLY_STATUS = {"hung_up": 499, "cancelled": 499, "deadline_exceeded": 504}
 
 Plan = Literal["completed", "hung_up", "cancelled", "deadline_exceeded"]  # As the server says it.
 
@@ -16,6 +17,20 @@ class Turn(NamedTuple):
 
     early: str
     rest: str
+
+
+class Logged(NamedTuple):
+    """A line of the server's log."""
+
+    id: str
+    status: int
+    ending: str | None  # One that ends during its upload has none, and the metrics leave it out.
+
+    def agrees_with(self, seen: str) -> bool:
+        """A caller that hangs up cannot know whether its request had completed by then."""
+        if self.ending is None:
+            return self.status == EARLY_STATUS.get(seen)
+        return self.ending == seen or (seen, self.ending) == ("hung_up", "completed")
 
 
 Answer = bytes | list[Turn]
@@ -63,21 +78,18 @@ def answer_faults(seen: list[Seen]) -> list[str]:
     ]
 
 
-def ending_faults(
-    seen: list[Seen], logged: list[tuple[str, str]], counted: Counter[str]
-) -> list[str]:
-    """`logged` has the id and ending of each line in the server's log, and `counted` is from its
-    metrics. A caller that hangs up cannot know whether its request had completed by then."""
-    endings = defaultdict(list)
-    for request, ending in logged:
-        endings[request].append(ending)
+def ending_faults(seen: list[Seen], logged: list[Logged], counted: Counter[str]) -> list[str]:
+    """`counted` has the endings in the server's metrics."""
+    lines = defaultdict(list)
+    for line in logged:
+        lines[line.id].append(line)
     faults = []
     for each in seen:
-        own = endings.pop(each.id, [])
-        if own != [each.ending] and (each.ending, own) != ("hung_up", ["completed"]):
+        own = lines.pop(each.id, [])
+        if len(own) != 1 or not own[0].agrees_with(each.ending):
             faults.append(f"{each.id} ({each.kind}) saw {each.ending}, and the log has {own}")
-    faults += [f"nobody sent {request}, and the log has {own}" for request, own in endings.items()]
-    if counted != (in_log := Counter(ending for _, ending in logged)):
+    faults += [f"nobody sent {own}" for own in lines.values() if any(line.ending for line in own)]
+    if counted != (in_log := Counter(line.ending for line in logged if line.ending)):
         faults.append(f"the metrics count {dict(counted)}, and the log has {dict(in_log)}")
     return faults
 

@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 from bench.compare.soak_checks import (
+    Logged,
     Seen,
     Turn,
     answer_faults,
@@ -26,6 +27,11 @@ def seen(ending, plan="completed", is_same=True):
         ("completed", [("a", "completed")], True),
         ("hung_up", [("a", "hung_up")], True),
         ("hung_up", [("a", "completed")], True),
+        ("cancelled", [("a", None)], True),
+        ("completed", [("a", "completed"), ("another route", None)], True),
+        ("completed", [("a", None)], False),
+        ("deadline_exceeded", [("a", None)], False),
+        ("cancelled", [("a", None), ("a", "cancelled")], False),
         ("completed", [], False),
         ("hung_up", [], False),
         ("completed", [("a", "completed"), ("a", "completed")], False),
@@ -36,12 +42,13 @@ def seen(ending, plan="completed", is_same=True):
     ],
 )
 def test_each_request_has_the_one_ending_that_its_caller_saw(ending, logged, is_right):
-    counted = Counter(own for _, own in logged)
-    assert len(ending_faults([seen(ending)], logged, counted)) == (0 if is_right else 1)
+    lines = [Logged(name, 200 if own == "completed" else 499, own) for name, own in logged]
+    counted = Counter(own for _, own in logged if own)
+    assert len(ending_faults([seen(ending)], lines, counted)) == (0 if is_right else 1)
 
 
 def test_the_metrics_must_agree_with_the_log():
-    arguments = [seen("completed")], [("a", "completed")]
+    arguments = [seen("completed")], [Logged("a", 200, "completed")]
     assert ending_faults(*arguments, Counter(completed=1, cancelled=0)) == []
     assert "the metrics count" in ending_faults(*arguments, Counter(completed=2))[0]
 
