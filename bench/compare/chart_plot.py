@@ -39,6 +39,9 @@ class Box(NamedTuple):
 def plot(points: list[Point], note: str) -> str:
     speeds = _speed_axis([point.speed for point in points])
     errors = svg.linear_axis(max(1, *(1.1 * point.error_percent for point in points)))
+    least = min(point.error_percent for point in points)
+    lowest = max(tick for tick in errors.ticks if tick <= 0.9 * least)
+    errors = errors._replace(ticks=[tick for tick in errors.ticks if tick >= lowest])
     panel = svg.Panel(60, 50, WIDTH - 100, HEIGHT - 140, speeds, errors)
     places = {point: panel.at(point.speed, point.error_percent) for point in points}
     caption = "Seconds of audio in a second, on a log scale: further right is faster"
@@ -80,9 +83,9 @@ def name_boxes(places: dict[Point, Place], lines: list[tuple[Place, Place]]) -> 
         taken += [Box(x + (to_x - x) * n / 50, y + (to_y - y) * n / 50, 4, 4) for n in range(50)]
     taken += [Box(x, HEIGHT / 2, 120, 2 * HEIGHT) for x in (0, WIDTH + 56)]  # The margins.
     boxes = {}
-    for point, (x, y) in sorted(places.items(), key=lambda item: item[1]):
+    for point, (x, y) in sorted(places.items(), key=lambda item: item[1], reverse=True):
         width, height = LETTER_WIDTH * max(len(point.program), len(point.model)), 2 * LINE_HEIGHT
-        reach = width / 2 + 2 * RADIUS, height / 2 + 1.5 * RADIUS
+        reach = width / 2 + 2 * RADIUS, height / 2 + 2.5 * RADIUS
         choices = [Box(x + to * reach[0], y + down * reach[1], width, height) for to, down in SIDES]
         boxes[point] = min(choices, key=lambda box: round(sum(map(box.overlap, taken))))
         taken.append(boxes[point])
