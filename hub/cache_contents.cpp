@@ -56,7 +56,10 @@ std::uint64_t remove_repository(const RepositoryCache& repository) {
 std::uint64_t remove_place(const RepositoryCache& repository, const std::string& place) {
   std::vector<fs::path> doomed;
   std::set<fs::path> still_used;
-  for (const fs::path& entry : entries_under(repository.snapshots_folder())) {
+  if (!fs::exists(repository.snapshots_folder())) return 0;
+  // A folder that cannot be read may use the same blobs, so this throws before anything goes.
+  for (const auto& entry : fs::recursive_directory_iterator(repository.snapshots_folder())) {
+    if (fs::is_directory(entry.symlink_status())) continue;
     if (lies_at(place, entry, repository)) {
       doomed.push_back(entry);
     } else {
@@ -64,7 +67,8 @@ std::uint64_t remove_place(const RepositoryCache& repository, const std::string&
     }
   }
   if (doomed.empty()) return 0;
-  if (still_used.empty()) return remove_repository(repository);
+  if (still_used.empty() && !repository.has_unfinished_download())
+    return remove_repository(repository);
 
   std::uint64_t freed = 0;
   const fs::path blobs = target_of(repository.blobs_folder());

@@ -1,5 +1,6 @@
 #include "speech/asr/adapter.hpp"
 
+#include <map>
 #include <mutex>
 #include <utility>
 
@@ -30,6 +31,38 @@ MemoryPlan reserve_memory(const AsrFamily& family, const std::filesystem::path& 
   return plan;
 }
 
+/// Which models want long pieces. A loaded model's files may have been removed, so the answer is
+/// kept from the last time that they were read.
+class PieceLengths {
+ public:
+  PieceLengths(AsrFamilies families, Padding padding) : families_(families), padding_(padding) {}
+
+  void learn(const std::string& model, const std::filesystem::path& folder) {
+    const bool answer = are_long_in(folder);
+    const std::scoped_lock lock(mutex_);
+    known_[model] = answer;
+  }
+
+  bool are_long(const std::string& model) const {
+    {
+      const std::scoped_lock lock(mutex_);
+      if (const auto found = known_.find(model); found != known_.end()) return found->second;
+    }
+    return are_long_in(fetch_model(families_, model));  // It is still loading.
+  }
+
+ private:
+  bool are_long_in(const std::filesystem::path& folder) const {
+    const AsrFamily& family = family_of(families_, folder);
+    return family.wants_long_pieces != nullptr && family.wants_long_pieces(folder, padding_);
+  }
+
+  AsrFamilies families_;
+  Padding padding_;
+  mutable std::mutex mutex_;
+  std::map<std::string, bool> known_;
+};
+
 class AsrAdapter final : public Adapter {
  public:
   AsrAdapter(AsrFamilies families, const ModelPair& pair, const VadFamily& vad,
@@ -38,8 +71,8 @@ class AsrAdapter final : public Adapter {
         pair_(pair),
         options_(std::move(options)),
         choice_(choose_devices(options_.device, options_.on_devices)),
-        detector_(std::make_shared<SpeechDetector>(vad, options_.vad_model, options_.on_download)) {
-  }
+        detector_(std::make_shared<SpeechDetector>(vad, options_.vad_model, options_.on_download)),
+        piece_lengths_(std::make_shared<PieceLengths>(families, options_.padding)) {}
 
   Placement placement() const override { return choice_.placement(); }
 
@@ -66,8 +99,9 @@ class AsrAdapter final : public Adapter {
   }
 
   std::shared_ptr<Model> load(const Replica& replica) override {
-    auto model =
-        load_asr_model(families_, folder_of(replica.model), choice_.device_of(replica), options_);
+    const auto folder = folder_of(replica.model);
+    auto model = load_asr_model(families_, folder, choice_.device_of(replica), options_);
+    piece_lengths_->learn(replica.model, folder);
     choice_.tell_of_fallback(replica, options_.on_devices);
     return model;
   }
@@ -77,7 +111,9 @@ class AsrAdapter final : public Adapter {
   std::string fingerprint(const std::string& model) override {
     const auto folder = folder_of(model);
     const AsrFamily& family = family_of(families_, folder);
-    return hub::fingerprint_files([&] { family.open_files(folder); });
+    std::string fingerprint = hub::fingerprint_files([&] { family.open_files(folder); });
+    piece_lengths_->learn(model, folder);
+    return fingerprint;
   }
 
  private:
@@ -115,11 +151,7 @@ class AsrAdapter final : public Adapter {
   Hearer hearer_for(const std::string& model) const {
     Hearer hearer{public_model_name(families_, model)};
     if (model == default_model) return hearer;
-    hearer.wants_long_pieces = [families = families_, model, padding = options_.padding] {
-      const auto folder = fetch_model(families, model);
-      const AsrFamily& family = family_of(families, folder);
-      return family.wants_long_pieces != nullptr && family.wants_long_pieces(folder, padding);
-    };
+    hearer.wants_long_pieces = std::bind_front(&PieceLengths::are_long, piece_lengths_, model);
     return hearer;
   }
 
@@ -132,6 +164,7 @@ class AsrAdapter final : public Adapter {
   WhisperOptions options_;
   DeviceChoice choice_;
   std::shared_ptr<SpeechDetector> detector_;
+  std::shared_ptr<PieceLengths> piece_lengths_;
 };
 
 }  // namespace

@@ -27,11 +27,22 @@ bool holds_only_settings(const fs::path& snapshot) {
   });
 }
 
+bool has_our_weights(const fs::path& snapshot) {
+  return hub::file_exists(snapshot / hub::weights_file_name) ||
+         hub::file_exists(snapshot / hub::shard_index_file_name);
+}
+
+/// A repository may offer its weights in several formats, each for other programs.
+bool has_only_other_weights(const hub::RepositoryCache& repository) {
+  const auto snapshots = repository.snapshots();
+  return std::ranges::none_of(snapshots, has_our_weights) &&
+         !std::ranges::all_of(snapshots, holds_only_settings);
+}
+
 /// Conversions keep the model's type, so the weights must be in our format too, or be on their way.
 const AsrFamily* family_in_cache(AsrFamilies families, const hub::RepositoryCache& repository) {
   for (const fs::path& snapshot : repository.snapshots()) {
-    if (!hub::file_exists(snapshot / hub::weights_file_name) &&
-        !hub::file_exists(snapshot / hub::shard_index_file_name) &&
+    if (!has_our_weights(snapshot) &&
         !(repository.has_unfinished_download() && holds_only_settings(snapshot)))
       continue;
     if (const AsrFamily* family = family_named_in(families, snapshot)) return family;
@@ -72,6 +83,7 @@ std::vector<NamedModel> named_models_of(AsrFamilies families) {
     for (const ShortName& entry : family.short_names) {
       auto model = find(std::string(entry.repository));
       if (model == models.end()) model = add(std::string(entry.repository), family);
+      if (has_only_other_weights({cache, model->names.back()})) model->parts.clear();
       if (model->languages.empty()) model->languages = {"multilingual"};
       model->names.emplace(model->names.end() - 1, entry.name);
       std::ranges::sort(model->names, {}, &std::string::size);

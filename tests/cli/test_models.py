@@ -115,6 +115,22 @@ def test_other_programs_models_are_neither_listed_nor_removed(cache):
     assert cache.everything() == before
 
 
+def test_a_known_model_in_another_programs_format_is_not_ours_to_remove(cache):
+    cache.add("nvidia/parakeet-tdt-0.6b-v3", {"parakeet.nemo": b"n" * 1000})
+    before = cache.everything()
+    assert cache.listed() == {}
+    assert "it is not cached" in cache.run("rm", "parakeet").stderr
+    assert cache.everything() == before
+
+
+def test_the_last_voice_leaves_another_ones_unfinished_download(cache):
+    voice = cache.add_voice("en_US-amy-low")
+    (unfinished := cache.folder(PIPER) / "blobs/abc.incomplete").write_bytes(b"half")
+    assert cache.run("rm", "en_US-amy-low").returncode == 0
+    assert unfinished.exists()
+    assert not voice.exists()
+
+
 def test_a_model_goes_whole_by_any_of_its_names(cache):
     cache.add_whisper("openai/whisper-base")
     before = cache.everything()

@@ -149,8 +149,9 @@ bool settles(const PieceText& second, const PieceText& doubt,
 bool sets_right(const PieceText& second, const PieceText& doubt,
                 std::span<const std::string> expected) {
   const PieceText first = part_of(doubt, second.start, second.end);
+  const float allowance = second.doubtful_sound ? 0 : second_allowance;
   return !second.words.empty() && std::ranges::count(expected, second.language) > 0 &&
-         second.avg_logprob + second_allowance > mean_logprob_of(first.words);
+         second.avg_logprob + allowance > mean_logprob_of(first.words);
 }
 
 PieceTexts patched(PieceText text, PieceTexts patches) {

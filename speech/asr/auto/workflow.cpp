@@ -87,7 +87,9 @@ class Hearing : public std::enable_shared_from_this<Hearing> {
         asked.empty() || std::ranges::any_of(asked, std::bind_front(&Hearing::is_foreign, this));
     if (task_.is_draft) {
       for (PieceText& text : texts) {
-        if (may_be_foreign || is_astray(text)) keep_sure_opening(text);
+        if (may_be_foreign ||
+            std::ranges::any_of(doubts_in(text), std::bind_front(&Hearing::is_astray, this)))
+          keep_sure_opening(text);
       }
       return result(std::move(texts));
     }

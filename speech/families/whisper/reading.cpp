@@ -49,10 +49,18 @@ Reading read_attempt(const Attempt& attempt, const std::vector<int>& first_frame
 bool is_same_but_punctuated(const Reading& reading, const Reading& bare) {
   const auto& words = reading.text.words;
   const auto& bare_words = bare.text.words;
+  const std::string letters = bare_word(reading.text.joined());
+  const std::string bare_letters = bare_word(bare.text.joined());
+  // It may write numbers in figures and spell a name otherwise, but not leave words out.
+  constexpr int letters_for_digit = 10;
+  constexpr int spelling_slack = 3;
+  const auto digits = std::ranges::count_if(letters, [](char c) { return c >= '0' && c <= '9'; });
+  const auto spelt_out = std::ssize(letters) + letters_for_digit * digits;
   // Where the sound starts or ends in mid-sentence, the model invents words to complete that.
   return std::ranges::any_of(words, ends_with_mark, &DecodedWord::word) &&
          are_same(words.front(), bare_words.front()) && are_same(words.back(), bare_words.back()) &&
-         are_alike(bare_word(reading.text.joined()), bare_word(bare.text.joined())) &&
+         are_alike(letters, bare_letters) &&
+         spelt_out >= std::ssize(bare_letters) - spelling_slack &&
          judge(reading.evidence) == Verdict::accept &&
          (bare.evidence.has_gap || !reading.evidence.has_gap);
 }

@@ -274,7 +274,7 @@ Progress WhisperSequence::postprocess() {
 }
 
 /// The model has learnt from bare transcripts too, and keeps to the style of its first word. So it
-/// mostly helps to make it begin with a capital. Where that fails, the full window fails too.
+/// mostly helps to make it begin with a capital.
 bool WhisperSequence::wants_punctuation(const Reading& reading) const {
   // A prompt sets a style of its own, and a gap may lie inside a sentence.
   return !is_prompted() && !parts_.gap() && reading.evidence.words >= least_words_to_punctuate &&

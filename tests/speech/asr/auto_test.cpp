@@ -109,6 +109,9 @@ BOOST_AUTO_TEST_CASE(a_doubt_that_reads_as_an_unexpected_language_is_heard_in_th
   BOOST_TEST(nearby.text() == "[2 it was not what I saw]");
   BOOST_TEST(unlikelier.text() == "[1 ich weiss nicht was das soll]");
   BOOST_TEST((sure.text() == "[1 ich weiss nicht was das soll]" && sure.asked == "1"));
+  nearby.second = said("it was not what I saw", "en", -0.6F);
+  nearby.second->doubtful_sound.emplace();
+  BOOST_TEST(nearby.text() == "[1 ich weiss nicht was das soll]");
   asked.task.is_draft = true;
   BOOST_TEST(asked.text() == "[1]");
 }

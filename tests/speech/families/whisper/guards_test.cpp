@@ -81,7 +81,7 @@ BOOST_AUTO_TEST_CASE(punctuation_is_taken_only_with_the_same_words) {
   BOOST_TEST(!stands("Leisure to consider twenty five ways"));
   BOOST_TEST(!stands("And leisure to consider twenty five ways."));
   BOOST_TEST(!stands("Leisure to consider twenty five ways out."));
-  BOOST_TEST(!stands("Leisure, ways."));
+  BOOST_TEST(!stands("Leisure to consider ways."));
   BOOST_TEST(!stands(""));
 }
 

@@ -4,6 +4,7 @@
 #include "hub/files/json_file.hpp"
 #include "speech/asr/adapter.hpp"
 #include "speech/families/asr_table.hpp"
+#include "speech/families/whisper/model.hpp"
 #include "speech/families/whisper/padding.hpp"
 #include "speech/families/whisper/sequence.hpp"
 #include "tests/support/errors.hpp"
@@ -113,8 +114,36 @@ BOOST_AUTO_TEST_CASE(an_unknown_device_gets_the_choices) {
                         [] { make_whisper_adapter({.device = {"tpu"}}); }));
 }
 
+BOOST_AUTO_TEST_CASE(a_loaded_model_needs_its_files_no_more_for_a_long_recording) {
+  const EditedModel model;
+  Runtime runtime;
+  runtime.add_adapter(transcription_kind, make_whisper_adapter());
+  const std::string name = model.folder.path().string();
+  runtime.load(transcription_kind, name).get();
+  remove(model.folder / "config.json");
+  std::vector<float> samples;
+  while (std::ssize(samples) <= audio::longest_piece)
+    std::ranges::copy(test::go_forward(), std::back_inserter(samples));
+  Handle handle = runtime.submit(
+      {transcription_kind, name, Transcription{audio_from_samples(samples), {.guards = false}}});
+  BOOST_TEST(!read_transcript(handle).text().empty());
+}
+
+BOOST_AUTO_TEST_CASE(an_attempt_that_capitalises_cannot_begin_with_a_small_letter) {
+  const WhisperFiles files(fetch_model(tiny));
+  const WhisperAssets assets{files.tokenizer, files.config, audio::MelSpectrogram(80)};
+  const std::vector<float> masks = make_masks(assets);
+  const auto may_begin = [&](const std::string& text, bool capitalises) {
+    const Attempt attempt(files.config.tokens, {}, {.language = "en", .capitalises = capitalises});
+    const int row = attempt.next_sampler().mask * files.config.shape.vocabulary;
+    return masks.at(row + files.tokenizer.encode(text).front()) == 0;
+  };
+  for (const char* text : {" he", " это"})
+    BOOST_TEST((may_begin(text, false) && !may_begin(text, true)), text);
+  for (const char* text : {" He", " Это", " 25"}) BOOST_TEST(may_begin(text, true), text);
+}
+
 BOOST_AUTO_TEST_CASE(only_the_measured_sizes_are_thinned_by_default) {
-  using namespace speech;
   const auto shape = [](int width, int encoder_layers, int decoder_layers) {
     return whisper::Shape{.width = width, .encoder = {encoder_layers}, .decoder = {decoder_layers}};
   };
