@@ -74,8 +74,8 @@ class NetworkCodec final : public Codec {
 
 class NetworkAdapter final : public Adapter {
  public:
-  NetworkAdapter(const SpeakerFamilies& families, SpeakerNetworkOptions options)
-      : families_(families),
+  NetworkAdapter(SpeakerFamilies families, SpeakerNetworkOptions options)
+      : families_(std::move(families)),
         options_(std::move(options)),
         choice_(choose_devices(options_.device, options_.on_devices)) {}
 
