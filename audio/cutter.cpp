@@ -42,8 +42,10 @@ Seam first_seam(const Loudness& loudness, const std::vector<Stretch>& silences, 
     return {silence.begin + silence_kept, silence.end - silence_kept};
   }
   if (length <= longest_piece) return {length, length};
-  const Loudness::Dip late = loudness.deepest_dip(late_cut_range);
-  if (late.is_pause && wants_long_pieces && wants_long_pieces()) return seam_at(late, 0);
+  if (wants_long_pieces && wants_long_pieces()) {
+    const Loudness::Dip late = loudness.deepest_dip(late_cut_range);
+    if (late.is_pause) return seam_at(late, 0);
+  }
   return seam_at(loudness.deepest_dip(cut_range), overlap_each_side);
 }
 
