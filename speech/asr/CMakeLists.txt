@@ -2,7 +2,8 @@ add_subdirectory(transcript)
 
 troupe_library(asr
   SOURCES adapter.cpp channels.cpp gaps.cpp memory_plan.cpp model_files.cpp named_models.cpp
-          neighbours.cpp options.cpp parts.cpp piece_codec.cpp splice.cpp transcriber.cpp words.cpp
+          neighbours.cpp options.cpp parts.cpp piece_codec.cpp piece_lengths.cpp splice.cpp
+          transcriber.cpp words.cpp
           align/aligner.cpp align/alignment.cpp align/corridor.cpp align/departures.cpp
           align/matching.cpp align/script.cpp align/script_segments.cpp align/subtitle_text.cpp
           align/terms.cpp

@@ -1,6 +1,5 @@
 #include "speech/asr/adapter.hpp"
 
-#include <map>
 #include <mutex>
 #include <utility>
 
@@ -12,6 +11,7 @@
 #include "speech/asr/live/stream_reader.hpp"
 #include "speech/asr/model_files.hpp"
 #include "speech/asr/piece_codec.hpp"
+#include "speech/asr/piece_lengths.hpp"
 #include "speech/asr/pieces.hpp"
 #include "speech/asr/transcriber.hpp"
 
@@ -30,38 +30,6 @@ MemoryPlan reserve_memory(const AsrFamily& family, const std::filesystem::path& 
   backend.earmark(plan.total_bytes - needs.fixed);
   return plan;
 }
-
-/// Which models want long pieces. A loaded model's files may have been removed, so the answer is
-/// kept from the last time that they were read.
-class PieceLengths {
- public:
-  PieceLengths(AsrFamilies families, Padding padding) : families_(families), padding_(padding) {}
-
-  void learn(const std::string& model, const std::filesystem::path& folder) {
-    const bool answer = are_long_in(folder);
-    const std::scoped_lock lock(mutex_);
-    known_[model] = answer;
-  }
-
-  bool are_long(const std::string& model) const {
-    {
-      const std::scoped_lock lock(mutex_);
-      if (const auto found = known_.find(model); found != known_.end()) return found->second;
-    }
-    return are_long_in(fetch_model(families_, model));  // It is still loading.
-  }
-
- private:
-  bool are_long_in(const std::filesystem::path& folder) const {
-    const AsrFamily& family = family_of(families_, folder);
-    return family.wants_long_pieces != nullptr && family.wants_long_pieces(folder, padding_);
-  }
-
-  AsrFamilies families_;
-  Padding padding_;
-  mutable std::mutex mutex_;
-  std::map<std::string, bool> known_;
-};
 
 class AsrAdapter final : public Adapter {
  public:
