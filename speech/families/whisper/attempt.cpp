@@ -1,11 +1,11 @@
 #include "speech/families/whisper/attempt.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
 #include "base/utf8.hpp"
-#include "speech/families/whisper/guards.hpp"
 #include "speech/seeds.hpp"
 #include "text/unicode.hpp"
 #include "troupe/stop_rule.hpp"
@@ -98,7 +98,7 @@ compute::Sampler Attempt::next_sampler() const {
 }
 
 bool Attempt::add(const compute::Choice& choice) {
-  if (logprobs_.empty()) words_prob_ = choice.allowed_probability;
+  if (logprobs_.empty()) opening_ = {choice.allowed_probability, std::exp(choice.logprob)};
   const StopRule rule{.max_steps = settings_.position_limit - text_start_};
   const bool at_end = choice.token == end_token_;
   finish_reason_ = rule.finish_reason(static_cast<int>(logprobs_.size()), at_end, false);

@@ -4,6 +4,7 @@
 
 #include "speech/asr/words.hpp"
 #include "speech/families/whisper/assets.hpp"
+#include "speech/families/whisper/guards.hpp"
 
 namespace troupe::speech {
 
@@ -68,8 +69,7 @@ class Attempt {
   const Settings& settings() const { return settings_; }
   std::string_view finish_reason() const { return finish_reason_; }
   float avg_logprob() const;
-  /// The total probability of the tokens that the mask allows as the first of the text.
-  float words_prob() const { return words_prob_; }
+  const Opening& opening() const { return opening_; }
   bool is_prompted() const { return prompt_size_ > 0; }
   bool echoes_prompt() const;
   bool looped() const;
@@ -85,7 +85,7 @@ class Attempt {
   int prompt_size_ = 0;
   int text_start_ = 0;
   std::vector<float> logprobs_;  // Of the text, and of the end token if it came.
-  float words_prob_ = 1;
+  Opening opening_;
   std::string_view finish_reason_;
 };
 

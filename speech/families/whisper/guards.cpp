@@ -22,6 +22,25 @@ bool has_no_likely_language(const Impression& sound) {
   return sound.language_prob.value_or(1) < 0.5F;
 }
 
+/// Turbo, like any model that was tuned on speech alone, gives the no-speech token about 1e-10
+/// whatever it hears. It hears English in music, and writes "Thank you." for it. The others give
+/// that token far more even in the clearest speech.
+bool knows_no_speech(const Impression& sound) { return sound.no_speech_prob > 1e-7F; }
+
+/// Several different words, which the model is sure of.
+bool is_fluent(const Evidence& evidence) {
+  return evidence.different_words >= 4 && is_sure(evidence);
+}
+
+/// For a text whose opening was in doubt. So is that of a real "zero", since it has several
+/// spellings. But a real word fills its sound, and no mark is likely in its place.
+bool is_guess(const Evidence& evidence) {
+  if (evidence.different_words < 3 && evidence.seconds - evidence.silent_seconds >= 1.5)
+    return true;
+  return !has_plain_language(evidence.sound) && evidence.opening.words_prob < 0.96F &&
+         (evidence.different_words < 4 || is_poor(evidence));
+}
+
 }  // namespace
 
 bool is_looping(std::span<const std::int32_t> tokens) {
@@ -68,18 +87,24 @@ bool is_bare(std::string_view text) {
 
 bool has_plain_language(const Impression& sound) { return sound.language_prob >= 0.9F; }
 
-bool expects_words(const Impression& sound, float words_prob) {
+bool sounds_like_speech(const Impression& sound) {
+  return knows_no_speech(sound) && has_plain_language(sound);
+}
+
+bool opens_like_speech(const Impression& sound, const Opening& opening) {
+  if (!knows_no_speech(sound))
+    return sound.language_prob.value_or(1) * opening.first_token_prob >= 0.25F;
   // Either sign alone misleads. The no-speech probability is low for long music and high for a
   // clipped word, and a mark is somewhat likely wherever noise comes before the words.
-  return sound.no_speech_prob + 2 * (1 - words_prob) <= 1;
+  return sound.no_speech_prob + 2 * (1 - opening.words_prob) <= 1;
+}
+
+bool reads_like_speech(const Evidence& evidence) {
+  return knows_no_speech(evidence.sound) ? is_fluent(evidence) : !is_guess(evidence);
 }
 
 bool is_sure(const Evidence& evidence) {
   return evidence.different_words > 0 && evidence.avg_logprob > -0.6F && !is_repetitive(evidence);
-}
-
-bool is_fluent(const Evidence& evidence) {
-  return evidence.different_words >= 4 && is_sure(evidence);
 }
 
 bool may_be_speech(const Impression& sound) {

@@ -31,10 +31,19 @@ struct Impression {
   std::optional<float> language_prob;  ///< Of the likeliest language, if the model knows several.
 };
 
+/// How the model begins a text.
+struct Opening {
+  /// That it starts with words, and not with a mark such as "[" or "♪", which it may not write.
+  float words_prob = 1;
+  float first_token_prob = 1;
+};
+
 /// What is known of one attempt at a piece.
 struct Evidence {
   Impression sound;
+  Opening opening;
   double seconds = 0;
+  double silent_seconds = 0;
   bool thinned = false;
   bool prompted = false;
   float avg_logprob = 0;
@@ -47,15 +56,13 @@ struct Evidence {
   bool has_gap = false;  ///< Seconds of sound with no word in them.
 };
 
-// Any one of these three shows that a piece is speech.
-
-/// In music and noise the model can name no language.
 bool has_plain_language(const Impression& sound);
-/// `words_prob` is how likely the model thinks it that the text starts with words, and not with a
-/// mark such as "[" or "♪", which it may not write.
-bool expects_words(const Impression& sound, float words_prob);
-/// Several different words, which the model is sure of.
-bool is_fluent(const Evidence& evidence);
+
+// Any one of these three shows that a piece is speech. Each needs more decoding than the last.
+
+bool sounds_like_speech(const Impression& sound);
+bool opens_like_speech(const Impression& sound, const Opening& opening);
+bool reads_like_speech(const Evidence& evidence);
 
 /// Whether a short gap is worth decoding.
 bool may_be_speech(const Impression& sound);

@@ -32,8 +32,12 @@ Reading read_attempt(const Attempt& attempt, const std::vector<int>& first_frame
                  .no_speech_prob = sound.no_speech_prob};
   text.compression_ratio = compression_ratio(text.joined());
   const auto is_wide = [](const Gap& gap) { return gap.stretch.length() >= audio::samples_in(2); };
+  int silence = 0;
+  for (const audio::Stretch& stretch : quiet.silences) silence += stretch.length();
   const Evidence evidence{.sound = sound,
+                          .opening = attempt.opening(),
                           .seconds = seconds,
+                          .silent_seconds = audio::seconds_of(silence),
                           .prompted = attempt.is_prompted(),
                           .avg_logprob = text.avg_logprob,
                           .compression_ratio = text.compression_ratio,

@@ -11,6 +11,7 @@ namespace troupe::speech {
 struct Quiet {
   std::vector<audio::Stretch> pauses;
   std::vector<audio::Stretch> lulls;
+  std::vector<audio::Stretch> silences;
 };
 
 /// A finished attempt as words with times, and what the guards need to judge them.

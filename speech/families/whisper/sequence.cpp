@@ -57,7 +57,7 @@ Progress WhisperSequence::preprocess() {
   if (length == 0) return deliver_nothing();
 
   const audio::Loudness loudness(piece().samples);
-  quiet_ = {loudness.pauses(pause_between_words), loudness.lulls()};
+  quiet_ = {loudness.pauses(pause_between_words), loudness.lulls(), loudness.silences()};
   const auto steady = loudness.steady_stretches();
   // The model invents text for steady noise, and can hear little that is under it.
   if (options_.guards && !steady.empty() && steady.front().length() == length)
@@ -153,7 +153,7 @@ Progress WhisperSequence::hear_probe(const compute::Choice& choice, const Langua
     if (is_draft_ && options_.guards && found_.languages.front().probability < 0.9F)
       return deliver_nothing();
     found_.question = Question::is_it_speech;
-    if (!options_.guards || has_plain_language(found_.sound)) accept_as_speech();
+    if (!options_.guards || sounds_like_speech(found_.sound)) accept_as_speech();
     if (scan_) return {Need::dispatch};
   }
   attempt_ = Attempt(assets_.config.tokens, is_prompted() ? prompt_ : std::vector<std::int32_t>(),
@@ -220,7 +220,7 @@ Progress WhisperSequence::hear_step(const compute::Choice& choice, std::span<con
   }
   const bool goes_on = attempt_.add(choice);
   if (found_.question == Question::is_it_speech &&
-      expects_words(found_.sound, attempt_.words_prob())) {
+      opens_like_speech(found_.sound, attempt_.opening())) {
     accept_as_speech();
     // The next question usually needs the very attempt that has been begun, which then goes on.
     if (scan_ || is_prompted() || next_settings() != attempt_.settings()) return {Need::dispatch};
@@ -252,7 +252,8 @@ Progress WhisperSequence::postprocess() {
   reading.evidence.thinned = encoding_.frames.thinned();
   if (!options_.guards) return deliver(std::move(reading.text));
   if (found_.question == Question::is_it_speech) {
-    if (!is_fluent(reading.evidence)) return deliver_nothing();
+    if (!reads_like_speech(reading.evidence))
+      return deliver_nothing(has_plain_language(found_.sound) && !is_short_gap());
     accept_as_speech();
     return {Need::dispatch};
   }
@@ -384,9 +385,11 @@ Progress WhisperSequence::deliver_speech(Reading reading) {
   return deliver(std::move(text), reading.gaps);
 }
 
-Progress WhisperSequence::deliver_nothing() {
+Progress WhisperSequence::deliver_nothing(bool warns) {
   const double start = seconds_of(piece().start);
-  return deliver({start, start + seconds(), piece().overlaps_next, options_.language});
+  PieceText text{start, start + seconds(), piece().overlaps_next, options_.language};
+  if (warns) text.warnings = {no_text_warning(text.start, text.end)};
+  return deliver(std::move(text));
 }
 
 Progress WhisperSequence::deliver(PieceText text, std::span<const Gap> gaps) {

@@ -90,7 +90,7 @@ class WhisperSequence final : public Sequence {
   Progress halve_piece();
   Progress split_piece(std::vector<audio::Piece> parts);
   Progress deliver_speech(Reading reading);
-  Progress deliver_nothing();
+  Progress deliver_nothing(bool warns = false);
   Progress deliver(PieceText text, std::span<const Gap> gaps = {});
   Progress encode_afresh(bool thin);
 

@@ -20,7 +20,7 @@ std::vector<std::int32_t> repeated(int period, int times) {
 /// A good decode of ten seconds, once `change` has been made to its evidence.
 template <class Change>
 Evidence good_but(Change change) {
-  Evidence evidence{.sound = {.language_prob = 0.99F},
+  Evidence evidence{.sound = {.no_speech_prob = 0.01F, .language_prob = 0.99F},
                     .seconds = 10,
                     .thinned = true,
                     .avg_logprob = -0.2F,
@@ -103,18 +103,44 @@ BOOST_AUTO_TEST_CASE(an_echo_of_the_prompt_is_checked_without_it) {
 }
 
 BOOST_AUTO_TEST_CASE(any_of_three_signs_shows_speech) {
-  BOOST_TEST(has_plain_language({.no_speech_prob = 0.9F, .language_prob = 0.95F}));
-  BOOST_TEST(!has_plain_language({.language_prob = 0.8F}));
-  BOOST_TEST(!has_plain_language({}));
+  BOOST_TEST(sounds_like_speech({.no_speech_prob = 0.9F, .language_prob = 0.95F}));
+  BOOST_TEST(!sounds_like_speech({.no_speech_prob = 0.1F, .language_prob = 0.8F}));
+  BOOST_TEST(!sounds_like_speech({.no_speech_prob = 0.1F}));
 
-  BOOST_TEST(expects_words({.no_speech_prob = 0.7F}, 0.95F));
-  BOOST_TEST(expects_words({.no_speech_prob = 0.1F}, 0.6F));
-  BOOST_TEST(!expects_words({.no_speech_prob = 0.5F}, 0.6F));
+  BOOST_TEST(opens_like_speech({.no_speech_prob = 0.7F}, {.words_prob = 0.95F}));
+  BOOST_TEST(opens_like_speech({.no_speech_prob = 0.1F}, {0.6F, 0.1F}));
+  BOOST_TEST(!opens_like_speech({.no_speech_prob = 0.5F}, {.words_prob = 0.6F}));
 
-  BOOST_TEST(is_fluent(good_but([](Evidence&) {})));
-  BOOST_TEST(!is_fluent(good_but([](Evidence& e) { e.different_words = 2; })));
-  BOOST_TEST(!is_fluent(good_but([](Evidence& e) { e.avg_logprob = -0.9F; })));
-  BOOST_TEST(!is_fluent(good_but([](Evidence& e) { e.looped = true; })));
+  BOOST_TEST(reads_like_speech(good_but([](Evidence&) {})));
+  BOOST_TEST(!reads_like_speech(good_but([](Evidence& e) { e.different_words = 2; })));
+  BOOST_TEST(!reads_like_speech(good_but([](Evidence& e) { e.avg_logprob = -0.9F; })));
+  BOOST_TEST(!reads_like_speech(good_but([](Evidence& e) { e.looped = true; })));
+}
+
+BOOST_AUTO_TEST_CASE(a_model_that_never_says_no_speech_is_judged_by_its_words) {
+  const auto is_speech = [](double seconds, float language_prob, Opening opening, int words,
+                            float avg_logprob) {
+    const Evidence evidence{.sound = {1e-10F, language_prob},
+                            .opening = opening,
+                            .seconds = seconds,
+                            .avg_logprob = avg_logprob,
+                            .words = words,
+                            .different_words = words};
+    return sounds_like_speech(evidence.sound) || opens_like_speech(evidence.sound, opening) ||
+           reads_like_speech(evidence);
+  };
+  // These are turbo's figures for real sounds.
+  BOOST_TEST(!is_speech(6, 0.98F, {0.97F, 0.16F}, 2, -0.5F), "'Thank you.' for music");
+  BOOST_TEST(!is_speech(2.5, 0.86F, {0.86F, 0.2F}, 2, -0.41F), "'Thank you.' for a sneeze");
+  BOOST_TEST(!is_speech(5, 0.42F, {0.94F, 0.05F}, 12, -1.52F), "a sentence for a fire");
+  BOOST_TEST(is_speech(3.1, 0.89F, {0.95F, 0.9F}, 2, -0.11F), "'Thank you.' said over waves");
+  BOOST_TEST(is_speech(0.8, 0.98F, {0.98F, 0.19F}, 1, -1.21F), "'0' on the telephone");
+  BOOST_TEST(is_speech(0.7, 0.63F, {0.98F, 0.17F}, 1, -0.77F), "'8.' in Spanish");
+
+  Evidence word{.sound = {1e-10F, 0.98F}, .seconds = 4, .words = 1, .different_words = 1};
+  BOOST_TEST(!reads_like_speech(word));
+  word.silent_seconds = 3;
+  BOOST_TEST(reads_like_speech(word));
 }
 
 BOOST_AUTO_TEST_CASE(repetition_is_babble_only_where_no_language_is_likely) {
