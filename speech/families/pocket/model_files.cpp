@@ -64,8 +64,8 @@ PocketFiles::PocketFiles(const std::string& model) : has_config_file_(is_yaml(mo
   const auto all = published_pockets();
   const auto named = std::ranges::find(all, model, &PublishedPocket::name);
   const fs::path path = model;
-  const PublishedPocket& kin =
-      named != all.end() ? *named : kin_of(has_config_file_ ? path : path.parent_path());
+  const fs::path telling = has_config_file_ ? path : path.parent_path();
+  const PublishedPocket& kin = named != all.end() ? *named : kin_of(telling);
   config_ = has_config_file_ ? parse_pocket_config(hub::read_text_file(path), path) : kin.config();
   language_ = kin.language;
   find_voices();
