@@ -240,8 +240,9 @@ def test_packed_weights_go_with_the_last_model_that_has_them(troupe, cache, snap
     troupe.transcribe("-", stdin=silence, env=cache.env)
     [packed] = cache.home.glob("assets/troupe/*.packed")
     (another := packed.with_name("0-0.packed")).write_bytes(bytes(2000))
-    megabytes = round(packed.stat().st_size / 1e6)
-    assert cache.listed()["tiny"] == f"speech multilingual 155 MB {megabytes} MB"
+    sizes = sum(file.stat().st_size for file in snapshot.iterdir()), packed.stat().st_size
+    own, megabytes = (round(size / 1e6) for size in sizes)
+    assert cache.listed()["tiny"] == f"speech multilingual {own} MB {megabytes} MB"
 
     assert cache.run("rm", "acme/copy").returncode == 0
     assert packed.exists()

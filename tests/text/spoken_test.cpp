@@ -69,10 +69,11 @@ BOOST_AUTO_TEST_CASE(markdown_that_stands_for_a_vast_text_is_refused) {
     while (count-- > 0) text += part;
     return text;
   };
-  const std::string head = times(3000, "|a") + '\n' + times(3000, "|---") + '\n';
+  constexpr int columns = 128;  // From version 0.5, md4c takes no wider table.
+  const std::string head = times(columns, "|a") + '\n' + times(columns, "|---") + '\n';
   BOOST_TEST(words_of_markdown(head + times(2, "|b\n")).ends_with("a.\nb.\nb.\n"));
   for (const std::string& text :
-       {head + times(3000, "|b\n"), "[a]: " + times(3000, "x") + "\n\n" + times(3000, "[a] ")}) {
+       {head + times(40000, "|b\n"), "[a]: " + times(3000, "x") + "\n\n" + times(3000, "[a] ")}) {
     BOOST_TEST(test::fails_with(ErrorCode::invalid_input, {"Markdown", "4 MiB"},
                                 [&] { words_of_markdown(text); }));
   }

@@ -75,7 +75,10 @@ def test_loud_steady_noise_is_not_cut_out_with_the_words_in_it(troupe, librivox,
     speech = at_level(load(librivox[0].path), 0.05)
     path = save(tmp_path / "a.wav", speech + noise(len(speech) / RATE, 0.05))
     [guarded], [bare] = transcribe(troupe, path), transcribe(troupe, "--no-guards", path)
-    assert len(guarded["words"]) >= len(bare["words"]) - 1 > 15
+    # In such noise the model guesses, and rounding changes its words. So their times count.
+    assert min(len(guarded["words"]), len(bare["words"])) > 15
+    for word in bare["words"]:
+        assert any(abs(own["start"] - word["start"]) < 0.4 for own in guarded["words"]), word
 
 
 def test_the_language_is_read_from_the_text(troupe, prompt):
