@@ -15,20 +15,6 @@ namespace {
 constexpr int least_gap = audio::samples_in(0.8);
 constexpr int long_gap = audio::samples_in(2);
 
-/// Seconds that a word takes at an easy pace.
-double usual_length(const Word& word) {
-  constexpr char32_t first_ideograph = 0x2E80;  // From here on, a character is a syllable or two.
-  double seconds = 0.2;
-  for (const char32_t character : base::code_points(word.text)) {
-    if (character >= U'0' && character <= U'9') {
-      seconds += 0.8;  // People dictate numbers slowly.
-    } else if (text::is_letter_or_digit(character)) {
-      seconds += character < first_ideograph ? 0.07 : 0.25;
-    }
-  }
-  return seconds;
-}
-
 bool has_digit(const Word& word) {
   return word.text.find_first_of("0123456789") != std::string::npos;
 }
@@ -74,6 +60,19 @@ std::ptrdiff_t heard_before(std::span<const DecodedWord> heard,
 }
 
 }  // namespace
+
+double usual_length(const Word& word) {
+  constexpr char32_t first_ideograph = 0x2E80;  // From here on, a character is a syllable or two.
+  double seconds = 0.2;
+  for (const char32_t character : base::code_points(word.text)) {
+    if (character >= U'0' && character <= U'9') {
+      seconds += 0.8;  // People dictate numbers slowly.
+    } else if (text::is_letter_or_digit(character)) {
+      seconds += character < first_ideograph ? 0.07 : 0.25;
+    }
+  }
+  return seconds;
+}
 
 int sound_in(audio::Stretch stretch, std::span<const audio::Stretch> lulls) {
   int sound = stretch.length();

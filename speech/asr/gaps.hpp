@@ -21,6 +21,9 @@ struct Gap {
   bool is_misheard = false;
 };
 
+/// Seconds that a word takes at an easy pace.
+double usual_length(const Word& word);
+
 /// How many samples of a stretch lie outside the lulls.
 int sound_in(audio::Stretch stretch, std::span<const audio::Stretch> lulls);
 

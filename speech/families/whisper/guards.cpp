@@ -14,6 +14,8 @@ namespace {
 constexpr double long_piece = 8;
 constexpr double shortest_to_halve = 1;
 
+constexpr float plain_language_prob = 0.9F;
+
 bool is_poor(const Evidence& evidence) {
   return is_repetitive(evidence) || evidence.avg_logprob < doubtful_logprob;
 }
@@ -22,23 +24,18 @@ bool has_no_likely_language(const Impression& sound) {
   return sound.language_prob.value_or(1) < 0.5F;
 }
 
-/// Turbo, like any model that was tuned on speech alone, gives the no-speech token about 1e-10
-/// whatever it hears. It hears English in music, and writes "Thank you." for it. The others give
-/// that token far more even in the clearest speech.
-bool knows_no_speech(const Impression& sound) { return sound.no_speech_prob > 1e-7F; }
-
 /// Several different words, which the model is sure of.
 bool is_fluent(const Evidence& evidence) {
   return evidence.different_words >= 4 && is_sure(evidence);
 }
 
-/// For a text whose opening was in doubt. So is that of a real "zero", since it has several
-/// spellings. But a real word fills its sound, and no mark is likely in its place.
+/// For a text that opened in doubt. Doubt alone proves nothing, since a real "zero" has several
+/// spellings. But real words fill their sound, and no mark is likely in their place.
 bool is_guess(const Evidence& evidence) {
-  if (evidence.different_words < 3 && evidence.seconds - evidence.silent_seconds >= 1.5)
-    return true;
-  return !has_plain_language(evidence.sound) && evidence.opening.words_prob < 0.96F &&
-         (evidence.different_words < 4 || is_poor(evidence));
+  if (evidence.words < 3 && evidence.spare_seconds >= 1 && !is_repetitive(evidence)) return true;
+  return evidence.sound.language_prob.value_or(1) < plain_language_prob &&
+         evidence.opening.words_prob < 0.96F &&
+         (evidence.different_words < 4 || (is_poor(evidence) && evidence.seconds < long_piece));
 }
 
 }  // namespace
@@ -85,7 +82,11 @@ bool is_bare(std::string_view text) {
          std::ranges::none_of(characters, is_capital_or_mark);
 }
 
-bool has_plain_language(const Impression& sound) { return sound.language_prob >= 0.9F; }
+bool has_plain_language(const Impression& sound) {
+  return sound.language_prob >= plain_language_prob;
+}
+
+bool knows_no_speech(const Impression& sound) { return sound.no_speech_prob > 1e-7F; }
 
 bool sounds_like_speech(const Impression& sound) {
   return knows_no_speech(sound) && has_plain_language(sound);

@@ -43,7 +43,7 @@ struct Evidence {
   Impression sound;
   Opening opening;
   double seconds = 0;
-  double silent_seconds = 0;
+  double spare_seconds = 0;  ///< Of sound, beyond what its words take at an easy pace.
   bool thinned = false;
   bool prompted = false;
   float avg_logprob = 0;
@@ -57,6 +57,10 @@ struct Evidence {
 };
 
 bool has_plain_language(const Impression& sound);
+/// Turbo, like any model that was tuned on speech alone, gives the no-speech token about 1e-10
+/// whatever it hears. It hears English in music, and writes "Thank you." for it. The others give
+/// that token far more even in the clearest speech.
+bool knows_no_speech(const Impression& sound);
 
 // Any one of these three shows that a piece is speech. Each needs more decoding than the last.
 

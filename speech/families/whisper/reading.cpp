@@ -9,7 +9,8 @@ Reading read_attempt(const Attempt& attempt, const std::vector<int>& first_frame
                      const text::Tokenizer& tokenizer, const audio::Piece& piece,
                      const Quiet& quiet, const Impression& sound) {
   auto words = group_words(attempt.timed_tokens(first_frames), tokenizer.table());
-  auto gaps = open_gaps(words, quiet.lulls, static_cast<int>(piece.samples.size()));
+  const auto length = static_cast<int>(piece.samples.size());
+  auto gaps = open_gaps(words, quiet.lulls, length);
   trim_pauses(words, quiet.pauses);
 
   const double start = audio::seconds_of(piece.start);
@@ -32,12 +33,12 @@ Reading read_attempt(const Attempt& attempt, const std::vector<int>& first_frame
                  .no_speech_prob = sound.no_speech_prob};
   text.compression_ratio = compression_ratio(text.joined());
   const auto is_wide = [](const Gap& gap) { return gap.stretch.length() >= audio::samples_in(2); };
-  int silence = 0;
-  for (const audio::Stretch& stretch : quiet.silences) silence += stretch.length();
+  double spare_seconds = audio::seconds_of(sound_in({0, length}, quiet.silences));
+  for (const DecodedWord& decoded : text.words) spare_seconds -= usual_length(decoded.word);
   const Evidence evidence{.sound = sound,
                           .opening = attempt.opening(),
                           .seconds = seconds,
-                          .silent_seconds = audio::seconds_of(silence),
+                          .spare_seconds = spare_seconds,
                           .prompted = attempt.is_prompted(),
                           .avg_logprob = text.avg_logprob,
                           .compression_ratio = text.compression_ratio,

@@ -252,8 +252,9 @@ Progress WhisperSequence::postprocess() {
   reading.evidence.thinned = encoding_.frames.thinned();
   if (!options_.guards) return deliver(std::move(reading.text));
   if (found_.question == Question::is_it_speech) {
+    // Without the model's own word that there is no speech, the caller should know what was left.
     if (!reads_like_speech(reading.evidence))
-      return deliver_nothing(has_plain_language(found_.sound) && !is_short_gap());
+      return deliver_nothing(!knows_no_speech(found_.sound) && !is_short_gap());
     accept_as_speech();
     return {Need::dispatch};
   }

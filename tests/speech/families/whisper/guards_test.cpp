@@ -123,6 +123,7 @@ BOOST_AUTO_TEST_CASE(a_model_that_never_says_no_speech_is_judged_by_its_words) {
     const Evidence evidence{.sound = {1e-10F, language_prob},
                             .opening = opening,
                             .seconds = seconds,
+                            .spare_seconds = seconds - 0.5 * words,
                             .avg_logprob = avg_logprob,
                             .words = words,
                             .different_words = words};
@@ -137,10 +138,14 @@ BOOST_AUTO_TEST_CASE(a_model_that_never_says_no_speech_is_judged_by_its_words) {
   BOOST_TEST(is_speech(0.8, 0.98F, {0.98F, 0.19F}, 1, -1.21F), "'0' on the telephone");
   BOOST_TEST(is_speech(0.7, 0.63F, {0.98F, 0.17F}, 1, -0.77F), "'8.' in Spanish");
 
-  Evidence word{.sound = {1e-10F, 0.98F}, .seconds = 4, .words = 1, .different_words = 1};
-  BOOST_TEST(!reads_like_speech(word));
-  word.silent_seconds = 3;
-  BOOST_TEST(reads_like_speech(word));
+  // These go on to the language trials and the retries.
+  BOOST_TEST(is_speech(20, 0.42F, {0.94F, 0.05F}, 40, -1.5F), "a long and poor text");
+  Evidence evidence{.sound = {1e-10F, 0.99F}, .seconds = 20, .spare_seconds = 15, .words = 1};
+  evidence.looped = true;
+  BOOST_TEST(reads_like_speech(evidence), "a loop in a plain language");
+
+  evidence = {.sound = {1e-10F}, .opening = {0.9F}, .seconds = 6, .words = 1};
+  BOOST_TEST(reads_like_speech(evidence), "a long number, by a model of English alone");
 }
 
 BOOST_AUTO_TEST_CASE(repetition_is_babble_only_where_no_language_is_likely) {
