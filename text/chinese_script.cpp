@@ -15,6 +15,7 @@ namespace {
 /// With a full path, since OpenCC would look for a bare name in the working directory first.
 opencc::SimpleConverter load_converter(const std::string& name) {
   try {
+    // NOLINTNEXTLINE(modernize-return-braced-init-list): newer OpenCC makes it explicit.
     return opencc::SimpleConverter(TROUPE_OPENCC_DATA "/" + name);
   } catch (const std::exception& error) {
     throw Error(ErrorCode::internal, std::string("cannot read OpenCC's data: ") + error.what());
